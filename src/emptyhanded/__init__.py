@@ -1,0 +1,1 @@
+"""A tool that comes back empty-handed must say why."""

@@ -1,0 +1,66 @@
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from emptyhanded._usage import UsageError, did_you_mean
+from emptyhanded.cli.terminal import printable
+
+# Only the chosen command is imported, so that none pays for another's dependencies.
+COMMANDS = {
+    "check": 'Find where a failure can turn into "no results".',
+    "rule": "Explain a rule, or list them all.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except UsageError as error:
+        lines = str(error).split("\n")
+        print("emptyhanded: error:", "\n".join(map(printable, lines)), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("emptyhanded: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python flushes again on exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status
+
+
+def _dispatch(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="emptyhanded",
+        description="A tool that comes back empty-handed must say why.",
+        epilog="Exit status: 0 for yes, 1 for no or nothing measured, 2 for bad usage or input.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        for name, summary in COMMANDS.items()
+    }
+    if argv and argv[0] in COMMANDS:
+        command = importlib.import_module(f"emptyhanded.cli.{argv[0]}")
+        command.add_arguments(parsers[argv[0]])
+        status: int = command.run(parsers[argv[0]].parse_intermixed_args(argv[1:]))
+        return status
+    if argv and not argv[0].startswith("-"):
+        raise UsageError(f"unknown command `{argv[0]}`.{did_you_mean(argv[0], COMMANDS)}")
+    if parser.parse_args(argv).version:
+        from importlib.metadata import version
+
+        print("emptyhanded", version("emptyhanded"))
+        return 0
+    parser.print_help(sys.stderr)
+    return 2
