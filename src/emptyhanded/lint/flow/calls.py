@@ -1,0 +1,223 @@
+"""The value of a call."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import libcst as cst
+
+from emptyhanded.lint.flow.catching import is_exception_class
+from emptyhanded.lint.flow.conditions import verdict
+from emptyhanded.lint.flow.faults import Trouble
+from emptyhanded.lint.flow.values import (
+    BLANK,
+    COLLECTIONS,
+    EMPTY,
+    ERROR,
+    NO_LITERAL,
+    NONE,
+    UNKNOWN,
+    Depth,
+    Kind,
+    Value,
+    constant,
+    derived,
+    labelled,
+    record,
+    text,
+)
+from emptyhanded.lint.index.effects import Effect, is_logging
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.syntax import elements, spell
+from emptyhanded.lint.words import field_name, has_word, names_error, vocabulary, words
+
+if TYPE_CHECKING:
+    from emptyhanded.lint.flow.evaluate import Evaluator
+
+# Each gives an empty collection with no argument, or with an empty one.
+_COLLECTORS = vocabulary(
+    "list dict set frozenset tuple sorted reversed iter enumerate zip deque OrderedDict Counter "
+    "DataFrame Series array asarray chain islice"
+)
+_PASS_THROUGH = vocabulary("dumps copy deepcopy str repr jsonify")
+_SAME_EMPTINESS = vocabulary(
+    "copy items keys values strip rstrip lstrip decode encode lower upper to_dict to_json tolist "
+    "model_dump model_dump_json dict json to_string to_markdown"
+)
+_SPLITTERS = vocabulary("split splitlines findall")
+_BODY_READERS = vocabulary("json text read aread decode raise_for_status result")
+_DECODERS = vocabulary("json loads fromstring parse eval soup")
+_STATUS_CHECKS = {"raise_for_status": Trouble.HTTP_STATUS, "check_returncode": Trouble.EXIT_STATUS}
+_CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
+_ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
+
+
+def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
+    context = evaluator.context
+    method = call.func if isinstance(call.func, cst.Attribute) else None
+    owner = evaluator.value(method.value) if method else None
+    if not isinstance(call.func, cst.Name | cst.Attribute):
+        evaluator.value(call.func)
+    arguments = [
+        labelled(each.keyword.value if each.keyword else "", evaluator.value(each.value))
+        for each in call.args
+    ]
+    if context.never_returns(call):
+        evaluator.raised = True
+    if is_logging(spell(call.func)):
+        return UNKNOWN
+    effect = context.effect(call, awaited=awaited)
+    name = last_name(context.name_of(call.func))
+    inputs = [*([owner] if owner else []), *arguments]
+    if has_word(name, _DECODERS) and any(map(_is_raw_reply, inputs)):
+        evaluator.decoded_reply = True
+
+    found = None
+    if owner is not None:
+        found = _method(evaluator, call, owner, name, arguments, effect)
+    found = found or _known_function(evaluator, call, name, arguments)
+    if found is not None:
+        return found
+
+    for argument in arguments:
+        if argument.reply is not None and argument.depth is Depth.WHOLE:
+            argument.reply.passed_on = True
+    if effect is Effect.NONE and (found := _built(name, arguments)) is not None:
+        return found
+    from_inputs = derived(inputs)
+    if effect is Effect.NONE and (from_inputs.effect or from_inputs.follows_failure):
+        return from_inputs
+    reply = context.reply_of(call, effect)
+    evaluator.made.append(reply)
+    kind = from_inputs.kind if effect is Effect.NONE else Kind.UNKNOWN
+    return Value(kind, reply=reply)
+
+
+def _is_raw_reply(value: Value) -> bool:
+    return value.effect >= Effect.LIKELY and value.depth is not Depth.ITEM
+
+
+def _method(
+    evaluator: Evaluator,
+    call: cst.Call,
+    owner: Value,
+    name: str,
+    arguments: list[Value],
+    effect: Effect,
+) -> Value | None:
+    fault = evaluator.fault
+    is_faulted = fault is not None and fault.failing and owner.reply is fault.reply
+    if fault and is_faulted and _STATUS_CHECKS.get(name) is fault.trouble:
+        evaluator.raised = True
+    if name in ("get", "pop") and arguments and effect is Effect.NONE:
+        return _lookup(evaluator, call, owner, arguments)
+    if owner.kind in BLANK and name in _SAME_EMPTINESS:
+        return owner
+    if name == "format":
+        return evaluator.formatted(owner, arguments)
+    if name == "join" and len(arguments) == 1 and arguments[0].kind is Kind.EMPTY:
+        return replace(arguments[0], truth=False)
+    if name in _SPLITTERS and owner.kind is not Kind.ERROR:
+        kind = Kind.EMPTY if owner.kind is Kind.FALSY else Kind.COLLECTION
+        truth = False if kind is Kind.EMPTY else None
+        return replace(derived([owner]), kind=kind, truth=truth, lost=owner.lost)
+    if owner.reply is not None and owner.effect and name in _BODY_READERS:
+        return owner
+    if owner.reply is not None and not arguments and effect is Effect.NONE:
+        is_view = name in _SAME_EMPTINESS and owner.kind is Kind.COLLECTION
+        return owner if is_view else evaluator.field(owner, name)
+    return None
+
+
+def _lookup(evaluator: Evaluator, call: cst.Call, owner: Value, arguments: list[Value]) -> Value:
+    """Evaluate `owner.get(key, default)`."""
+    key = arguments[0].literal if isinstance(arguments[0].literal, str) else ""
+    default = arguments[1] if len(arguments) > 1 else NONE
+    is_missing = owner.kind is Kind.EMPTY and owner.lost
+    if evaluator.fault and key and evaluator.fault.lacks(owner, field_name(key)):
+        evaluator.drop(call)
+        is_missing = True
+    if is_missing:
+        return replace(default, lost=default.kind in BLANK)
+    found = evaluator.field(owner, key)
+    if default.kind is Kind.EMPTY and found.kind is not Kind.ERROR:
+        return replace(found, kind=Kind.COLLECTION)
+    return found
+
+
+def _known_function(
+    evaluator: Evaluator, call: cst.Call, name: str, arguments: list[Value]
+) -> Value | None:
+    first = arguments[0] if arguments else None
+    if name in _COLLECTORS or name == "defaultdict":
+        return _collected(call, name, arguments)
+    if name in _CURRENT_EXCEPTION and first is None:
+        return ERROR
+    if first is None:
+        return None
+    if name in _PASS_THROUGH:
+        is_text = name == "dumps" and first.kind in BLANK
+        return replace(first, truth=True, literal=NO_LITERAL) if is_text else first
+    if name == "loads":
+        return first
+    if name == "cast":
+        return arguments[-1]
+    if name in ("len", "bool", "any"):
+        if first.truth is False:
+            return replace(constant(0 if name == "len" else False), lost=first.lost)
+        return replace(derived([first]), truth=first.truth if name != "any" else None)
+    if name == "range" and all(type(each.literal) is int for each in arguments[:2]):
+        return Value(Kind.CONSTANT, literal=range(*(int(str(a.literal)) for a in arguments[:2])))
+    if name == "getattr" and len(arguments) > 1 and isinstance(arguments[1].literal, str):
+        return evaluator.field(first, arguments[1].literal)
+    if name == "isinstance" and len(arguments) == 2:
+        return _is_instance(evaluator, first, call.args[1].value)
+    return None
+
+
+def _collected(call: cst.Call, name: str, arguments: list[Value]) -> Value:
+    pairs = list(zip(call.args, arguments, strict=True))
+    sources = [value for each, value in pairs if not each.keyword or each.keyword.value == "data"]
+    if name == "dict" and arguments and not sources:
+        return record(arguments)
+    if name == "defaultdict" or not sources:
+        return EMPTY
+    if all(source.kind is Kind.EMPTY for source in sources):
+        return replace(EMPTY, lost=sources[0].lost)
+    found = derived(sources)
+    is_record = name == "dict" and sources[0].kind not in COLLECTIONS
+    return found if found.kind is Kind.ERROR or is_record else replace(found, kind=Kind.COLLECTION)
+
+
+def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression) -> Value:
+    names = [last_name(spell(each)) for each in elements(types)]
+    if subject.literal is None:
+        return verdict(False, subject)
+    if subject.kind is Kind.EMPTY and {"list", "dict"}.issuperset(names):
+        return verdict(True, subject)
+    if subject.reply is not None and subject.depth in (Depth.WHOLE, Depth.FIELD):
+        subject.reply.type_tested.add(subject.field)
+    if evaluator.fault is None:
+        return verdict(None, subject)
+    of_exception = any(map(is_exception_class, names))
+    return verdict(evaluator.fault.is_instance(subject, of_exception=of_exception), subject)
+
+
+def _built(name: str, arguments: list[Value]) -> Value | None:
+    """Evaluate a constructor, or a helper that only reshapes what it is given."""
+    if name.lstrip("_")[:1].isupper():
+        if _ERROR_CLASS.search(name):
+            return ERROR
+        if name == "Empty" or text(" ".join(words(name))).kind is Kind.ABSENCE:
+            return Value(Kind.EMPTY, truth=True)
+        return record(arguments, maker=name)
+    if names_error(name):
+        return ERROR
+    if "empty" in words(name) and "is" not in words(name):
+        return record([EMPTY, *arguments])
+    found = record(arguments)
+    return (
+        found if found.kind is Kind.ABSENCE or (found.kind is Kind.EMPTY and found.lost) else None
+    )

@@ -1,0 +1,134 @@
+"""What the walks know of the function around an expression."""
+
+from dataclasses import dataclass, field
+from http import HTTPStatus
+
+import libcst as cst
+
+from emptyhanded.lint.flow.catching import Caught, classify
+from emptyhanded.lint.flow.values import NO_LITERAL, Channel, Reply
+from emptyhanded.lint.index.effects import HTTP_PACKAGES, Effect, Effects
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.index.resolve import External, Many, Resolver
+from emptyhanded.lint.index.summary import Class, Function, Import, Scope
+from emptyhanded.lint.syntax import keyword, spell, text_of
+from emptyhanded.lint.words import vocabulary, words
+
+_HTTP_VERBS = vocabulary("get post put patch delete request send")
+_HTTP_KEYWORDS = ("params", "headers", "json", "timeout")
+_EXITS = {"sys.exit", "os._exit", "builtins.exit", "builtins.quit"}
+_RAISING_WORDS = vocabulary("raise reraise abort throw fail die")
+_REPLY_NAMES = vocabulary("response resp reply")
+
+
+@dataclass
+class Context:
+    function: Function
+    resolver: Resolver
+    effects: Effects
+    replies: dict[cst.CSTNode, Reply] = field(default_factory=dict)
+    # The real `match` behind each `if` that was made up to walk it.
+    stand_ins: dict[cst.CSTNode, cst.CSTNode] = field(default_factory=dict)
+
+    def name_of(self, node: cst.CSTNode | None) -> str:
+        """Return the imported name behind an alias, or else the name as it is written."""
+        spelled = spell(node)
+        names = self.resolver.external_names(self.function, spelled)
+        return names[0].removeprefix("builtins.") if len(names) == 1 else spelled
+
+    def helper(self, call: cst.Call) -> Function | None:
+        functions = self.resolver.functions(self.function, spell(call.func))
+        return functions[0] if len(functions) == 1 else None
+
+    def never_returns(self, call: cst.Call) -> bool:
+        if helper := self.helper(call):
+            return helper.never_returns
+        return bool(_EXITS & {*self.resolver.external_names(self.function, spell(call.func))})
+
+    def raises_by_name(self, call: cst.Call) -> bool:
+        return not _RAISING_WORDS.isdisjoint(words(last_name(spell(call.func))))
+
+    def classify_exception(self, node: cst.BaseExpression) -> Caught:
+        """See through an import's alias, a tuple of types, and a class of this file."""
+        names = []
+        for symbol in self.resolver.resolve(self.function, spell(node)):
+            match symbol.item if isinstance(symbol, Many) else symbol:
+                case External(name):
+                    names.append(name)
+                case Class() as cls:
+                    lineage = [classify(base.name) for base in self.resolver.ancestry(cls)]
+                    return next((c for c in lineage if c is not Caught.ANYTHING), Caught.ANYTHING)
+        return max(map(classify, names or [spell(node)]))
+
+    def suppressed(self, node: cst.With) -> list[cst.BaseExpression]:
+        """Return the exception types that `with suppress(...)` drops."""
+        return [
+            argument.value
+            for item in node.items
+            if isinstance(item.item, cst.Call)
+            and self.name_of(item.item.func) in ("contextlib.suppress", "suppress")
+            for argument in item.item.args
+        ]
+
+    def effect(self, call: cst.Call, *, awaited: bool) -> Effect:
+        reference = spell(call.func)
+        effect = self.effects.of_call(self.function, reference, awaited=awaited)
+        if _looks_like_request(call) or self._calls_decorated_function(call):
+            return max(effect, Effect.LIKELY)
+        return effect
+
+    def reply_of(self, call: cst.Call, effect: Effect) -> Reply:
+        if call not in self.replies:
+            self.replies[call] = Reply(call, effect, self._channel(call), self.helper(call))
+        return self.replies[call]
+
+    def parameter(self, parameter: cst.Param) -> Reply:
+        is_reply = _REPLY_NAMES.intersection(words(parameter.name.value)[-1:])
+        reply = Reply(parameter, Effect.POSSIBLE if is_reply else Effect.NONE)
+        return self.replies.setdefault(parameter, reply)
+
+    def constant(self, reference: str) -> object:
+        """Return the value of a module's or class's constant, or of a named HTTP status."""
+        *owners, name = reference.split(".")
+        scope: Scope | None = self.function
+        while scope is not None:
+            is_visible = bool(owners) == isinstance(scope, Class) and len(owners) < 2
+            if is_visible and name in scope.bindings:
+                if not isinstance(scope.bindings[name], Import):
+                    return scope.constants.get(name, NO_LITERAL)
+                break
+            scope = scope.parent
+        if name.startswith("HTTP_") and name[5:8].isdigit():
+            return int(name[5:8])
+        is_status = owners[-1:] in (["HTTPStatus"], ["codes"])
+        if is_status and name.upper() in HTTPStatus.__members__:
+            return HTTPStatus[name.upper()].value
+        return NO_LITERAL
+
+    def _channel(self, call: cst.Call) -> Channel:
+        name = self.name_of(call.func)
+        last = last_name(name)
+        if last == "gather" and spell(keyword(call, "return_exceptions")) == "True":
+            return Channel.GATHERED
+        if name == "subprocess.run" and spell(keyword(call, "check")) in ("?", "False"):
+            return Channel.PROCESS
+        if last in _HTTP_VERBS and name.partition(".")[0] in HTTP_PACKAGES:
+            return Channel.OTHER if keyword(call, "raise_for_status") else Channel.HTTP
+        return Channel.OTHER
+
+    def _calls_decorated_function(self, call: cst.Call) -> bool:
+        """`fn(*args, **kwargs)` in a decorator may be anything, so assume that it can fail."""
+        forwards = any(argument.star for argument in call.args)
+        outer = self.function.parent
+        name = spell(call.func)
+        owners = (self.function, outer, outer.parent if outer else None)
+        return forwards and any(isinstance(o, Function) and name in o.bindings for o in owners)
+
+
+def _looks_like_request(call: cst.Call) -> bool:
+    """Tell `api.get("/users")` from `dict.get`, whatever the object is called."""
+    if not (isinstance(call.func, cst.Attribute) and call.func.attr.value in _HTTP_VERBS):
+        return False
+    first = call.args[0].value if call.args else None
+    is_address = "/" in (text_of(first) or "") or {"url", "endpoint"} & {*words(spell(first))[-1:]}
+    return bool(is_address) or any(keyword(call, name) for name in _HTTP_KEYWORDS)

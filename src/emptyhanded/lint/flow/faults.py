@@ -1,0 +1,148 @@
+"""Failures that arrive as a value instead of an exception, and how each one reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from emptyhanded.lint.flow.values import (
+    NO_LITERAL,
+    NONE,
+    Channel,
+    Depth,
+    Kind,
+    Reply,
+    Value,
+)
+from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.words import (
+    ERROR_FIELDS,
+    EXIT_STATUS_FIELDS,
+    HTTP_STATUS_FIELDS,
+    SUCCESS_FIELDS,
+    vocabulary,
+)
+
+# These answer the question that was asked: not there, already there, or asked wrongly.
+_ANSWERING_STATUSES = {400, 404, 405, 409, 410, 412, 416, 422}
+_EXPLICIT_HTTP_FIELDS = vocabulary("statuscode httpstatuscode")
+_GOOD_STATUSES = vocabulary("ok success succeeded successful")
+_BAD_STATUSES = vocabulary("error failed failure fail")
+_MESSAGE_FIELDS = vocabulary("message msg detail details reason")
+
+
+class Trouble(Enum):
+    HTTP_STATUS = auto()
+    EXIT_STATUS = auto()
+    ERROR_BODY = auto()
+    WRONG_TYPE = auto()
+    GATHERED_EXCEPTION = auto()
+    NONE_FROM_HELPER = auto()
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The assumption that `reply` failed in one way, or with `failing` off that it did not."""
+
+    reply: Reply
+    trouble: Trouble
+    status: int = 500
+    field: str = ""
+    failing: bool = True
+
+    @property
+    def has_error_body(self) -> bool:
+        return self.trouble in (Trouble.HTTP_STATUS, Trouble.ERROR_BODY)
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether the function looks for this kind of failure at all."""
+        if self.trouble is Trouble.HTTP_STATUS:
+            return bool(
+                self.reply.fields & (_EXPLICIT_HTTP_FIELDS | SUCCESS_FIELDS | ERROR_FIELDS)
+            ) or bool(self.reply.compared_with)
+        return self.trouble is not Trouble.EXIT_STATUS or bool(
+            self.reply.fields & EXIT_STATUS_FIELDS
+        )
+
+    def read(self, value: Value) -> Value:
+        """Return `value` as it is under this assumption."""
+        if value.reply is not self.reply or value.lost:
+            return value
+        literal = self._literal(value)
+        if literal is not NO_LITERAL:
+            kind = Kind.ERROR if self.failing else Kind.CONSTANT
+            return replace(value, kind=kind, truth=bool(literal), literal=literal)
+        if not self.failing:
+            return replace(value, kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL)
+        if self.trouble is Trouble.NONE_FROM_HELPER and value.depth is Depth.WHOLE:
+            return replace(NONE, lost=True)
+        if self.trouble is Trouble.EXIT_STATUS and value.field == "stdout":
+            return Value(Kind.FALSY, truth=False, literal="", lost=True)
+        return value if value.kind is Kind.CONSTANT else replace(value, kind=Kind.ERROR)
+
+    def _literal(self, value: Value) -> object:
+        field, failing = value.field, self.failing
+        if self.trouble is Trouble.EXIT_STATUS:
+            if field in EXIT_STATUS_FIELDS:
+                return 2 if failing else 0  # 1 is how grep and others say "no match".
+            if field == "stderr":
+                return "message" if failing else ""
+        if self.trouble is Trouble.HTTP_STATUS and field in HTTP_STATUS_FIELDS:
+            return self.status if failing else 200
+        if self.has_error_body and field in SUCCESS_FIELDS:
+            return not failing
+        if self.has_error_body and field in ERROR_FIELDS:
+            return "message" if failing else None
+        return NO_LITERAL
+
+    def lacks(self, value: Value, field: str) -> bool:
+        """Whether `value` is an error body, where the data fields are missing."""
+        status_fields = ERROR_FIELDS | SUCCESS_FIELDS | HTTP_STATUS_FIELDS | _MESSAGE_FIELDS
+        is_body = value.reply is self.reply and value.field == "" and value.depth is Depth.WHOLE
+        return self.failing and self.has_error_body and is_body and field not in status_fields
+
+    def equals(self, value: Value, word: object) -> bool | None:
+        """Compare a status such as `body["status"]` with a word, or with the code 0."""
+        if value.reply is not self.reply or value.field not in ("status", "code"):
+            return None
+        if not self.has_error_body or word is False:
+            return None
+        if word == 0 or str(word).lower() in _GOOD_STATUSES:
+            return not self.failing
+        return self.failing if str(word).lower() in _BAD_STATUSES else None
+
+    def is_instance(self, value: Value, *, of_exception: bool) -> bool | None:
+        if value.reply is not self.reply:
+            return None
+        if self.trouble is Trouble.GATHERED_EXCEPTION and value.depth is not Depth.WHOLE:
+            return of_exception == self.failing
+        is_target = value.field == self.field and value.depth in (Depth.WHOLE, Depth.FIELD)
+        if self.trouble is Trouble.WRONG_TYPE and is_target and not of_exception:
+            return not self.failing
+        return None
+
+
+def possible_faults(reply: Reply, *, helper_returns_none: bool) -> Iterator[Fault]:
+    """Yield the ways for `reply` to fail that the function's own code gives reason to try."""
+    fields, is_remote = reply.fields, reply.effect >= Effect.POSSIBLE
+    if reply.channel is Channel.GATHERED:
+        yield Fault(reply, Trouble.GATHERED_EXCEPTION)
+        return
+    is_unguarded = not reply.passed_on
+    if (
+        fields & _EXPLICIT_HTTP_FIELDS
+        or (is_remote and fields & HTTP_STATUS_FIELDS and reply.compared_with)
+        or (reply.channel is Channel.HTTP and is_unguarded)
+    ):
+        named = {code for code in reply.compared_with if code >= 400} - _ANSWERING_STATUSES
+        for status in (500, *sorted(named - {500}), *([401] if 500 in named else [])):
+            yield Fault(reply, Trouble.HTTP_STATUS, status)
+    if fields & EXIT_STATUS_FIELDS or (reply.channel is Channel.PROCESS and is_unguarded):
+        yield Fault(reply, Trouble.EXIT_STATUS)
+    if is_remote and fields & (ERROR_FIELDS | SUCCESS_FIELDS | {"status", "code"}):
+        yield Fault(reply, Trouble.ERROR_BODY)
+    if reply.effect >= Effect.LIKELY:
+        for field in sorted(reply.type_tested):
+            yield Fault(reply, Trouble.WRONG_TYPE, field=field)
+    if helper_returns_none:
+        yield Fault(reply, Trouble.NONE_FROM_HELPER)

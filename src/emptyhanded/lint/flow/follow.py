@@ -1,0 +1,202 @@
+"""The walk in which one thing has failed, from that place to each of the function's exits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import libcst as cst
+
+from emptyhanded.lint.flow import catching
+from emptyhanded.lint.flow.context import Context
+from emptyhanded.lint.flow.evaluate import Evaluator, target_names
+from emptyhanded.lint.flow.faults import Fault
+from emptyhanded.lint.flow.values import (
+    BLANK,
+    ERROR,
+    NONE,
+    UNKNOWN,
+    Channel,
+    Kind,
+    Reply,
+    Value,
+    labelled,
+)
+from emptyhanded.lint.flow.walker import Frame, LoopExits, State, Walker, merged
+from emptyhanded.lint.flow.writes import YIELDED, writes_of
+from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.syntax import Loop, Statement, spell, statements, walk
+from emptyhanded.lint.words import names_error
+
+REPORTED = "<reported>"
+_WAYS_OUT = (cst.Raise, cst.Return, cst.Break)
+
+
+@dataclass(frozen=True)
+class Exit:
+    node: cst.Return | None  # None where the function just ends.
+    value: Value
+    state: State
+
+
+def losing(state: State, skipped: Iterable[cst.CSTNode]) -> State:
+    """Mark what the skipped code would have filled in or returned."""
+    writes = writes_of(skipped)
+    short = {
+        name: replace(value, lost=True)
+        for name in writes.names
+        if (value := state.variables.get(name, UNKNOWN)).kind in (*BLANK, Kind.COLLECTION)
+        and not names_error(name)
+    }
+    skipped_result = state.skipped_result or writes.returns_value
+    return replace(state.setting(short), skipped_result=skipped_result)
+
+
+class Follower(Walker):
+    def __init__(self, context: Context, trail: Sequence[Frame], fault: Fault | None = None):
+        super().__init__(context, fault)
+        self.exits: list[Exit] = []
+        self.trail = list(trail)
+        self.loops = [LoopExits(f.owner) for f in trail if isinstance(f.owner, Loop)]
+        self._later_replies: set[Reply] = set()
+        self._is_retried = False
+
+    def react(self, owner: cst.CSTNode, block: Sequence[Statement], state: State) -> State | None:
+        """Run a block that runs only because of the failure."""
+        ended = self.run(owner, block, replace(state, reacting=True))
+        return ended and replace(ended, reacting=state.reacting and ended.reacting)
+
+    def carry_on(self, state: State | None, *, repeat: bool = False) -> list[Exit]:
+        """Walk on from the end of the trail. `repeat` starts with its last statement, not after."""
+        while self.trail:
+            frame = self.trail.pop()
+            owner = frame.owner
+            state = self.run(owner, frame.block, state, frame.position + (not repeat))
+            repeat = False
+            if isinstance(owner, Loop):
+                state = self.leave_loop(state)
+            elif isinstance(owner, cst.Try | cst.TryStar):
+                orelse = self.run(owner.orelse or owner, statements(owner.orelse), state)
+                state = self.finish_try(owner, orelse)
+        if state is not None:
+            self.returned(None, NONE, state)
+        return self.exits
+
+    def evaluated(self, evaluator: Evaluator, state: State) -> State:
+        failed = self.fault.reply if self.fault else None
+        fresh = [r for r in evaluator.made if r.effect and r is not failed]
+        self._later_replies.update(fresh)
+        if evaluator.dropped_at and not state.blamed:
+            return replace(state, blamed=evaluator.dropped_at)
+        return state
+
+    def returned(self, node: cst.Return | None, value: Value, state: State) -> None:
+        if state.reacting and self.loops:
+            state = losing(state, [self.loops[0].loop.body])
+            if node is not None:
+                value = Evaluator(self.context, state.variables, self.fault).value(node.value)
+        if self.context.function.is_generator:
+            value = state.variables[YIELDED]
+            value = replace(value, lost=value.lost or state.reacting)
+        self.exits.append(Exit(node, value, state))
+
+    def expression(self, node: cst.BaseExpression, state: State) -> State | None:
+        call = node.expression if isinstance(node, cst.Await) else node
+        if state.reacting and isinstance(call, cst.Call) and self.context.raises_by_name(call):
+            return None
+        return super().expression(node, state)
+
+    def stored(self, name: str, value: Value, state: State) -> Value:
+        if not state.reacting:
+            return value
+        value = labelled(name, value)
+        return replace(value, lost=True) if value.kind in BLANK else value
+
+    def add(self, name: str, item: Value, state: State, *, spread: bool) -> State:
+        container = state.variables.get(name, UNKNOWN)
+        if state.reacting and not (spread and item.kind in BLANK):
+            if container.kind is Kind.GIVEN and item.kind is Kind.ERROR:
+                return state.setting({REPORTED: ERROR})  # In the caller's own list of errors.
+            if not container.lost and not item.is_data and name != YIELDED:
+                return state.setting({name: ERROR})  # Such as a list of what was skipped.
+            state = state.setting({name: replace(container, lost=False)})  # A stand-in is added.
+        return super().add(name, item, state, spread=spread)
+
+    def if_(self, node: cst.If, state: State) -> State | None:
+        test, tested = self.evaluate(node.test, state)
+        if tested is None:
+            return None
+        forced = Evaluator(self.context, state.variables, self.fault).branch(node.test)
+        taken = test.truth
+        if taken is None and test.kind is Kind.ERROR and self.fault is None:
+            taken = self._failing_branch(node)
+        if state.reacting and self.loops and catching.counts_attempts(node.test, self._counters()):
+            self._is_retried |= any(isinstance(n, _WAYS_OUT) for n in walk(*self.trail[-1].block))
+
+        ends = []
+        branches = {True: statements(node.body), False: statements(node.orelse)}
+        for outcome, block in branches.items():
+            if taken not in (None, outcome):
+                continue
+            if outcome is forced or (taken is not None and test.follows_failure and not self.fault):
+                inside = losing(tested, branches[not outcome])
+                if outcome is forced and not (test.lost and state.blamed):
+                    inside = replace(inside, blamed=self.context.stand_ins.get(node, node))
+                ends.append(self.react(node, block, inside))
+            elif taken is None and test.reply in self._later_replies:
+                ends.append(self.run(node, block, _after_second_attempt(tested)))
+            elif taken is None and outcome and not node.orelse:
+                # A guard clause that comes later answers a question of its own.
+                ended = self.run(node, block, replace(tested, skipped_result=False))
+                ends.append(ended and replace(ended, skipped_result=tested.skipped_result))
+            else:
+                ends.append(self.run(node, block, tested))
+        return merged(ends)
+
+    def _failing_branch(self, node: cst.If) -> bool | None:
+        """For a test on the exception, return the branch that a real failure takes."""
+        answering = catching.answering_branch(node.test)
+        if answering is None:
+            answering = catching.singled_out_branch(node.test)
+        return None if answering is None else not answering
+
+    def _counters(self) -> frozenset[str]:
+        loop = self.loops[-1].loop
+        if isinstance(loop, cst.For) and spell(loop.iter) == "range.()":
+            return frozenset(target_names(loop.target))
+        return frozenset()
+
+    def jump(self, node: cst.Break | cst.Continue, state: State) -> None:
+        if state.reacting:
+            state = losing(replace(state, reacting=False), self._jumped_over(node))
+        super().jump(node, state)
+
+    def _jumped_over(self, node: cst.Break | cst.Continue) -> list[cst.CSTNode]:
+        loop = self.loops[-1].loop
+        if isinstance(node, cst.Break):
+            return [loop.body]
+        rest: list[cst.CSTNode] = []
+        for frame in reversed(self.trail):
+            rest += frame.block[frame.position + 1 :]
+            if frame.owner is loop:
+                break
+        return rest
+
+    def entering(self, node: Loop, header: Value, state: State) -> State | None:
+        return None if header.truth is False else state
+
+    def skipping(self, node: Loop, header: Value, state: State) -> State | None:
+        if header.lost:
+            return losing(state, [node.body])
+        if header.reply in self._later_replies:
+            return _after_second_attempt(state)
+        return None if header.kind is Kind.ERROR else state
+
+    def leave_loop(self, *ends: State | None) -> State | None:
+        if self._is_retried:  # The last attempt leaves by itself, so the loop never runs out.
+            self.loops[-1].continues.clear()
+            ends = ()
+        self._is_retried = False
+        return super().leave_loop(*ends)
+
+
+def _after_second_attempt(state: State) -> State:
+    return replace(state, reacting=False, skipped_result=False)

@@ -1,0 +1,116 @@
+"""The walk in which all goes well. It notes where things can fail, and what is returned."""
+
+from dataclasses import dataclass, replace
+
+import libcst as cst
+
+from emptyhanded.lint.flow.context import Context
+from emptyhanded.lint.flow.evaluate import Evaluator
+from emptyhanded.lint.flow.values import (
+    BLANK,
+    EMPTY,
+    ERROR,
+    UNKNOWN,
+    Depth,
+    Kind,
+    Reply,
+    Value,
+)
+from emptyhanded.lint.flow.walker import Frame, State, Walker, merged
+from emptyhanded.lint.flow.writes import YIELDED, writes_of
+from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.syntax import Loop, Statement, Try, spell, statements, walk
+
+
+@dataclass
+class Place:
+    """A statement, with the way to it and the state before it."""
+
+    trail: list[Frame]
+    state: State
+
+
+@dataclass
+class Guard(Place):
+    """A `try` or `with`, and what its body does."""
+
+    node: Try | cst.With
+    effect: Effect = Effect.NONE  # The strongest among its calls.
+    decodes_reply: bool = False
+
+
+class Survey(Walker):
+    def __init__(self, context: Context, function: cst.FunctionDef) -> None:
+        super().__init__(context)
+        self.guards: list[Guard] = []
+        self.origins: dict[Reply, Place] = {}
+        self.results: list[tuple[cst.Return, Value]] = []
+        self.returned_variables: dict[cst.CSTNode, Value] = {}
+        self._open: list[Guard] = []
+
+        body = statements(function.body)
+        given = function.params
+        parameters = [*given.posonly_params, *given.params, *given.kwonly_params]
+        variables = {
+            p.name.value: Value(Kind.GIVEN, reply=context.parameter(p)) for p in parameters
+        }
+        self._before = start = State({**variables, YIELDED: EMPTY})
+        for parameter in parameters:
+            self.origins[context.parameter(parameter)] = Place([Frame(function, body, 0)], start)
+        self.run(function, body, start)
+
+    def statement(self, node: Statement, state: State) -> State | None:
+        self._before = state
+        return super().statement(node, state)
+
+    def evaluated(self, evaluator: Evaluator, state: State) -> State:
+        for reply in evaluator.made:
+            self.origins.setdefault(reply, Place(list(self.trail), self._before))
+        for guard in self._open:
+            guard.effect = max([guard.effect, *(reply.effect for reply in evaluator.made)])
+            guard.decodes_reply |= evaluator.decoded_reply
+        return state
+
+    def returned(self, node: cst.Return | None, value: Value, state: State) -> None:
+        if node is not None and not state.reacting:
+            self.results.append((node, value))
+            for part in walk(node):
+                if type(part) is cst.Name and part.value in state.variables:
+                    self.returned_variables[part] = state.variables[part.value]
+
+    def entering(self, node: Loop, header: Value, state: State) -> State:
+        """Allow for earlier turns of the loop, which may have added to its variables."""
+        grown = writes_of([node.body]).grown & state.variables.keys()
+        return state.setting({name: _grown(state.variables[name]) for name in grown})
+
+    def try_(self, node: Try, state: State) -> State | None:
+        self._begin(node, state)
+        ended = self.run(node, statements(node.body), state)
+        self._open.pop()
+        ended = self.run(node.orelse or node, statements(node.orelse), ended)
+        handled = []
+        for handler in node.handlers:
+            caught = {spell(handler.name.name): ERROR} if handler.name else {}
+            inside = replace(state.setting(caught), reacting=True)
+            handled.append(self.run(handler, statements(handler.body), inside))
+        recovered = merged(handled)
+        after = ended or (recovered and replace(recovered, reacting=state.reacting))
+        finished = self.finish_try(node, after or state)
+        return finished if after else None
+
+    def with_(self, node: cst.With, state: State) -> State | None:
+        self._begin(node, state)
+        ended = super().with_(node, state)
+        self._open.pop()
+        return ended or (state if self.context.suppressed(node) else None)
+
+    def _begin(self, node: Try | cst.With, state: State) -> None:
+        guard = Guard(list(self.trail), state, node)
+        self.guards.append(guard)
+        self._open.append(guard)
+
+
+def _grown(value: Value) -> Value:
+    if value.kind is Kind.EMPTY:
+        return Value(Kind.COLLECTION)
+    return UNKNOWN if value.kind in (*BLANK, Kind.CONSTANT) else replace(value, truth=None)

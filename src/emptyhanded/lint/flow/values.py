@@ -1,0 +1,196 @@
+"""What is known of a value, and how values combine."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import libcst as cst
+
+from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.index.summary import Function
+from emptyhanded.lint.words import claims_absence, mentions_failure, names_error, names_success
+
+
+class Kind(Enum):
+    UNKNOWN = auto()
+    GIVEN = auto()  # An argument, or made from arguments alone.
+    CONSTANT = auto()
+    FALSY = auto()  # None, "", 0 or False.
+    EMPTY = auto()  # An empty collection, or an envelope around one.
+    ABSENCE = auto()  # Text saying that there is nothing.
+    COLLECTION = auto()
+    ERROR = auto()  # It says, or may say, that something failed.
+
+
+class Channel(Enum):
+    OTHER = auto()
+    HTTP = auto()  # A raw response: an error status does not raise.
+    PROCESS = auto()  # Nor does a bad exit code.
+    GATHERED = auto()  # Exceptions arrive as items.
+    RESULT = auto()  # Our own Ok, Empty or Err.
+
+
+class Depth(Enum):
+    WHOLE = auto()
+    FIELD = auto()
+    DERIVED = auto()
+    ITEM = auto()
+
+
+@dataclass(eq=False)
+class Reply:
+    """What a call gave back or a parameter holds, and how the function goes on to examine it."""
+
+    node: cst.CSTNode
+    effect: Effect
+    channel: Channel = Channel.OTHER
+    helper: Function | None = None
+    fields: set[str] = dataclasses.field(default_factory=set)
+    compared_with: set[int] = dataclasses.field(default_factory=set)
+    type_tested: set[str] = dataclasses.field(default_factory=set)
+    passed_on: bool = False  # To a function that may check it.
+
+
+NO_LITERAL = object()
+BLANK = (Kind.FALSY, Kind.EMPTY, Kind.ABSENCE)
+COLLECTIONS = (Kind.EMPTY, Kind.COLLECTION)
+
+
+@dataclass(frozen=True)
+class Value:
+    kind: Kind = Kind.UNKNOWN
+    truth: bool | None = None
+    literal: object = NO_LITERAL
+    lost: bool = False  # But for the failure, it would hold more.
+    reply: Reply | None = None
+    depth: Depth = Depth.WHOLE
+    field: str = ""
+    maker: str = ""  # The class that was called to make it.
+
+    @property
+    def effect(self) -> Effect:
+        return self.reply.effect if self.reply else Effect.NONE
+
+    @property
+    def is_data(self) -> bool:
+        return self.kind is Kind.COLLECTION or (self.kind is Kind.UNKNOWN and bool(self.effect))
+
+    @property
+    def follows_failure(self) -> bool:
+        return self.lost or self.kind is Kind.ERROR
+
+
+UNKNOWN = Value()
+EMPTY = Value(Kind.EMPTY, truth=False)
+ERROR = Value(Kind.ERROR, truth=True)
+NONE = Value(Kind.FALSY, truth=False, literal=None)
+
+
+def constant(literal: object) -> Value:
+    if isinstance(literal, str):
+        return replace(text(literal), literal=literal)
+    if isinstance(literal, dict) and literal:
+        return record([labelled(str(key), constant(part)) for key, part in literal.items()])
+    if literal:
+        return Value(Kind.CONSTANT, truth=True, literal=literal)
+    if isinstance(literal, list | tuple | set | dict):
+        return EMPTY
+    return Value(Kind.FALSY, truth=False, literal=literal)
+
+
+def text(words: str) -> Value:
+    if not words:
+        return Value(Kind.FALSY, truth=False)
+    if claims_absence(words):
+        return Value(Kind.ABSENCE, truth=True)
+    if mentions_failure(words):
+        return ERROR
+    if words.strip() in ("[]", "{}") or (words.startswith("{") and "[]" in words):
+        return Value(Kind.EMPTY, truth=True)
+    return Value(Kind.CONSTANT, truth=True)
+
+
+def labelled(name: str, value: Value) -> Value:
+    """Read a value by the name it goes under: `error="x"` and `success=False` are errors."""
+    if value.kind is Kind.ABSENCE:
+        return value
+    if names_error(name) and value.truth is not False and value.kind is not Kind.GIVEN:
+        return replace(value, kind=Kind.ERROR)
+    if names_success(name) and value.literal is False:
+        return replace(value, kind=Kind.ERROR)
+    return value
+
+
+def record(parts: Sequence[Value], maker: str = "") -> Value:
+    """Return the value of a dict, tuple or object with these parts."""
+    kinds = {part.kind for part in parts}
+    lost = any(part.lost for part in parts)
+    # "success: False" beside "not found" only underlines the claim.
+    errors = [part for part in parts if part.kind is Kind.ERROR]
+    if errors and not (Kind.ABSENCE in kinds and all(_is_bare_flag(part) for part in errors)):
+        return ERROR
+    if Kind.ABSENCE in kinds:
+        return Value(Kind.ABSENCE, True, lost=lost)
+    if any(part.is_data for part in parts):
+        lost = any(part.lost and part.kind is not Kind.FALSY for part in parts)
+        kind = Kind.COLLECTION if kinds.intersection(COLLECTIONS) else Kind.UNKNOWN
+        return replace(derived(parts), kind=kind, truth=True, lost=lost, maker=maker)
+    if Kind.EMPTY in kinds:
+        return Value(Kind.EMPTY, True, lost=lost, maker=maker)
+    if Kind.FALSY in kinds and kinds <= {Kind.FALSY, Kind.GIVEN}:
+        return Value(Kind.FALSY, True, lost=lost, maker=maker)
+    return Value(Kind.GIVEN if kinds <= {Kind.GIVEN} else Kind.UNKNOWN, True, maker=maker)
+
+
+def _is_bare_flag(part: Value) -> bool:
+    return isinstance(part.literal, bool) or part.literal in ("error", "failed")
+
+
+def derived(inputs: Iterable[Value]) -> Value:
+    """Return what is left to know of something computed from `inputs` in an unknown way."""
+    inputs = list(inputs)
+    kinds = {each.kind for each in inputs}
+    origin = max(inputs, key=lambda each: each.effect, default=UNKNOWN)
+    depth = Depth.ITEM if origin.depth is Depth.ITEM else Depth.DERIVED
+    kind = Kind.UNKNOWN
+    if Kind.ERROR in kinds:
+        kind = Kind.ERROR
+    elif Kind.GIVEN in kinds and kinds <= {Kind.GIVEN, Kind.CONSTANT, Kind.FALSY}:
+        kind = Kind.GIVEN
+    lost = any(each.lost and each.kind not in BLANK for each in inputs)
+    return Value(kind, lost=lost, reply=origin.reply, depth=depth)
+
+
+def added(container: Value, item: Value, *, spread: bool) -> Value:
+    """Return the container with the item in it. `spread` is `extend`, not `append`."""
+    if Kind.ERROR in (container.kind, item.kind):
+        return ERROR if item.kind is Kind.ERROR else container
+    if spread and item.kind in (Kind.EMPTY, Kind.FALSY):
+        return replace(container, lost=container.lost or (item.lost and item.kind is Kind.EMPTY))
+    lost = container.lost or (item.lost and item.kind is not Kind.FALSY)
+    if container.kind in COLLECTIONS:
+        return Value(Kind.COLLECTION, lost=lost, reply=item.reply, depth=Depth.DERIVED)
+    return replace(container, kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL, lost=lost)
+
+
+def either(first: Value, second: Value) -> Value:
+    """Return what holds of a value that is one or the other."""
+    if first is second or first == second:
+        return first
+    truth = first.truth if first.truth == second.truth else None
+    kinds = {first.kind, second.kind}
+    origin = first if first.reply and first.effect >= second.effect else second
+    if len(kinds) == 1:
+        kind = first.kind
+    elif Kind.ERROR in kinds:
+        kind = Kind.ERROR
+    elif kinds <= {*BLANK}:
+        kind = Kind.ABSENCE if Kind.ABSENCE in kinds else Kind.EMPTY
+    else:
+        kind = Kind.COLLECTION if kinds.intersection(COLLECTIONS) else Kind.UNKNOWN
+    # One that was refilled on either path has a fallback, so it is not known to be short.
+    lost = first.lost and second.lost if kind not in BLANK else first.lost or second.lost
+    return replace(origin, kind=kind, truth=truth, literal=NO_LITERAL, lost=lost)

@@ -1,0 +1,73 @@
+"""Which variables a piece of code would have written, had it run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import libcst as cst
+
+from emptyhanded.lint.flow.evaluate import target_names
+from emptyhanded.lint.syntax import spell, walk
+from emptyhanded.lint.words import vocabulary
+
+YIELDED = "<yielded>"  # A generator's items are tracked as one more list.
+SPREADING = vocabulary("extend update")
+_MUTATORS = SPREADING | vocabulary("append appendleft add insert setdefault")
+
+
+@dataclass
+class Writes:
+    assigned: set[str] = field(default_factory=set)
+    grown: set[str] = field(default_factory=set)
+    returns_value: bool = False
+
+    @property
+    def names(self) -> set[str]:
+        return self.assigned | self.grown
+
+
+def root_name(target: cst.CSTNode) -> str:
+    """Return `rows` for `rows[key]`, and `self.rows` for `self.rows.setdefault(key, [])`."""
+    return spell(target).partition(".[]")[0].partition(".setdefault.")[0]
+
+
+def mutation(call: cst.Call) -> tuple[str, str] | None:
+    """Return the variable and the method of a call such as `rows.append(row)`."""
+    if isinstance(call.func, cst.Attribute) and call.func.attr.value in _MUTATORS:
+        return root_name(call.func.value), call.func.attr.value
+    return None
+
+
+def writes_of(nodes: Iterable[cst.CSTNode]) -> Writes:
+    found = Writes()
+    for node in walk(*nodes):
+        kind = type(node)
+        if kind is cst.AssignTarget or kind is cst.AnnAssign or kind is cst.NamedExpr:
+            _note_target(node.target, found)  # type: ignore[attr-defined]
+        elif type(node) is cst.AugAssign:
+            found.grown.add(root_name(node.target))
+        elif type(node) is cst.Assign:
+            read = {spell(part) for part in walk(node.value) if type(part) is cst.Name}
+            found.grown |= read & {spell(each.target) for each in node.targets}
+        elif type(node) is cst.Expr:
+            _note_call(node.value, found)
+        elif kind is cst.Yield:
+            found.grown.add(YIELDED)
+        elif type(node) is cst.Return and node.value is not None:
+            found.returns_value = True
+    return found
+
+
+def _note_target(target: cst.BaseExpression, found: Writes) -> None:
+    for name in target_names(target):
+        if ".[]" in name:
+            found.grown.add(name.partition(".[]")[0])
+        else:
+            found.assigned.add(name)
+            if "." in name:
+                found.grown.add(name.rpartition(".")[0])
+
+
+def _note_call(node: cst.BaseExpression, found: Writes) -> None:
+    call = node.expression if isinstance(node, cst.Await) else node
+    if isinstance(call, cst.Call) and (changed := mutation(call)):
+        found.grown.add(changed[0])

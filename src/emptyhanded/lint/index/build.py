@@ -1,0 +1,309 @@
+"""One walk over a file's `ast`, to fill in its summary."""
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from emptyhanded.lint.index import screen
+from emptyhanded.lint.index.frameworks import may_register
+from emptyhanded.lint.index.references import (
+    instances_of,
+    last_name,
+    members_of,
+    spell,
+    values_of,
+)
+from emptyhanded.lint.index.summary import (
+    Alias,
+    Call,
+    Class,
+    Function,
+    Import,
+    Module,
+    Registration,
+    Scope,
+    Use,
+)
+from emptyhanded.lint.source import MAX_DEPTH, TOO_DEEP, UncheckedError
+
+AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
+_LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+_SKIPPED = frozenset(kind for leaf in _LEAVES for kind in (leaf, *leaf.__subclasses__()))
+_MAX_ALTERNATIVES = 8
+
+
+def build(tree: ast.Module, name: str) -> Module:
+    module = Module(name, None)
+    _Builder(module).children(tree)
+    return module
+
+
+class _Builder:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.scope: Scope = module
+        self.depth = 0
+        self.nodes: list[ast.AST] = []  # Those of the current function, for the screen.
+        self.visitors: dict[type, Callable[[Any], None]] = {
+            ast.FunctionDef: self.function,
+            ast.AsyncFunctionDef: self.function,
+            ast.ClassDef: self.class_,
+            ast.Import: self.import_,
+            ast.ImportFrom: self.import_from,
+            ast.Assign: self.assign,
+            ast.AnnAssign: self.annotated_assign,
+            ast.AugAssign: self.augmented_assign,
+            ast.NamedExpr: self.named_expression,
+            ast.withitem: self.with_item,
+            ast.For: self.loop,
+            ast.AsyncFor: self.loop,
+            ast.comprehension: self.loop,
+            ast.Name: self.name,
+            ast.Call: self.call,
+            ast.Constant: lambda _: None,
+        }
+
+    def visit(self, node: ast.AST) -> None:
+        if type(node) in _SKIPPED:
+            return
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise UncheckedError(TOO_DEEP, getattr(node, "lineno", 1))
+        self.nodes.append(node)
+        self.visitors.get(type(node), self.children)(node)
+        self.depth -= 1
+
+    def children(self, node: ast.AST) -> None:
+        for name in node._fields:
+            child = getattr(node, name, None)
+            if type(child) is list:
+                for item in child:
+                    if isinstance(item, ast.AST):
+                        self.visit(item)
+            elif isinstance(child, ast.AST):
+                self.visit(child)
+
+    def function(self, node: AnyFunction) -> None:
+        outer, outer_nodes = self.scope, self.nodes
+        function = Function(
+            node.name,
+            outer,
+            first_line=min(part.lineno for part in (node, *node.decorator_list)),
+            line=node.lineno,
+            last_line=node.end_lineno or node.lineno,
+            decorators=[Call(spell(d), d.lineno, d.col_offset) for d in node.decorator_list],
+        )
+        self.module.functions.append(function)
+        if not function.has_decorator("setter", "deleter"):
+            outer.bindings[node.name] = function
+        _bind_parameters(function, node.args)
+
+        self.scope, self.nodes = function, []
+        for statement in node.body:
+            self.visit(statement)
+        _describe_result(function, node, self.nodes)
+        function.calls = _with_uses(function.calls, self.nodes)
+        screen.mark(function, self.nodes)
+        self.scope, self.nodes = outer, outer_nodes
+        for part in (node.args, node.returns, *node.decorator_list):
+            if part is not None:
+                self.visit(part)
+
+    def class_(self, node: ast.ClassDef) -> None:
+        outer = self.scope
+        bases = [spell(base).removesuffix(".[]") for base in node.bases]
+        self.scope = outer.bindings[node.name] = found = Class(node.name, outer, bases=bases)
+        self.module.classes.append(found)
+        self.children(node)
+        self.scope = outer
+
+    def import_(self, node: ast.Import) -> None:
+        for alias in node.names:
+            top = alias.name.partition(".")[0]
+            self.bind_import(alias.asname or top, Import(0, alias.name if alias.asname else top))
+
+    def import_from(self, node: ast.ImportFrom) -> None:
+        for alias in node.names:
+            if alias.name == "*":
+                self.module.star_imports.append(Import(node.level, node.module or ""))
+            else:
+                name = f"{node.module}.{alias.name}" if node.module else alias.name
+                self.bind_import(alias.asname or alias.name, Import(node.level, name))
+
+    def bind_import(self, name: str, imported: Import) -> None:
+        # The first wins: a second is nearly always the fallback for a missing package.
+        if not isinstance(self.scope.bindings.get(name), Import):
+            self.scope.bindings[name] = imported
+
+    def assign(self, node: ast.Assign) -> None:
+        self.children(node)
+        for target in node.targets:
+            self.bind_value(target, node.value)
+
+    def annotated_assign(self, node: ast.AnnAssign) -> None:
+        self.children(node)
+        if node.value is not None:
+            self.bind_value(node.target, node.value)
+        self.bind(node.target, instances_of(node.annotation))
+
+    def augmented_assign(self, node: ast.AugAssign) -> None:
+        self.children(node)
+        self.add_members(node.target, node.value)
+
+    def named_expression(self, node: ast.NamedExpr) -> None:
+        self.children(node)
+        self.bind_value(node.target, node.value)
+
+    def with_item(self, node: ast.withitem) -> None:
+        self.children(node)
+        if node.optional_vars is not None:
+            self.bind(node.optional_vars, values_of(node.context_expr))
+
+    def loop(self, node: ast.For | ast.AsyncFor | ast.comprehension) -> None:
+        self.children(node)
+        self.bind(node.target, [f"{reference}.[]" for reference in members_of(node.iter)[:1]])
+
+    def name(self, node: ast.Name) -> None:
+        if type(node.ctx) is ast.Store:
+            self.scope.bindings.setdefault(node.id, None)
+
+    def call(self, node: ast.Call) -> None:
+        self.children(node)
+        callee = spell(node.func)
+        self.scope.calls.append(Call(callee, node.lineno, node.col_offset))
+        arguments = [(None, argument) for argument in node.args]
+        for keyword, value in [*arguments, *((named.arg, named.value) for named in node.keywords)]:
+            if may_register(callee, keyword):
+                found = Registration(self.scope, callee, keyword, members_of(value))
+                self.module.registrations.append(found)
+            elif type(value) is ast.Name or type(value) is ast.Attribute:
+                handed = Call(spell(value), value.lineno, value.col_offset, Use.HANDED)
+                self.scope.calls.append(handed)
+        if isinstance(node.func, ast.Attribute) and node.func.attr in ("append", "extend"):
+            for argument in node.args:
+                self.add_members(node.func.value, argument)
+
+    def bind_value(self, target: ast.expr, value: ast.expr) -> None:
+        if isinstance(target, ast.Name) and not isinstance(self.scope, Function):
+            _note_constant(self.scope, target.id, value)
+        if isinstance(value, ast.List | ast.Tuple):
+            self.bind(target, members_of(value), is_list=True)
+        else:
+            self.bind(target, values_of(value))
+
+    def bind(self, target: ast.expr, references: list[str], *, is_list: bool = False) -> None:
+        owner, name = self.owner_of(target)
+        if owner is None or not (references or is_list):
+            return
+        known = owner.bindings.get(name)
+        if known is None:
+            owner.bindings[name] = Alias(self.scope, references, is_list)
+        elif isinstance(known, Alias) and known.scope is not self.scope:
+            # An alias is read with one method's names. Those of the class body work in any.
+            if not known.references or isinstance(known.scope, Class):
+                merged = [*references, *known.references]
+                owner.bindings[name] = Alias(self.scope, merged, is_list or known.is_list)
+        elif isinstance(known, Alias) and len(known.references) < _MAX_ALTERNATIVES:
+            known.references.extend(r for r in references if r not in known.references)
+
+    def add_members(self, target: ast.expr, value: ast.expr) -> None:
+        owner, name = self.owner_of(target)
+        known = owner.bindings.get(name) if owner else None
+        if isinstance(known, Alias) and known.is_list:
+            known.references.extend(members_of(value))
+
+    def owner_of(self, target: ast.expr) -> tuple[Scope | None, str]:
+        """Return the scope and name that a store to `target` sets: `self.x` is the class's."""
+        scope = self.scope
+        if isinstance(target, ast.Name):
+            return scope, target.id
+        if (
+            isinstance(target, ast.Attribute)
+            and isinstance(scope, Function)
+            and spell(target.value) == scope.receiver
+        ):
+            return scope.parent, target.attr
+        return None, ""
+
+
+def _bind_parameters(function: Function, arguments: ast.arguments) -> None:
+    positional = [*arguments.posonlyargs, *arguments.args]
+    if positional and isinstance(function.parent, Class):
+        function.receiver = None if function.has_decorator("staticmethod") else positional[0].arg
+    for parameter in (*positional, *arguments.kwonlyargs, arguments.vararg, arguments.kwarg):
+        if parameter is not None:
+            kinds = instances_of(parameter.annotation) if parameter.annotation else []
+            function.bindings[parameter.arg] = Alias(function, kinds) if kinds else None
+
+
+def _note_constant(scope: Scope, name: str, value: ast.expr) -> None:
+    """Remember `NO_RESULTS = "..."` and the like. Only capitals promise that it stays so."""
+    if name.isupper() or name == "spec_functions":
+        try:
+            scope.constants[name] = ast.literal_eval(value)
+        except (ValueError, TypeError):
+            scope.constants.pop(name, None)
+
+
+def _describe_result(function: Function, node: AnyFunction, nodes: list[ast.AST]) -> None:
+    returns = [each for each in nodes if type(each) is ast.Return]
+    function.is_generator = any(type(each) in (ast.Yield, ast.YieldFrom) for each in nodes)
+    if node.returns is not None:
+        function.annotation = ast.unparse(node.returns)
+        function.returns = instances_of(node.returns)
+    else:
+        values = [r for each in returns if each.value for r in values_of(each.value)]
+        function.returns = values[:_MAX_ALTERNATIVES]
+
+    body = [s for s in node.body if not (type(s) is ast.Expr and type(s.value) is ast.Constant)]
+    function.is_stub = all(
+        isinstance(s, ast.Pass)
+        or (isinstance(s, ast.Raise) and "NotImplemented" in spell(s.exc or s))
+        for s in body
+    )
+    function.never_returns = last_name(function.annotation) in ("NoReturn", "Never") or (
+        not (returns or function.is_stub or function.is_generator) and screen.always_raises(body)
+    )
+
+
+def _with_uses(calls: list[Call], nodes: list[ast.AST]) -> list[Call]:
+    """Say of each call whether it is awaited, and what becomes of its result."""
+    uses: dict[str, Use] = {}  # By the result's spelling: a call's, or a variable's.
+    stored: dict[str, str] = {}
+    awaited = set()
+    for node in nodes:
+        if type(node) is ast.Await:
+            awaited.add(spell(node))
+        elif type(node) is ast.Assign:
+            stored[spell(node.value)] = spell(node.targets[0])
+        elif type(node) is ast.AnnAssign and node.value:
+            stored[spell(node.value)] = spell(node.target)
+        elif type(node) is ast.Return and node.value:
+            uses.setdefault(spell(node.value), Use.RETURNED)
+        elif (tested := _collapsed(node)) is not None:
+            uses[spell(tested)] = Use.COLLAPSED
+
+    def described(call: Call) -> Call:
+        result = f"{call.reference}.()"
+        use = uses.get(result) or uses.get(stored.get(result, ""), Use.CALLED)
+        return call._replace(use=use, awaited=result in awaited)
+
+    return [call if call.use is Use.HANDED else described(call) for call in calls]
+
+
+def _collapsed(node: ast.AST) -> ast.expr | None:
+    """Return `x` from `x or []`, `x if x else []` or `if not x: return []`."""
+    if type(node) is ast.BoolOp:
+        is_default = isinstance(node.op, ast.Or) and screen.is_blank(node.values[-1])
+        return node.values[0] if is_default else None
+    if type(node) is ast.If and isinstance(last := node.body[-1], ast.Return):
+        when_true, when_false = last.value, None
+    elif type(node) is ast.IfExp:
+        when_true, when_false = node.body, node.orelse
+    else:
+        return None
+    match node.test:
+        case ast.UnaryOp(op=ast.Not(), operand=tested) | ast.Compare(left=tested, ops=[ast.Is()]):
+            return tested if screen.is_blank(when_true) else None
+        case ast.Compare(left=tested, ops=[ast.IsNot()]) | tested:
+            return tested if screen.is_blank(when_false) else None

@@ -1,0 +1,148 @@
+"""How likely a call is to reach outside the process, where things fail."""
+
+import builtins
+from enum import IntEnum
+
+from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
+from emptyhanded.lint.index.summary import Class, Function, Scope, Use
+from emptyhanded.lint.words import has_word, vocabulary, words
+
+
+class Effect(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    CERTAIN = 3
+
+
+HTTP_PACKAGES = vocabulary("requests httpx httpx2 aiohttp urllib3 curl_cffi niquests")
+IO_PACKAGES = HTTP_PACKAGES | vocabulary(
+    "urllib http socket ssl subprocess smtplib imaplib poplib ftplib xmlrpc shelve dbm glob shutil "
+    "zipfile tarfile aiofiles fsspec paramiko websockets grpc sqlite3 aiosqlite psycopg psycopg2 "
+    "asyncpg pymysql MySQLdb mysql pyodbc oracledb duckdb sqlalchemy pymongo motor redis neo4j "
+    "elasticsearch opensearchpy cassandra snowflake chromadb pinecone qdrant_client weaviate "
+    "pymilvus boto3 botocore aioboto3 googleapiclient azure kubernetes docker openai anthropic "
+    "litellm cohere ollama slack_sdk github gitlab jira atlassian stripe supabase playwright "
+    "selenium feedparser keyring pypdf PyPDF2 pdfplumber fitz pymupdf docx openpyxl"
+)
+_MEMORY_PACKAGES = vocabulary(
+    "builtins json re ast math datetime time collections itertools functools operator copy string "
+    "textwrap typing typing_extensions dataclasses enum inspect importlib logging warnings sys "
+    "traceback uuid hashlib base64 random decimal types os pathlib io html xml yaml tomllib csv "
+    "contextlib threading asyncio anyio numpy pydantic bs4 lxml structlog loguru codecs struct "
+    "pickle platform mimetypes unicodedata difflib fnmatch shlex statistics ipaddress weakref"
+)
+_MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.cookies.")
+_UNTYPED = ("typing.", "builtins.object.", "builtins.getattr.", "collections.abc.Callable")
+
+_IO_NAMES = vocabulary(
+    "open urlopen listdir scandir iterdir rglob read_text read_bytes readline readlines read_csv "
+    "read_parquet read_excel read_json read_sql read_sql_query execute executemany fetchall "
+    "fetchone fetchmany raise_for_status post request invoke ainvoke check_output communicate "
+    "create_subprocess_exec create_subprocess_shell open_connection recv"
+)
+_HAND_OFFS = vocabulary("to_thread run_in_executor run_sync wait_for run_until_complete gather")
+_IO_VERBS = vocabulary(
+    "fetch search query download scrape crawl retrieve load read request predict completion "
+    "completions chat embed api http"
+)
+_WEAK_VERBS = vocabulary("get list find lookup describe call run generate send select scan count")
+_REMOTE_OBJECTS = vocabulary(
+    "client session conn connection cursor cur db database api http redis s3 llm collection store "
+    "vectorstore engine service driver bucket sdk backend repo repository retriever loader reader "
+    "browser fs objects pool gateway"
+)
+_LOGGERS = vocabulary("log logger logging console warnings span tracer metrics")
+_MEMORY_METHODS = vocabulary(
+    "append extend insert add update pop remove discard clear copy items keys values setdefault "
+    "sort index join split rsplit splitlines strip lstrip rstrip lower upper replace format encode "
+    "decode startswith endswith partition rpartition title group groups groupdict match findall "
+    "finditer sub isoformat strftime json text dict model_dump model_dump_json model_validate "
+    "to_dict as_dict from_dict tolist find_all find_next get_text loads dumps done cancel is_set"
+)
+_MAX_CALL_DEPTH = 6
+
+
+class Effects:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._known: dict[tuple[Function, int], Effect] = {}
+
+    def of_call(
+        self, scope: Scope, reference: str, *, awaited: bool, depth: int = _MAX_CALL_DEPTH
+    ) -> Effect:
+        if is_logging(reference):
+            return Effect.NONE
+        symbols = self._resolver.resolve(scope, reference)
+        known = [self._of_symbol(symbol, depth) for symbol in symbols]
+        if known and None not in known:
+            return max(effect for effect in known if effect is not None)
+        guess = _by_name(reference)
+        return max(guess, Effect.LIKELY if awaited else Effect.NONE, *filter(None, known))
+
+    def _of_symbol(self, symbol: Symbol, depth: int) -> Effect | None:
+        match symbol:
+            case Bound(function) if not function.is_stub:
+                return self._of_function(function, depth - 1)
+            case External(name):
+                return _of_external(name)
+            case Class():
+                return Effect.NONE
+        return None
+
+    def _of_function(self, function: Function, depth: int) -> Effect:
+        if depth == 0:
+            return Effect.NONE
+        if (function, depth) not in self._known:
+            effects = [
+                self.of_call(function, call.reference, awaited=call.awaited, depth=depth)
+                for call in function.calls
+                if call.use is not Use.HANDED
+            ]
+            self._known[function, depth] = max(effects, default=Effect.NONE)
+        return self._known[function, depth]
+
+
+def is_logging(reference: str) -> bool:
+    *owners, name = reference.replace(".()", "").split(".")
+    if owners and words(owners[-1])[-1:] and words(owners[-1])[-1] in _LOGGERS:
+        return True
+    return words(name)[:1] in (("log",), ("print",)) or "logger" in words(name)
+
+
+def _of_external(name: str) -> Effect | None:
+    package, last = name.partition(".")[0], name.rpartition(".")[2]
+    if name.startswith(_MEMORY_MODULES):
+        return Effect.NONE
+    if last in _IO_NAMES or name in ("os.walk", "os.stat", "json.load", "pickle.load"):
+        return Effect.CERTAIN
+    if last in _HAND_OFFS or name == "asyncio.run":
+        return Effect.LIKELY
+    if name.startswith(_UNTYPED) and ".()" in name:
+        return None
+    if name.startswith("builtins.") and not hasattr(builtins, name.split(".")[1]):
+        return None  # Undefined here: it may come from a star import.
+    if package in _MEMORY_PACKAGES:
+        return Effect.NONE if name.count("()") < 2 and ".[]" not in name else None
+    if package in IO_PACKAGES and name.count("()") < 2 and last not in _MEMORY_METHODS:
+        return Effect.CERTAIN
+    return None
+
+
+def _by_name(reference: str) -> Effect:
+    *owners, name = reference.replace(".()", "").replace(".[]", "").split(".")
+    if name in _IO_NAMES:
+        return Effect.CERTAIN
+    if name in _MEMORY_METHODS or owners == ["?"]:
+        return Effect.NONE
+    is_result = reference.endswith((f"().{name}", f"[].{name}"))
+    if any(words(owner)[-1:] and words(owner)[-1] in _REMOTE_OBJECTS for owner in owners):
+        return Effect.NONE if is_result and name == "get" else Effect.LIKELY
+    if name == "get":
+        return Effect.NONE
+    if has_word(name, _IO_VERBS):
+        return Effect.LIKELY
+    if has_word(name, _WEAK_VERBS):
+        is_delegated = len(owners) > 1 and owners[0] == "self"
+        return Effect.LIKELY if is_delegated else Effect.POSSIBLE
+    return Effect.POSSIBLE if len(owners) > 1 and owners[0] == "self" else Effect.NONE

@@ -1,0 +1,99 @@
+"""Spelling `ast` expressions and annotations as references."""
+
+import ast
+
+_TRANSPARENT = {
+    *("Annotated", "AsyncContextManager", "Awaitable", "ClassVar", "ContextManager", "Final"),
+    *("AbstractAsyncContextManager", "AbstractContextManager", "Required", "NotRequired"),
+}
+_CONTAINERS = {
+    *("list", "set", "frozenset", "tuple", "deque", "sequence", "iterable", "collection"),
+    *("iterator", "asynciterator", "generator", "asyncgenerator", "asynciterable"),
+}
+_MAPPINGS = {"dict", "mapping", "mutablemapping", "defaultdict"}
+
+
+def spell(node: ast.AST) -> str:
+    steps = []
+    while True:
+        if isinstance(node, ast.Attribute):
+            steps.append(node.attr)
+            node = node.value
+        elif isinstance(node, ast.Name):
+            steps.append(node.id)
+            break
+        elif isinstance(node, ast.Call):
+            steps.append("()")
+            node = node.func
+        elif isinstance(node, ast.Subscript):
+            steps.append("[]")
+            node = node.value
+        elif isinstance(node, ast.Await | ast.NamedExpr):
+            node = node.value
+        else:
+            steps.append("?")
+            break
+    return ".".join(reversed(steps))
+
+
+def values_of(node: ast.expr) -> list[str]:
+    """Return a reference for each value that the expression may have."""
+    match node:
+        case ast.BoolOp(values=options):
+            return [reference for option in options for reference in values_of(option)]
+        case ast.IfExp():
+            return values_of(node.body) + values_of(node.orelse)
+        case ast.Call(args=[first, *_]) if last_name(spell(node.func)) == "partial":
+            return values_of(first)
+        case ast.Call(args=[kind, _]) if last_name(spell(node.func)) == "cast":
+            return instances_of(kind)
+    reference = spell(node)
+    return [] if reference.startswith("?") else [reference]
+
+
+def members_of(node: ast.expr) -> list[str]:
+    """Return references to the members of a list expression, or to the expression itself."""
+    match node:
+        case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
+            return [reference for item in items for reference in members_of(item)]
+        case ast.Starred():
+            return members_of(node.value)
+        case ast.BinOp(op=ast.Add()):
+            return members_of(node.left) + members_of(node.right)
+    return values_of(node)
+
+
+def instances_of(annotation: ast.expr) -> list[str]:
+    """Return a reference for each kind of value that the annotation admits."""
+    match annotation:
+        case ast.Constant(value=str(text)) if len(text) < 200:
+            try:
+                return instances_of(ast.parse(text.strip(), mode="eval").body)
+            except (SyntaxError, ValueError):
+                return []
+        case ast.BinOp(op=ast.BitOr()):
+            return instances_of(annotation.left) + instances_of(annotation.right)
+        case ast.Subscript(value=generic, slice=inner):
+            return _instances_of_generic(generic, inner)
+        case ast.Name() | ast.Attribute():
+            return [f"{spell(annotation)}.()"]
+    return []
+
+
+def _instances_of_generic(generic: ast.expr, inner: ast.expr) -> list[str]:
+    name = last_name(spell(generic))
+    arguments = inner.elts if isinstance(inner, ast.Tuple) and inner.elts else [inner]
+    if name in ("Optional", "Union"):
+        return [reference for argument in arguments for reference in instances_of(argument)]
+    if name in _TRANSPARENT:
+        return instances_of(arguments[0])
+    if name.lower() == "type":
+        return [reference.removesuffix(".()") for reference in instances_of(arguments[0])]
+    if name.lower() in _CONTAINERS or name.lower() in _MAPPINGS:
+        item = arguments[-1 if name.lower() in _MAPPINGS else 0]
+        return [f"{reference}.*" for reference in instances_of(item)]
+    return instances_of(generic)
+
+
+def last_name(reference: str) -> str:
+    return reference.rpartition(".")[2]

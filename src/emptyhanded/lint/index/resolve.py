@@ -1,0 +1,238 @@
+"""What a reference stands for: a definition in the indexed files, or a name from outside."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from emptyhanded.lint.index.summary import Alias, Binding, Class, Function, Import, Module, Scope
+
+_MAX_SYMBOLS = 64
+_MAX_INDIRECTION = 60
+
+
+@dataclass(frozen=True)
+class External:
+    """A name from outside the indexed files, spelled as a reference: `httpx.Client.().get`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Package:
+    """An importable name among the indexed files. A namespace package has no module."""
+
+    location: str
+    module: Module | None
+
+
+@dataclass(frozen=True)
+class Instance:
+    of: Class
+    after: Class | None = None  # For `super()`: look only past this class.
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A function, with the class of the object that it was taken from."""
+
+    function: Function
+    receiver: Class | None = None
+
+
+@dataclass(frozen=True)
+class Many:
+    item: "Symbol"
+
+
+Symbol = External | Package | Class | Instance | Bound | Many
+
+
+class Importer(Protocol):
+    def top_level(self, importer: Module, level: int, name: str) -> Package | None: ...
+
+    def child(self, package: Package, name: str) -> Package | None: ...
+
+
+class Resolver:
+    """Without an importer it sees one file alone, and every import is external."""
+
+    def __init__(self, importer: Importer | None = None) -> None:
+        self._importer = importer
+        self._known: dict[tuple[Scope, str, Class | None], list[Symbol]] = {}
+        self._orders: dict[Class, list[Class | External]] = {}
+        self._indirection = 0
+
+    def resolve(self, scope: Scope, reference: str, receiver: Class | None = None) -> list[Symbol]:
+        """Return all that `reference` may be. `receiver` is the class of `self`, when known."""
+        key = (scope, reference, receiver)
+        if key in self._known:
+            return self._known[key]
+        if self._indirection > _MAX_INDIRECTION:
+            return []
+        self._known[key] = []  # What is defined by itself, like `x = x.next()`, adds nothing.
+        self._indirection += 1
+        head, _, step = reference.rpartition(".")
+        if reference == "super.()":
+            found = self._super(scope, receiver)
+        elif head:
+            found = self._take(self.resolve(scope, head, receiver), step)
+        else:
+            found = self._name(scope, step, receiver)
+        self._indirection -= 1
+        self._known[key] = found
+        return found
+
+    def external_names(self, scope: Scope, reference: str) -> list[str]:
+        return [s.name for s in self.resolve(scope, reference) if isinstance(s, External)]
+
+    def functions(self, scope: Scope, reference: str) -> list[Function]:
+        return [s.function for s in self.resolve(scope, reference) if isinstance(s, Bound)]
+
+    def ancestry(self, cls: Class) -> list[Class | External]:
+        """Return the class and its bases, in the order in which Python searches them."""
+        if cls not in self._orders:
+            self._orders[cls] = [cls]
+            assert cls.parent is not None
+            lines: list[list[Class | External]] = []
+            for base in _flatten(self.resolve(cls.parent, name) for name in cls.bases):
+                if isinstance(base, Class | External) and base is not cls:
+                    lines.append(self.ancestry(base) if isinstance(base, Class) else [base])
+            self._orders[cls] = [cls, *_merge([*lines, [line[0] for line in lines]])]
+        return self._orders[cls]
+
+    def member(self, owner: Instance, name: str) -> list[Symbol]:
+        ancestry = self.ancestry(owner.of)
+        if owner.after in ancestry:
+            ancestry = ancestry[ancestry.index(owner.after) + 1 :]
+        for cls in ancestry:
+            if isinstance(cls, Class) and name in cls.bindings:
+                binding = cls.bindings[name]
+                if isinstance(binding, Function) and _is_property(binding):
+                    return [Bound(binding, owner.of), *self._result(Bound(binding, owner.of))]
+                return self._binding(binding, cls, owner.of)
+        return [External(f"{c.name}.().{name}") for c in ancestry if isinstance(c, External)]
+
+    def _name(self, scope: Scope, name: str, receiver: Class | None) -> list[Symbol]:
+        if name == "?":
+            return []
+        current: Scope | None = scope
+        while current is not None:
+            if isinstance(current, Function) and name == current.receiver:
+                assert isinstance(current.parent, Class)
+                cls = receiver or current.parent
+                return [cls if current.has_decorator("classmethod") else Instance(cls)]
+            # A class's names are not visible from inside its methods.
+            if name in current.bindings and (current is scope or not isinstance(current, Class)):
+                return self._binding(current.bindings[name], current, receiver)
+            current = current.parent
+        return self._from_stars(scope.module, name) or [External(f"builtins.{name}")]
+
+    def _binding(self, bound: Binding | None, owner: Scope, receiver: Class | None) -> list[Symbol]:
+        if isinstance(owner, Module):
+            receiver = None
+        match bound:
+            case Function():
+                return [Bound(bound, receiver)]
+            case Class():
+                return [bound]
+            case Import():
+                return self._import(owner.module, bound)
+            case Alias(scope, references, is_list):
+                found = _flatten(self.resolve(scope, each, receiver) for each in references)
+                return [s if isinstance(s, Many) else Many(s) for s in found] if is_list else found
+        return []
+
+    def _import(self, importer: Module, imported: Import) -> list[Symbol]:
+        steps = imported.name.split(".") if imported.name else []
+        first = "" if imported.level else steps.pop(0)
+        top = self._importer and self._importer.top_level(importer, imported.level, first)
+        if self._importer is None or top is None:
+            return [External("." * imported.level + imported.name)]
+        found: list[Symbol] = [top]
+        for position, step in enumerate(steps, 1):
+            # Before the last name only modules count, though `__init__` may rebind the name.
+            packages = [s for s in found if isinstance(s, Package) and position < len(steps)]
+            inner = [child for each in packages if (child := self._importer.child(each, step))]
+            found = list(inner) or self._take(found, step)
+        return found
+
+    def _from_stars(self, module: Module, name: str) -> list[Symbol]:
+        key = (module, f"*{name}", None)
+        if module.star_imports and key not in self._known:
+            self._known[key] = []
+            sources = _flatten(self._import(module, star) for star in module.star_imports)
+            found = self._take([s for s in sources if isinstance(s, Package)], name)
+            self._known[key] = found
+        return self._known.get(key, [])
+
+    def _super(self, scope: Scope, receiver: Class | None) -> list[Symbol]:
+        cls = scope.parent
+        return [Instance(receiver or cls, after=cls)] if isinstance(cls, Class) else []
+
+    def _take(self, symbols: list[Symbol], step: str) -> list[Symbol]:
+        return _flatten(self._step(symbol, step) for symbol in symbols)
+
+    def _step(self, symbol: Symbol, step: str) -> list[Symbol]:
+        match symbol, step:
+            case _, "*":
+                return [Many(symbol)]
+            case External(name), _:
+                return [External(f"{name}.{step}")]
+            case Many(item), "[]":
+                return [item]
+            case Many(), "values" | "()":
+                return [symbol]
+            case Class(), "[]":
+                return [symbol]
+            case Class() as cls, "()":
+                return [Instance(cls)]
+            case Class() as cls, _:
+                return self.member(Instance(cls), step)
+            case Instance() as instance, "()":
+                return self._take(self.member(instance, "__call__"), "()")
+            case Instance() as instance, _:
+                return self.member(instance, step)
+            case Bound() as bound, "()":
+                return self._result(bound)
+            case Package() as package, _:
+                return self._in_package(package, step)
+        return []
+
+    def _in_package(self, package: Package, name: str) -> list[Symbol]:
+        assert self._importer is not None
+        module = package.module
+        found: list[Symbol] = []
+        if module is not None:
+            is_bound = name in module.bindings
+            found = self.resolve(module, name) if is_bound else self._from_stars(module, name)
+        child = self._importer.child(package, name)
+        return [*found, child] if child and child not in found else found
+
+    def _result(self, bound: Bound) -> list[Symbol]:
+        function = bound.function
+        owner = bound.receiver or function.parent
+        if isinstance(owner, Class) and "Self" in function.annotation.replace(".", " ").split():
+            return [Instance(owner)]
+        found = _flatten(self.resolve(function, r, bound.receiver) for r in function.returns)
+        if function.has_decorator("contextmanager", "asynccontextmanager"):
+            return self._take(found, "[]")
+        return found
+
+
+def _is_property(function: Function) -> bool:
+    return function.has_decorator("property", "cached_property")
+
+
+def _flatten(groups: Iterable[list[Symbol]]) -> list[Symbol]:
+    return list(dict.fromkeys(symbol for group in groups for symbol in group))[:_MAX_SYMBOLS]
+
+
+def _merge(lines: list[list[Class | External]]) -> list[Class | External]:
+    """Python's C3 merge. Where no order is consistent, the first base goes first."""
+    merged: list[Class | External] = []
+    while lines := [line for line in lines if line]:
+        waiting = {cls for line in lines for cls in line[1:]}
+        head = next((line[0] for line in lines if line[0] not in waiting), lines[0][0])
+        merged.append(head)
+        lines = [[cls for cls in line if cls != head] for line in lines]
+    return merged

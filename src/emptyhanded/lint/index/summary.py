@@ -1,0 +1,113 @@
+"""What the index keeps of a file.
+
+A *reference* spells an expression as dotted steps: `self.api.get("/x").json()` is
+`self.api.get.().json.()`. The step `[]` takes an item, `*` makes a collection of what came before,
+and `?` stands for an expression with no name.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+
+class Use(Enum):
+    """What a caller does with a function or its result."""
+
+    CALLED = "called"
+    RETURNED = "returned"  # The result is the caller's own.
+    COLLAPSED = "collapsed"  # A result of None becomes empty, as in `fetch() or []`.
+    HANDED = "handed"  # The function is an argument, as in `to_thread(fetch)`.
+
+
+class Call(NamedTuple):
+    reference: str
+    line: int
+    offset: int
+    use: Use = Use.CALLED
+    awaited: bool = False
+
+
+class Import(NamedTuple):
+    level: int
+    name: str
+
+
+class Alias(NamedTuple):
+    """A name that was given each of these values, or a list written out with these members."""
+
+    scope: Scope
+    references: list[str]
+    is_list: bool = False
+
+
+class Registration(NamedTuple):
+    """An argument of a call that may hand functions to a framework."""
+
+    scope: Scope
+    callee: str
+    keyword: str | None
+    references: list[str]
+
+
+@dataclass(eq=False)
+class Scope:
+    name: str
+    parent: Scope | None = field(repr=False)
+    # None marks a local name of which nothing is known; it still hides an outer one.
+    bindings: dict[str, Binding | None] = field(default_factory=dict, repr=False)
+    constants: dict[str, object] = field(default_factory=dict, repr=False)
+    calls: list[Call] = field(default_factory=list, repr=False)
+
+    @property
+    def module(self) -> Module:
+        scope = self
+        while scope.parent is not None:
+            scope = scope.parent
+        assert isinstance(scope, Module)
+        return scope
+
+    @property
+    def qualified_name(self) -> str:
+        if self.parent is None or self.parent.parent is None:
+            return self.name
+        return f"{self.parent.qualified_name}.{self.name}"
+
+
+@dataclass(eq=False)
+class Function(Scope):
+    first_line: int = 0  # Of the first decorator, if there is one.
+    line: int = 0
+    last_line: int = 0
+    decorators: list[Call] = field(default_factory=list)
+    receiver: str | None = None  # The name of `self` or `cls`.
+    returns: list[str] = field(default_factory=list)
+    annotation: str = ""
+    never_returns: bool = False
+    is_stub: bool = False
+    is_generator: bool = False
+    may_drop_failure: bool = False
+    tests_results: bool = False
+
+    def has_decorator(self, *names: str) -> bool:
+        return any(
+            call.reference.removesuffix(".()").rpartition(".")[2] in names
+            for call in self.decorators
+        )
+
+
+@dataclass(eq=False)
+class Class(Scope):
+    bases: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Module(Scope):
+    functions: list[Function] = field(default_factory=list, repr=False)
+    classes: list[Class] = field(default_factory=list, repr=False)
+    star_imports: list[Import] = field(default_factory=list, repr=False)
+    registrations: list[Registration] = field(default_factory=list, repr=False)
+
+
+Binding = Import | Alias | Function | Class

@@ -1,0 +1,142 @@
+"""Which functions are tools."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from emptyhanded.lint.index.frameworks import BY_NAME, LIST_KEYWORDS, Framework, framework_of
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.index.resolve import Bound, External, Instance, Many, Resolver, Symbol
+from emptyhanded.lint.index.summary import Class, Function, Module, Registration
+
+# `@server.tool` marks a tool even when the server is made somewhere that we cannot see.
+_INSTANCE_DECORATORS = ("tool", "tool_plain")
+# These bodies receive a whole request, or must return the protocol's own envelope.
+_PROTOCOL_ENTRIES = {"call_tool", "on_call_tool", "on_invoke_tool", "stream", "PythonAgentTool"}
+_ENVELOPE_BASES = {"FastMCP", "LlamaIndex"}
+
+
+@dataclass(frozen=True)
+class Tool:
+    framework_name: str | None = None
+    decorator: int | None = None  # The position of the framework's decorator, from the top.
+    speaks_protocol: bool = False
+
+    @property
+    def framework(self) -> Framework | None:
+        return BY_NAME.get(self.framework_name or "")
+
+
+def wrapper_position(function: Function, resolver: Resolver) -> int | None:
+    """Return the position of our own `@tool` among the function's decorators."""
+    assert function.parent is not None
+    for position, decorator in enumerate(function.decorators):
+        names = resolver.external_names(function.parent, decorator.reference.removesuffix(".()"))
+        if any(name.startswith("emptyhanded.") and last_name(name) == "tool" for name in names):
+            return position
+    return None
+
+
+def find_tools(
+    module: Module, resolver: Resolver, own_decorators: Sequence[str]
+) -> Iterator[tuple[Function, Tool]]:
+    """Yield the tools that `module` declares, best evidence first. Some may live elsewhere."""
+    for function in module.functions:
+        if function.decorators and (tool := _decorated(function, resolver, own_decorators)):
+            yield function, tool
+    for cls in module.classes:
+        yield from _methods(cls, resolver)
+    for registration in module.registrations:
+        yield from _registered(registration, resolver)
+    yield from _module_tool(module)
+    for function in module.functions:
+        if wrapper_position(function, resolver) is not None:
+            yield function, Tool()
+
+
+def _decorated(function: Function, resolver: Resolver, own: Sequence[str]) -> Tool | None:
+    assert function.parent is not None
+    ours = wrapper_position(function, resolver)
+    for position, decorator in enumerate(function.decorators):
+        if position == ours:
+            continue
+        spelled = decorator.reference.removesuffix(".()")
+        symbols = resolver.resolve(function.parent, spelled)
+        names = [s.name.removesuffix(".()") for s in symbols if isinstance(s, External)]
+        for name in names:
+            framework = framework_of(name)
+            if framework and last_name(name) in framework.decorators:
+                return Tool(framework.name, position, last_name(name) in _PROTOCOL_ENTRIES)
+        if any(_matches(name, pattern) for pattern in own for name in (spelled, *names)):
+            return Tool(None, position)
+        on_unseen_object = (
+            "." in spelled
+            and last_name(spelled) in _INSTANCE_DECORATORS
+            and not any(isinstance(symbol, Bound) for symbol in symbols)
+            and not any(name.startswith("crewai.project.") for name in names)
+        )
+        if on_unseen_object:
+            return Tool(None, position)
+    return None
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """Either may be the other's tail, since relative imports and local names lack a package."""
+    name = name.replace(".()", "").lstrip(".").removeprefix("builtins.")
+    return fnmatchcase(f".{name}", f"*.{pattern}") or f".{pattern}".endswith(f".{name}")
+
+
+def _methods(cls: Class, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
+    for base in resolver.ancestry(cls):
+        if not isinstance(base, External) or not (framework := framework_of(base.name)):
+            continue
+        for name in framework.bases.get(last_name(base.name), ()):
+            is_protocol = name in _PROTOCOL_ENTRIES or framework.name in _ENVELOPE_BASES
+            if isinstance(method := cls.bindings.get(name), Function):
+                yield method, Tool(framework.name, speaks_protocol=is_protocol)
+        if last_name(base.name) == "BaseToolSpec":
+            for name in _strings(cls.constants.get("spec_functions")):
+                for method in _functions(resolver.member(Instance(cls), name)):
+                    yield method, Tool(framework.name)
+
+
+def _registered(call: Registration, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
+    callee = call.callee.removesuffix(".()")
+    names = resolver.external_names(call.scope, callee)
+    for symbol in resolver.resolve(call.scope, callee):
+        if isinstance(symbol, Class):
+            names += [base.name for base in resolver.ancestry(symbol) if isinstance(base, External)]
+    framework = next(filter(None, map(framework_of, names)), None)
+    name = last_name(callee)
+    if call.keyword not in LIST_KEYWORDS:
+        known = (*framework.registrars, *framework.decorators) if framework else ("add_tool",)
+        if name not in known or (name == "from_defaults" and "FunctionTool" not in callee):
+            return
+    is_protocol = bool(_PROTOCOL_ENTRIES & {name, call.keyword})
+    tool = Tool(framework.name if framework else None, speaks_protocol=is_protocol)
+    for reference in call.references:
+        symbols = resolver.resolve(call.scope, reference)
+        if name == "ComponentTool":
+            symbols = resolver.resolve(call.scope, f"{reference}.run")
+        yield from ((function, tool) for function in _functions(symbols))
+
+
+def _module_tool(module: Module) -> Iterator[tuple[Function, Tool]]:
+    """A Strands module holds `TOOL_SPEC` and a function of the name given there."""
+    if "TOOL_SPEC" in module.bindings:
+        spec = module.constants.get("TOOL_SPEC")
+        name = spec.get("name") if isinstance(spec, dict) else module.name
+        if isinstance(function := module.bindings.get(str(name)), Function):
+            yield function, Tool("Strands", speaks_protocol=True)
+
+
+def _functions(symbols: list[Symbol]) -> list[Function]:
+    items = [symbol.item if isinstance(symbol, Many) else symbol for symbol in symbols]
+    functions = [item.function for item in items if isinstance(item, Bound)]
+    return [each for each in functions if not each.has_decorator("property", "cached_property")]
+
+
+def _strings(constant: object) -> list[str]:
+    if isinstance(constant, list | tuple):
+        return [text for item in constant for text in _strings(item)]
+    return [constant] if isinstance(constant, str) else []

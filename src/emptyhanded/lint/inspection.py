@@ -1,0 +1,88 @@
+"""Running the rules on a file's candidate functions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import libcst as cst
+
+from emptyhanded.lint.findings import Finding, unchecked
+from emptyhanded.lint.flow.analysis import Analysis
+from emptyhanded.lint.flow.context import Context
+from emptyhanded.lint.index.effects import Effects
+from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.summary import Function
+from emptyhanded.lint.index.tools import wrapper_position
+from emptyhanded.lint.rules import CHECKS
+from emptyhanded.lint.rules.subject import Subject
+from emptyhanded.lint.source import Position, Source, Span, UncheckedError
+from emptyhanded.lint.syntax import Fragment
+
+if TYPE_CHECKING:
+    from emptyhanded.lint.engine import FileReport
+
+_MAX_HELPER_DEPTH = 20
+
+
+def inspect(
+    source: Source, candidates: Sequence[Function], resolver: Resolver, report: FileReport
+) -> None:
+    """Add the candidates' findings to `report`."""
+    analyses = _Analyses(source, resolver)
+    analysed = [analysis for function in candidates if (analysis := analyses.of(function))]
+    collapsed = {helper for analysis in analysed for helper in analysis.collapsed}
+    report.findings += map(unchecked, analyses.errors[:1])
+    for analysis in analysed:
+        function = analysis.function
+        position = wrapper_position(function, resolver)
+        wrapper = None if position is None else analysis.fragment.node.decorators[position]
+        subject = Subject(analysis, report.tools.get(function.line), wrapper, function in collapsed)
+        for code, check in CHECKS.items():
+            for node, message, failure in check(subject):
+                span = _heading(node, analysis.fragment, source)
+                report.findings.append(Finding(code, message, span, function.line))
+
+
+class _Analyses:
+    def __init__(self, source: Source, resolver: Resolver) -> None:
+        self.errors: list[UncheckedError] = []
+        self._source = source
+        self._resolver = resolver
+        self._effects = Effects(resolver)
+        self._done: dict[Function, Analysis | None] = {}
+        self._depth = 0
+
+    def of(self, function: Function) -> Analysis | None:
+        if function not in self._done:
+            self._done[function] = None  # A function that calls itself learns nothing from that.
+            self._depth += 1
+            try:
+                context = Context(function, self._resolver, self._effects)
+                fragment = Fragment(self._source, function)
+                self._done[function] = Analysis(fragment, context, self._fails_with_none)
+            except UncheckedError as error:
+                self.errors.append(error)
+            finally:
+                self._depth -= 1
+        return self._done[function]
+
+    def _fails_with_none(self, helper: Function) -> bool:
+        if not helper.may_drop_failure or self._depth > _MAX_HELPER_DEPTH:
+            return False
+        analysis = self.of(helper)
+        return analysis is not None and any(each.returns_none for each in analysis.failures)
+
+
+def _heading(node: cst.CSTNode, fragment: Fragment, source: Source) -> Span:
+    """Return the span to underline: of a compound statement, only its first line."""
+    start, end = fragment.span(node)
+    if not isinstance(node, cst.BaseExpression) or end.line > start.line:
+        line = source.lines[start.line - 1]
+        body = getattr(node, "body", None)
+        if isinstance(body, cst.SimpleStatementSuite) and body.body:
+            line = line[: max(fragment.span(body.body[0]).start.column, start.column)]
+        elif isinstance(body, cst.IndentedBlock) and body.header.comment:
+            line = line.removesuffix(body.header.comment.value)
+        end = Position(start.line, len(line.rstrip()))
+    return Span(start, end)

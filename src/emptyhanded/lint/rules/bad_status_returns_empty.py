@@ -1,0 +1,19 @@
+"""EH104"""
+
+from collections.abc import Iterator
+
+from emptyhanded.lint.flow.analysis import Outcome
+from emptyhanded.lint.rules.subject import Report, Subject
+
+
+def check(subject: Subject) -> Iterator[Report]:
+    for failure in subject.analysis.failures:
+        if failure.is_unchecked and failure.outcome in (Outcome.EMPTY, Outcome.ABSENCE):
+            harm = f"goes unchecked and becomes {subject.returned(failure)}; check it first"
+        elif failure.fault and failure.outcome is Outcome.EMPTY:
+            harm = (
+                f'becomes {subject.returned(failure)}, which reads as "no results"; raise instead'
+            )
+        else:
+            continue
+        yield Report(failure.node, f"{subject.cause(failure)} {harm}", failure)

@@ -1,0 +1,103 @@
+"""Whether a function returns a collection, by its annotation or by what it returns."""
+
+import re
+
+import libcst as cst
+
+from emptyhanded.lint.flow.analysis import Analysis
+from emptyhanded.lint.flow.values import COLLECTIONS, Kind
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.syntax import elements, keyword, spell, text_of
+from emptyhanded.lint.words import is_plural, vocabulary, words
+
+_SEQUENCES = vocabulary(
+    "list set frozenset sequence mutablesequence iterable collection abstractset deque dataframe "
+    "series ndarray"
+)
+_MAPPINGS = vocabulary("dict mapping mutablemapping defaultdict ordereddict")
+_WRAPPERS = vocabulary("optional union annotated awaitable result")
+_SCALARS = vocabulary("int float bool none bytes")
+_MANY_ROWS = vocabulary("fetchall fetchmany all listdir glob rglob tolist lrange smembers keys")
+_LISTING_VERBS = vocabulary("list search")
+
+
+def returns_collection(analysis: Analysis) -> bool:
+    annotation = analysis.fragment.node.returns
+    if is_collection_annotation(annotation):
+        return True
+    if annotation and _SCALARS.issuperset(
+        spell(e).lower() for e in elements(annotation.annotation)
+    ):
+        return False
+    is_text = analysis.function.annotation == "str"
+    return any(
+        value.kind is not Kind.ERROR
+        and (
+            (value.kind in COLLECTIONS) or _sounds_like_many(node.value, analysis, is_text=is_text)
+        )
+        for node, value in analysis.results
+    )
+
+
+def is_collection_annotation(annotation: cst.Annotation | None) -> bool:
+    return annotation is not None and _is_collection_type(annotation.annotation)
+
+
+def _is_collection_type(node: cst.BaseExpression) -> bool:
+    if (quoted := text_of(node)) is not None:
+        names = re.findall(r"(?:^|\||Optional\[)\s*(?:\w+\.)*(\w+)", quoted)
+        return not _SEQUENCES.isdisjoint(name.lower() for name in names)
+    if isinstance(node, cst.BinaryOperation):
+        return any(map(_is_collection_type, elements(node)))
+    if not isinstance(node, cst.Subscript):
+        return last_name(spell(node)).lower() in (*_SEQUENCES, "tuple")
+    name = last_name(spell(node.value)).lower()
+    arguments = [each.slice.value for each in node.slice if isinstance(each.slice, cst.Index)]
+    if name in _WRAPPERS:
+        return any(map(_is_collection_type, arguments[: 1 if name == "annotated" else None]))
+    if name == "tuple":
+        return any(
+            isinstance(each, cst.Ellipsis) or _is_collection_type(each) for each in arguments
+        )
+    if name in _MAPPINGS and arguments:
+        # `dict[str, Any]` is how a single record is annotated.
+        return last_name(spell(arguments[-1])) not in ("Any", "object")
+    return name in _SEQUENCES
+
+
+def _sounds_like_many(
+    node: cst.BaseExpression | None, analysis: Analysis, *, is_text: bool
+) -> bool:
+    match node:
+        case cst.Await():
+            return _sounds_like_many(node.expression, analysis, is_text=is_text)
+        case cst.Call(args=[first, *_]) if last_name(spell(node.func)) in ("dumps", "str"):
+            return _sounds_like_many(first.value, analysis, is_text=False)
+        case _ if is_text:
+            return False
+        case cst.Dict():
+            return any(_sounds_like_many(e.value, analysis, is_text=False) for e in node.elements)
+        case cst.Call():
+            return _gives_many(node, analysis)
+        case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=key))]):
+            return is_plural(text_of(key) or "")
+        case cst.Name() | cst.Attribute():
+            value = analysis.value_returned_in(node)
+            origin = value.reply.node if value and value.reply and not value.field else None
+            is_listed = isinstance(origin, cst.Call) and _gives_many(origin, analysis)
+            return is_listed or is_plural(last_name(spell(node)))
+    return False
+
+
+def _gives_many(call: cst.Call, analysis: Analysis) -> bool:
+    helper = analysis.context.helper(call)
+    if helper and helper.annotation:
+        return _is_collection_type(cst.SimpleString(repr(helper.annotation)))
+    name = last_name(spell(call.func))
+    is_reader = words(name)[:1] in (("get",), ("fetch",), ("find",), ("load",))
+    return (
+        name in _MANY_ROWS
+        or not _LISTING_VERBS.isdisjoint(words(name))
+        or (is_reader and is_plural(name))
+        or text_of(keyword(call, "orient")) == "records"
+    )

@@ -1,0 +1,38 @@
+"""EH201"""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from emptyhanded.lint.flow.values import Kind
+from emptyhanded.lint.rules.collections import returns_collection
+from emptyhanded.lint.rules.subject import Report, Subject
+from emptyhanded.lint.syntax import keyword, spell, text_of, walk
+from emptyhanded.lint.words import claims_absence
+
+
+def check(subject: Subject) -> Iterator[Report]:
+    analysis = subject.analysis
+    if subject.tool is None or subject.tool.speaks_protocol or analysis.function.is_generator:
+        return
+    if not _says_what_empty_means(subject) and returns_collection(analysis):
+        message = (
+            f"Tool `{subject.name}` returns a collection, and the model cannot tell "
+            '"nothing found" from "failed"; declare what empty means'
+        )
+        yield Report(analysis.fragment.node.name, message)
+
+
+def _says_what_empty_means(subject: Subject) -> bool:
+    if subject.wrapper is not None:
+        call = subject.wrapper.decorator
+        if keyword(call, "empty_when") or spell(keyword(call, "never_empty")) not in ("?", "False"):
+            return True
+    for node, value in subject.analysis.results:
+        parts = list(walk(node))
+        if value.kind is Kind.ABSENCE or any(claims_absence(text_of(n) or "") for n in parts):
+            return True
+        names = [subject.analysis.context.name_of(n.func) for n in parts if isinstance(n, cst.Call)]
+        if "emptyhanded.Empty" in names:
+            return True
+    return False

@@ -1,0 +1,97 @@
+"""`[tool.emptyhanded]` in pyproject.toml."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from emptyhanded._usage import UsageError, did_you_mean
+from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection, matching
+from emptyhanded.lint.patterns import Patterns
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+_LISTS = ("select", "extend-select", "ignore", "exclude", "extend-exclude", "tool-decorators")
+_KEYS = (*_LISTS, "per-file-ignores")
+
+
+@dataclass(frozen=True)
+class Settings:
+    selection: Selection = field(default_factory=Selection)
+    exclude: Patterns | None = None
+    extend_exclude: Patterns | None = None
+    per_file_ignores: Sequence[tuple[Patterns, Sequence[str]]] = ()
+    tool_decorators: tuple[str, ...] = ()
+
+    def codes_for(self, path: Path, overrides: Selection) -> frozenset[str]:
+        codes = overrides.applied_to(self.selection.applied_to(DEFAULT_CODES))
+        ignored = [
+            s for files, selectors in self.per_file_ignores if files.match(path) for s in selectors
+        ]
+        return codes.difference(*map(matching, ignored))
+
+
+class SettingsFinder:
+    """The nearest pyproject.toml with a `[tool.emptyhanded]` table governs each file."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[Path, Settings] = {}
+
+    def for_folder(self, folder: Path) -> Settings:
+        if folder not in self._by_folder:
+            settings = _load(folder / "pyproject.toml")
+            if settings is None:
+                settings = self.for_folder(folder.parent) if folder.parent != folder else Settings()
+            self._by_folder[folder] = settings
+        return self._by_folder[folder]
+
+
+def _load(path: Path) -> Settings | None:
+    try:
+        data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read: {error.strerror}") from error
+    if b"emptyhanded" not in data.replace(b"\0", b""):
+        return None  # Not ours, so it need not even be valid: it may be a project template.
+    try:
+        tools = tomllib.loads(data.decode("utf-8-sig")).get("tool")
+        table = tools.get("emptyhanded") if isinstance(tools, dict) else None
+        return None if table is None else _settings(table, path.parent)
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: is not UTF-8, which TOML requires") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path}: is not valid TOML: {error}") from error
+    except UsageError as error:
+        raise UsageError(f"{path}: [tool.emptyhanded]: {error}") from error
+
+
+def _settings(table: object, root: Path) -> Settings:
+    if not isinstance(table, Mapping):
+        raise UsageError("must be a table")
+    for key in table:
+        if key not in _KEYS:
+            hint = did_you_mean(key, _KEYS) or f" The settings are {', '.join(_KEYS)}."
+            raise UsageError(f"unknown setting `{key}`.{hint}")
+    lists = {key: _strings(key, table.get(key, [])) for key in _LISTS}
+    per_file = table.get("per-file-ignores", {})
+    if not isinstance(per_file, Mapping):
+        raise UsageError('`per-file-ignores` must be a table, such as {"tests/*" = ["EH201"]}')
+    ignores = [(Patterns(root, [files]), _strings(files, per_file[files])) for files in per_file]
+
+    select = lists["select"] if "select" in table else None
+    selection = Selection(select, lists["extend-select"], lists["ignore"])
+    selection.applied_to(())  # Fails now on an unknown code, whichever files are checked.
+    Selection(ignore=[code for _, codes in ignores for code in codes]).applied_to(())
+    exclude, extend = Patterns(root, lists["exclude"]), Patterns(root, lists["extend-exclude"])
+    return Settings(selection, exclude, extend, ignores, lists["tool-decorators"])
+
+
+def _strings(key: str, value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise UsageError(f"`{key}` must be a list of strings")
+    return tuple(value)

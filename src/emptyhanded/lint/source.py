@@ -1,0 +1,139 @@
+"""A file's text, and the reasons why a file cannot be checked."""
+
+import ast
+import io
+import re
+import sys
+import tokenize
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+MAX_BYTES = 5_000_000
+# libcst's parser recurses in native code, and a few thousand levels crash the process.
+MAX_DEPTH = 500
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class Position(NamedTuple):
+    """Lines count from 1. Columns count characters, from 0."""
+
+    line: int
+    column: int
+
+
+class Span(NamedTuple):
+    start: Position
+    end: Position
+
+
+class UncheckedError(Exception):
+    """The file could not be read, parsed or analysed. The message completes "because ..."."""
+
+    def __init__(self, reason: str, line: int = 1, column: int = 0) -> None:
+        super().__init__(reason)
+        self.position = Position(line, column)
+
+    @classmethod
+    def from_crash(cls, error: Exception) -> "UncheckedError":
+        if isinstance(error, RecursionError):
+            return cls("it is nested too deeply")
+        detail = f"{type(error).__name__}: {error}".partition("\n")[0][:200]
+        return cls(f"of a bug in emptyhanded; please report it ({detail})")
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    encoding: str = "utf-8"
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Lines as Python counts them: `str.splitlines` also breaks at form feeds."""
+        return LINE_END.split(self.text)
+
+    def position(self, line: int, byte_offset: int) -> Position:
+        """Convert a position from `ast`, which counts UTF-8 bytes."""
+        prefix = self.lines[line - 1].encode(errors="replace")[:byte_offset]
+        return Position(line, len(prefix.decode(errors="ignore")))
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """Let trees of up to `MAX_DEPTH` levels be walked: each level costs several frames."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 12 * MAX_DEPTH))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UncheckedError(f"it cannot be read: {error.strerror}") from error
+
+
+def decode(data: bytes) -> Source:
+    if len(data) > MAX_BYTES:
+        raise UncheckedError(f"it is larger than {MAX_BYTES // 1_000_000} MB")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise UncheckedError("it is UTF-16 or UTF-32, which Python cannot run; save it as UTF-8")
+    encoding = "utf-8"
+    try:
+        try:
+            encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+        except SyntaxError:
+            data.decode()  # Names the offending byte, if that was the cause.
+            raise
+        return Source(data.decode(encoding), encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        reason = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"
+        raise UncheckedError(f"{reason}; save it as UTF-8 or declare its coding", line) from error
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise UncheckedError(f"its coding line is wrong: {error}") from error
+
+
+def parse(source: Source) -> ast.Module:
+    """Parse for the index. Syntax newer than this Python is accepted too."""
+    text = "\n".join(source.lines)
+    try:
+        return _parse(text)
+    except SyntaxError as error:
+        from emptyhanded.lint.newer_syntax import downlevel
+
+        older = downlevel(text)
+        try:
+            if older is not None:
+                return _parse(older)
+        except SyntaxError as remaining:
+            raise _syntax_error(remaining, source) from remaining
+        raise _syntax_error(error, source) from error
+
+
+def _parse(text: str) -> ast.Module:
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UncheckedError("it holds a null byte; save it as UTF-8 text", line)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Invalid escapes are another linter's business.
+            return ast.parse(text)
+    except (RecursionError, MemoryError) as error:
+        raise UncheckedError("it is nested too deeply for Python's parser") from error
+
+
+def _syntax_error(error: SyntaxError, source: Source) -> UncheckedError:
+    line = min(error.lineno or 1, len(source.lines))
+    column = min(max((error.offset or 1) - 1, 0), len(source.lines[line - 1]))
+    return UncheckedError(f"of a syntax error: {error.msg}", line, column)

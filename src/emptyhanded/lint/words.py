@@ -1,0 +1,118 @@
+"""What names and messages say. The linter has no types to go by, so it reads as a reviewer does."""
+
+import re
+from functools import cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+_ABSENCE = re.compile(
+    r"\bnot (been )?found\b|\bnot_found\b|\b(does|do|did)( not|n.t) (exist|match|have any)"
+    r"|\bno (\S+ ){0,5}(found|available|match\w*|exists?|returned|yet|recorded)\b"
+    r"|\bno (\w+ ){0,2}(results?|data|records?|rows|items|entries|hits|information|content)\b"
+    r"|\bno such\b|\bnothing (was )?(found|match\w*|to show|here)|\b(0|zero) (results|matches)"
+    r"|\b(there (are|is|were|was)|you have|has|found) no\b|\b(is|are) empty\b|\bnone found\b"
+    r"|\b(could ?n.t|could not|can.t|cannot|unable to|did ?n.t|did not) (find|locate)\b"
+    r"|^\W*no \w+s\b",
+    re.IGNORECASE,
+)
+_FAILURE = re.compile(
+    r"error|fail|exception|time[d ]*out|unavailable|unreachable|unhealthy|denied|unauthori[sz]ed"
+    r"|forbidden|try again|retry|went wrong|problem|invalid|unknown|incomplete|partial|degraded|offline"
+    r"|rate.limit|not respond|no response|inaccessible|\bdown\b"
+    r"|\b(could ?n.t|could not|can.t|cannot|unable to)\b(?! (find|locate))",
+    re.IGNORECASE,
+)
+_ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Fields and variables that hold a failure when they are true, and those that do when false.
+ERROR_WORDS = vocabulary(
+    "error errors err exception exceptions failed failure failures fault warning warnings "
+    "incomplete partial degraded skipped unavailable timed errmsg"
+)
+SUCCESS_WORDS = vocabulary("ok success successful succeeded complete healthy available valid")
+
+# The fields of a reply that say whether it failed, in lowercase and without underscores.
+HTTP_STATUS_FIELDS = vocabulary("statuscode status httpstatus httpstatuscode code getcode")
+EXIT_STATUS_FIELDS = vocabulary("returncode exitcode exitstatus")
+ERROR_FIELDS = vocabulary(
+    "error errors err errormessage errormsg errmsg errorcode errcode iserror iserr haserror "
+    "isservererror failed failure failedresults exception"
+)
+SUCCESS_FIELDS = vocabulary("ok isok success issuccess successful issuccessful succeeded")
+
+_READING = vocabulary(
+    "get fetch find load read list lookup look search query count retrieve extract scrape crawl "
+    "download select ask recall browse describe scan collect discover"
+)
+_EXISTENCE = vocabulary("exists exist has contains")
+_WRITING = vocabulary(
+    "add append save store write put post set update upsert insert create delete remove drop "
+    "clear send publish upload refresh register close start stop init initialize connect"
+)
+_NOT_PLURAL = vocabulary(
+    "status details params args kwargs stats metrics settings options headers contents analysis "
+    "credentials res alias series canvas"
+)
+
+
+@cache
+def words(name: str) -> tuple[str, ...]:
+    """Split `getHTTPStatus` or `get_http_status` into lowercase words."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def has_word(name: str, wanted: frozenset[str]) -> bool:
+    """Also true of the `aget` and `asearch` spellings of async methods."""
+    found = words(name)
+    return not wanted.isdisjoint(found) or bool(found and found[0].removeprefix("a") in wanted)
+
+
+def field_name(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+@cache
+def is_status_field(name: str) -> bool:
+    groups = (HTTP_STATUS_FIELDS, EXIT_STATUS_FIELDS, ERROR_FIELDS, SUCCESS_FIELDS)
+    return any(field_name(name) in group for group in groups)
+
+
+def claims_absence(text: str) -> bool:
+    """True of "No rows found" and "Error: no such user", but not "No rows: it timed out"."""
+    return bool(_ABSENCE.search(text)) and not _FAILURE.search(_ERROR_LABEL.sub("", text))
+
+
+def mentions_failure(text: str) -> bool:
+    return bool(_FAILURE.search(text))
+
+
+def names_error(name: str) -> bool:
+    return not ERROR_WORDS.isdisjoint(words(name))
+
+
+def names_success(name: str) -> bool:
+    return bool(words(name)) and words(name)[-1] in SUCCESS_WORDS
+
+
+def names_lookup(function_name: str) -> bool:
+    return has_word(function_name, _READING) and not names_write(function_name)
+
+
+def names_write(function_name: str) -> bool:
+    return has_word("".join(words(function_name)[:1]), _WRITING)
+
+
+def names_existence_check(function_name: str) -> bool:
+    return has_word(function_name, _EXISTENCE) and "ensure" not in words(function_name)
+
+
+def is_plural(name: str) -> bool:
+    last = "".join(words(name)[-1:])
+    return last == "list" or (
+        last.endswith("s") and not last.endswith(("ss", "us")) and last not in _NOT_PLURAL
+    )
