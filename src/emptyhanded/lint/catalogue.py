@@ -26,8 +26,18 @@ _RULES = (
     Rule("EH102", "failure-falls-through", "A dropped exception leads on to an empty result."),
     Rule("EH103", "failure-claims-absence", 'A failure is answered with "not found".'),
     Rule("EH104", "bad-status-returns-empty", "A failed reply is answered with an empty result."),
-    Rule("EH105", "silent-partial-result", "A partial result is returned as if complete."),
-    Rule("EH106", "failure-returns-falsy", 'A failed lookup returns None, "", 0 or False.'),
+    Rule(
+        "EH105",
+        "silent-partial-result",
+        "A partial result is returned as if complete.",
+        is_default=False,
+    ),
+    Rule(
+        "EH106",
+        "failure-returns-falsy",
+        'A failed lookup returns None, "", 0 or False.',
+        is_default=False,
+    ),
     Rule("EH201", "undeclared-empty", "A tool does not say what its empty result means."),
 )
 RULES = {rule.code: rule for rule in _RULES}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from emptyhanded.lint.findings import Finding, unchecked
 from emptyhanded.lint.index.build import build
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.summary import Function, Module
+from emptyhanded.lint.index.summary import Function, Module, Use
 from emptyhanded.lint.index.tools import Tool, find_tools
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse
 
@@ -53,13 +53,13 @@ def check_source(
 
 
 def _candidates(module: Module, resolver: Resolver, tools: Mapping[int, Tool]) -> list[Function]:
-    suspects = {function.name for function in module.functions if function.may_drop_failure}
+    has_suspects = any(function.may_drop_failure for function in module.functions)
 
     def calls_suspect(function: Function) -> bool:
         return any(
             helper.may_drop_failure
             for call in function.calls
-            if call.reference.rpartition(".")[2] in suspects or "." not in call.reference
+            if call.use is not Use.HANDED
             for helper in resolver.functions(function, call.reference)
         )
 
@@ -68,5 +68,5 @@ def _candidates(module: Module, resolver: Resolver, tools: Mapping[int, Tool]) -
         for function in module.functions
         if function.may_drop_failure
         or function.line in tools
-        or (suspects and function.tests_results and calls_suspect(function))
+        or (has_suspects and function.gives_value and calls_suspect(function))
     ]

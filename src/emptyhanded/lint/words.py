@@ -38,6 +38,7 @@ SUCCESS_WORDS = vocabulary("ok success successful succeeded complete healthy ava
 
 # The fields of a reply that say whether it failed, in lowercase and without underscores.
 HTTP_STATUS_FIELDS = vocabulary("statuscode status httpstatus httpstatuscode code getcode")
+EXPLICIT_HTTP_FIELDS = vocabulary("statuscode httpstatuscode")
 EXIT_STATUS_FIELDS = vocabulary("returncode exitcode exitstatus")
 ERROR_FIELDS = vocabulary(
     "error errors err errormessage errormsg errmsg errorcode errcode iserror iserr haserror "
@@ -52,11 +53,11 @@ _READING = vocabulary(
 _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
     "add append save store write put post set update upsert insert create delete remove drop "
-    "clear send publish upload refresh register close start stop init initialize connect"
+    "move modify clear send publish upload refresh register close start stop init initialize connect"
 )
 _NOT_PLURAL = vocabulary(
     "status details params args kwargs stats metrics settings options headers contents analysis "
-    "credentials res alias series canvas"
+    "credentials res attrs alias series canvas"
 )
 
 
@@ -97,6 +98,10 @@ def names_error(name: str) -> bool:
 
 def names_success(name: str) -> bool:
     return bool(words(name)) and words(name)[-1] in SUCCESS_WORDS
+
+
+def names_reply(name: str) -> bool:
+    return words(name)[-1:] in (("response",), ("resp",), ("reply",))
 
 
 def names_lookup(function_name: str) -> bool:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
 import libcst as cst
 
-from emptyhanded.lint.flow import catching
 from emptyhanded.lint.flow.catching import Caught
 from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.flow.faults import Fault, Trouble, possible_faults
@@ -18,10 +17,13 @@ from emptyhanded.lint.flow.values import BLANK, ERROR, Channel, Kind, Value
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.syntax import Fragment, Handler, elements, spell, statements, walk
+from emptyhanded.lint.words import names_lookup
 
 _RESULT_CLASS = re.compile(r"(Results?|Response|Page|List|Output|Collection|Hits|Matches)$")
-_NOT_A_RESULT = re.compile(r"Config|Settings|Options|Client|Default|State|Stat(us|s)$|^Http")
-_ALARMS = ("error", "exception", "critical", "log_error")
+_NOT_A_RESULT = re.compile(
+    r"Config|Settings|Options|Client|Default|State|Stat(us|s)$|^Http|(er|or)$"
+)
+_ALARMS = ("error", "exception", "critical")
 
 
 class Outcome(Enum):
@@ -109,45 +111,47 @@ class Analysis:
     def _exceptions(self) -> Iterator[Failure]:
         for guard in self._survey.guards:
             node = guard.node
-            if isinstance(node, cst.With):
-                if self._is_operational(node, guard):
-                    state = losing(guard.state, [node.body])
-                    exits = Follower(self.context, guard.trail).carry_on(state)
-                    yield Failure(node, guard, exits=self._judged(exits))
-                continue
-            for handler in node.handlers:
-                if self._is_operational(handler, guard):
-                    yield Failure(handler, guard, exits=self._judged(self._handle(guard, handler)))
-            is_all_caught = any(
-                Caught.ANYTHING in dict(self.caught(h)).values() for h in node.handlers
-            )
-            if node.finalbody and guard.effect and not is_all_caught:
-                follower = Follower(self.context, guard.trail)
-                state = losing(guard.state, [node.body])
-                follower.react(node.finalbody, statements(node.finalbody), state)
-                # Falling out of the block raises again. Only a jump out of it drops the failure.
-                yield Failure(node.finalbody, guard, exits=self._judged(follower.carry_on(None)))
+            for catcher in [node] if isinstance(node, cst.With) else node.handlers:
+                if evidence := self._evidence(catcher, guard):
+                    exits = self._judged(self._catch(guard, catcher), evidence)
+                    yield Failure(catcher, guard, exits=exits)
+            if not isinstance(node, cst.With) and node.finalbody and guard.effect:
+                caught = [kind for handler in node.handlers for _, kind in self.caught(handler)]
+                if Caught.ANYTHING not in caught:
+                    exits = self._judged(self._unwind(guard, node.finalbody), guard.effect)
+                    yield Failure(node.finalbody, guard, exits=exits)
 
-    def _handle(self, guard: Guard, handler: Handler) -> list[Exit]:
-        node = guard.node
-        assert not isinstance(node, cst.With)
+    def _unwind(self, guard: Guard, block: cst.Finally) -> list[Exit]:
         follower = Follower(self.context, guard.trail)
+        follower.react(block, statements(block), losing(guard.state, [guard.node.body]))
+        # Falling out of the block raises again. Only a jump out of it drops the failure.
+        return follower.carry_on(None)
+
+    def _catch(self, guard: Guard, catcher: Handler | cst.With) -> list[Exit]:
+        node, follower = guard.node, Follower(self.context, guard.trail)
+        if isinstance(node, cst.With) or isinstance(catcher, cst.With):
+            return follower.carry_on(losing(guard.state, [node.body]))
         state = losing(guard.state, [node.body, *statements(node.orelse)])
-        if handler.name:
-            state = state.setting({spell(handler.name.name): ERROR})
-        handled = follower.react(handler, statements(handler.body), state)
+        if catcher.name:
+            state = state.setting({spell(catcher.name.name): ERROR})
+        handled = follower.react(catcher, statements(catcher.body), state)
         return follower.carry_on(follower.finish_try(node, handled))
 
-    def _is_operational(self, node: Handler | cst.With, guard: Guard) -> bool:
-        """Weigh the exception's type against how surely the guarded code does I/O."""
+    def _evidence(self, node: Handler | cst.With, guard: Guard) -> Effect:
+        """Weigh the exception's type with the guarded code: how surely is this an outage?"""
         caught = max((kind for _, kind in self.caught(node)), default=Caught.ANSWER)
-        if caught is Caught.MISSING_KEY and self._raises_alarm(node):
-            caught = Caught.BAD_DATA
+        effect = max(guard.effect, Effect.LIKELY if guard.decodes_reply else Effect.NONE)
         if caught is Caught.OPERATIONAL:
-            return True
+            return Effect.CERTAIN
         if caught is Caught.ANYTHING:
-            return guard.decodes_reply or guard.effect >= Effect.POSSIBLE
-        return caught is Caught.BAD_DATA and (guard.decodes_reply or guard.effect >= Effect.LIKELY)
+            expects_failure = self._raises_alarm(node) or names_lookup(self.function.name)
+            return effect if effect > Effect.UNKNOWN or expects_failure else Effect.NONE
+        if caught is Caught.SPECIFIC:
+            return Effect.POSSIBLE if effect >= Effect.POSSIBLE else Effect.NONE
+        if caught is Caught.BAD_DATA or (caught is Caught.MISSING_KEY and self._raises_alarm(node)):
+            # These types mostly come from the function's own handling of the data.
+            return Effect.POSSIBLE if effect >= Effect.LIKELY else Effect.NONE
+        return Effect.NONE
 
     @staticmethod
     def _raises_alarm(node: Handler | cst.With) -> bool:
@@ -158,15 +162,18 @@ class Analysis:
         failures: dict[cst.CSTNode, Failure] = {}
         for reply, place in self._survey.origins.items():
             gives_none = reply.helper is not None and fails_with_none(reply.helper)
+            in_loop = any(isinstance(frame.owner, cst.For) for frame in place.trail)
             explained: set[cst.Return | None] = set()
             for fault in possible_faults(reply, helper_returns_none=gives_none):
                 follower = Follower(self.context, place.trail, fault)
-                exits = self._judged(
-                    follower.carry_on(replace(place.state, reacting=False), repeat=True)
-                )
+                found = follower.carry_on(place.state, repeat=True)
+                is_weak = fault.trouble is Trouble.WRONG_TYPE
+                exits = self._judged(found, Effect.POSSIBLE if is_weak else Effect.CERTAIN)
                 for way_out, outcome in exits:
                     blamed = way_out.state.blamed
-                    if way_out.node in explained or not self._counts(fault, way_out, outcome):
+                    if way_out.node in explained or not self._counts(
+                        fault, way_out, outcome, in_loop=in_loop
+                    ):
                         continue
                     if blamed is not None:
                         failure = failures.setdefault(blamed, Failure(blamed, fault=fault))
@@ -177,16 +184,27 @@ class Analysis:
         return list(failures.values())
 
     @staticmethod
-    def _counts(fault: Fault, way_out: Exit, outcome: Outcome) -> bool:
+    def _counts(fault: Fault, way_out: Exit, outcome: Outcome, *, in_loop: bool) -> bool:
         if fault.trouble is Trouble.NONE_FROM_HELPER:
-            return outcome not in (Outcome.FALSY, Outcome.REPORTED)  # None is only passed along.
+            # To pass None along, or to do without an extra, is how such a helper is meant to be used.
+            is_item = outcome is Outcome.PARTIAL and in_loop
+            is_answer = way_out.node is not None and (
+                way_out.state.reacting or not way_out.state.blamed
+            )
+            return is_item or (is_answer and outcome in (Outcome.EMPTY, Outcome.ABSENCE))
+        if fault.trouble is Trouble.WRONG_TYPE:
+            # `x if isinstance(x, list) else []` is mostly there to satisfy a type checker.
+            return isinstance(way_out.state.blamed, cst.If) and way_out.state.reacting
         if isinstance(way_out.state.blamed, cst.If | cst.IfExp | cst.Match):
             return True
         # With no test to go by, only a reply that is known not to raise can be called unchecked.
         return fault.reply.channel is not Channel.OTHER
 
-    def _judged(self, exits: list[Exit]) -> list[tuple[Exit, Outcome]]:
-        return [(each, outcome) for each in exits if (outcome := self._outcome(each))]
+    def _judged(self, exits: list[Exit], evidence: Effect) -> list[tuple[Exit, Outcome]]:
+        """Skipping an item or returning None is often meant, so those need surer evidence."""
+        doubtful = (Outcome.PARTIAL, Outcome.FALSY) if evidence < Effect.LIKELY else ()
+        judged = [(each, self._outcome(each)) for each in exits]
+        return [(each, outcome) for each, outcome in judged if outcome and outcome not in doubtful]
 
     def _outcome(self, way_out: Exit) -> Outcome | None:
         value, state = way_out.value, way_out.state

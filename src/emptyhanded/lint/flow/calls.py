@@ -69,6 +69,8 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     if is_logging(spell(call.func)):
         return UNKNOWN
     effect = context.effect(call, awaited=awaited)
+    if effect is Effect.UNKNOWN:
+        evaluator.called_unknown, effect = True, Effect.NONE
     name = last_name(context.name_of(call.func))
     inputs = [*([owner] if owner else []), *arguments]
     if has_word(name, _DECODERS) and any(map(_is_raw_reply, inputs)):
@@ -91,8 +93,8 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
         return from_inputs
     reply = context.reply_of(call, effect)
     evaluator.made.append(reply)
-    kind = from_inputs.kind if effect is Effect.NONE else Kind.UNKNOWN
-    return Value(kind, reply=reply)
+    is_kept = effect is Effect.NONE or (effect is Effect.POSSIBLE and ERROR in arguments)
+    return Value(from_inputs.kind if is_kept else Kind.UNKNOWN, reply=reply)
 
 
 def _is_raw_reply(value: Value) -> bool:
@@ -167,7 +169,7 @@ def _known_function(
     if name in ("len", "bool", "any"):
         if first.truth is False:
             return replace(constant(0 if name == "len" else False), lost=first.lost)
-        return replace(derived([first]), truth=first.truth if name != "any" else None)
+        return replace(derived([first]), truth=first.truth if name != "any" else None, reply=None)
     if name == "range" and all(type(each.literal) is int for each in arguments[:2]):
         return Value(Kind.CONSTANT, literal=range(*(int(str(a.literal)) for a in arguments[:2])))
     if name == "getattr" and len(arguments) > 1 and isinstance(arguments[1].literal, str):
@@ -197,12 +199,16 @@ def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression
         return verdict(False, subject)
     if subject.kind is Kind.EMPTY and {"list", "dict"}.issuperset(names):
         return verdict(True, subject)
-    if subject.reply is not None and subject.depth in (Depth.WHOLE, Depth.FIELD):
+    of_container = not {"dict", "list"}.isdisjoint(names)
+    if of_container and subject.reply and subject.depth in (Depth.WHOLE, Depth.FIELD):
         subject.reply.type_tested.add(subject.field)
     if evaluator.fault is None:
         return verdict(None, subject)
     of_exception = any(map(is_exception_class, names))
-    return verdict(evaluator.fault.is_instance(subject, of_exception=of_exception), subject)
+    truth = evaluator.fault.is_instance(
+        subject, of_exception=of_exception, of_container=of_container
+    )
+    return verdict(truth, subject)
 
 
 def _built(name: str, arguments: list[Value]) -> Value | None:
@@ -212,7 +218,8 @@ def _built(name: str, arguments: list[Value]) -> Value | None:
             return ERROR
         if name == "Empty" or text(" ".join(words(name))).kind is Kind.ABSENCE:
             return Value(Kind.EMPTY, truth=True)
-        return record(arguments, maker=name)
+        is_flagged = any(each.literal is False for each in arguments)  # As in `Outcome(x, False)`.
+        return record(arguments, maker="" if is_flagged else name)
     if names_error(name):
         return ERROR
     if "empty" in words(name) and "is" not in words(name):

@@ -18,13 +18,14 @@ class Caught(IntEnum):
     ANSWER = 0  # True absence, an optional import, or control flow.
     MISSING_KEY = 1
     BAD_DATA = 2
-    ANYTHING = 3
-    OPERATIONAL = 4
+    SPECIFIC = 3  # Somebody's own class, and its name says nothing.
+    ANYTHING = 4
+    OPERATIONAL = 5
 
 
 _ANSWER = re.compile(
     r"NotFound|DoesNotExist|NotExist|NoSuch|No[A-Z]\w*Found|Missing|Exists|Conflict|Duplicate"
-    r"|NotADirectory|IsADirectory|Http404|^Empty|Empty$|EmptyData|EmptyResult|^No[A-Z]|Unknown[A-Z]"
+    r"|NotADirectory|IsADirectory|Http404|^Empty|Empty$|EmptyData|EmptyResult|No(?!Resp|Cred|Conn|Host|Broker|Valid|Route)[A-Z]|Unknown[A-Z]"
     r"|Import|NotImplemented|NotSupported|Unsupported|NotInstalled|NotRegistered|NotConfigured"
     r"|^Stop|Interrupt|Exit$|Cancel|Abort|Disconnect$|^EOF|Warning$|Recursion|Redirect$|Skip"
     r"|^(Attribute|Name|Lookup|Index|ZeroDivision|Overflow|Assertion|ProcessLookup)Error$"
@@ -36,12 +37,16 @@ _OPERATIONAL = re.compile(
 )
 _BAD_DATA = re.compile(r"Value|Type|Decode|Encode|Unicode|Pars|Valid|Syntax|JSON|YAML|Bad[A-Z]")
 
+_BROAD = vocabulary("Exception BaseException ExceptionGroup")
+
 _FAILURE_SIGNS = re.compile(
-    r"time[d_ ]*out|connect|rate.?limit|throttl|unavailable|denied|forbidden|unauthori|permission"
+    r"time[d_ ]*out|connect|rate.?limit|throttl|unavailable|denied|forbidden|unauthori|permission|transient|retr[yi]"
     r"|\b(401|403|408|429|5\d\d)\b",
     re.IGNORECASE,
 )
-_ABSENCE_SIGNS = re.compile(r"not.?found|not.?exist|no.?such|\b(404|410)\b|ENOENT", re.IGNORECASE)
+_ABSENCE_SIGNS = re.compile(
+    r"not.?found|not.?exist|no.?such|missing|\b(404|410)\b|ENOENT", re.IGNORECASE
+)
 _NEGATIONS = (cst.NotEqual, cst.NotIn, cst.IsNot)
 _RETRY_WORDS = vocabulary("attempt attempts retry retries tries")
 
@@ -57,7 +62,9 @@ def classify(name: str) -> Caught:
         return Caught.OPERATIONAL
     if _BAD_DATA.search(short):
         return Caught.BAD_DATA
-    return Caught.OPERATIONAL if name.partition(".")[0] in IO_PACKAGES else Caught.ANYTHING
+    if name.partition(".")[0] in IO_PACKAGES:
+        return Caught.OPERATIONAL
+    return Caught.ANYTHING if short in _BROAD else Caught.SPECIFIC
 
 
 def is_exception_class(name: str) -> bool:
@@ -103,6 +110,8 @@ def singled_out_branch(test: cst.BaseExpression) -> bool | None:
         case cst.Comparison(comparisons=[target]) if not _FAILURE_SIGNS.search(_spelling([test])):
             if isinstance(target.operator, cst.Equal | cst.In | cst.NotEqual | cst.NotIn):
                 return not isinstance(target.operator, _NEGATIONS)
+        case cst.Call() if spell(test.func) != "isinstance":
+            return None if _FAILURE_SIGNS.search(_spelling([test])) else True
     return None
 
 

@@ -12,6 +12,7 @@ import libcst as cst
 from emptyhanded.lint.flow.values import (
     BLANK,
     NO_LITERAL,
+    Depth,
     Kind,
     Value,
     derived,
@@ -54,7 +55,9 @@ def combine(evaluator: Evaluator, node: cst.BooleanOperation) -> Value:
         kind = Kind.COLLECTION if right.kind is Kind.EMPTY else left.kind
         return left if left.kind is Kind.ERROR else replace(derived([left]), kind=kind)
     truth = settles if right.truth is settles else None
-    return replace(either(left, right), truth=truth, literal=NO_LITERAL)
+    return replace(
+        either(left, right), truth=truth, literal=NO_LITERAL, depth=Depth.DERIVED, field=""
+    )
 
 
 def compare(evaluator: Evaluator, node: cst.Comparison) -> Value:

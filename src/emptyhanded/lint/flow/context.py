@@ -7,18 +7,16 @@ import libcst as cst
 
 from emptyhanded.lint.flow.catching import Caught, classify
 from emptyhanded.lint.flow.values import NO_LITERAL, Channel, Reply
-from emptyhanded.lint.index.effects import HTTP_PACKAGES, Effect, Effects
+from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Effects, is_address
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import External, Many, Resolver
 from emptyhanded.lint.index.summary import Class, Function, Import, Scope
 from emptyhanded.lint.syntax import keyword, spell, text_of
-from emptyhanded.lint.words import vocabulary, words
+from emptyhanded.lint.words import names_reply, vocabulary, words
 
-_HTTP_VERBS = vocabulary("get post put patch delete request send")
 _HTTP_KEYWORDS = ("params", "headers", "json", "timeout")
 _EXITS = {"sys.exit", "os._exit", "builtins.exit", "builtins.quit"}
 _RAISING_WORDS = vocabulary("raise reraise abort throw fail die")
-_REPLY_NAMES = vocabulary("response resp reply")
 
 
 @dataclass
@@ -50,14 +48,14 @@ class Context:
 
     def classify_exception(self, node: cst.BaseExpression) -> Caught:
         """See through an import's alias, a tuple of types, and a class of this file."""
-        names = []
+        names, vague = [], (Caught.SPECIFIC, Caught.ANYTHING)
         for symbol in self.resolver.resolve(self.function, spell(node)):
             match symbol.item if isinstance(symbol, Many) else symbol:
                 case External(name):
                     names.append(name)
                 case Class() as cls:
                     lineage = [classify(base.name) for base in self.resolver.ancestry(cls)]
-                    return next((c for c in lineage if c is not Caught.ANYTHING), Caught.ANYTHING)
+                    return next((c for c in lineage if c not in vague), Caught.SPECIFIC)
         return max(map(classify, names or [spell(node)]))
 
     def suppressed(self, node: cst.With) -> list[cst.BaseExpression]:
@@ -72,7 +70,10 @@ class Context:
 
     def effect(self, call: cst.Call, *, awaited: bool) -> Effect:
         reference = spell(call.func)
-        effect = self.effects.of_call(self.function, reference, awaited=awaited)
+        has_keywords = any(argument.keyword for argument in call.args)
+        effect = self.effects.of_call(
+            self.function, reference, awaited=awaited, has_keywords=has_keywords
+        )
         if _looks_like_request(call) or self._calls_decorated_function(call):
             return max(effect, Effect.LIKELY)
         return effect
@@ -83,7 +84,7 @@ class Context:
         return self.replies[call]
 
     def parameter(self, parameter: cst.Param) -> Reply:
-        is_reply = _REPLY_NAMES.intersection(words(parameter.name.value)[-1:])
+        is_reply = names_reply(parameter.name.value)
         reply = Reply(parameter, Effect.POSSIBLE if is_reply else Effect.NONE)
         return self.replies.setdefault(parameter, reply)
 
@@ -112,13 +113,13 @@ class Context:
             return Channel.GATHERED
         if name == "subprocess.run" and spell(keyword(call, "check")) in ("?", "False"):
             return Channel.PROCESS
-        if last in _HTTP_VERBS and name.partition(".")[0] in HTTP_PACKAGES:
+        if last in HTTP_VERBS and name.partition(".")[0] in HTTP_PACKAGES:
             return Channel.OTHER if keyword(call, "raise_for_status") else Channel.HTTP
         return Channel.OTHER
 
     def _calls_decorated_function(self, call: cst.Call) -> bool:
         """`fn(*args, **kwargs)` in a decorator may be anything, so assume that it can fail."""
-        forwards = any(argument.star for argument in call.args)
+        forwards = any(argument.star == "*" for argument in call.args)
         outer = self.function.parent
         name = spell(call.func)
         owners = (self.function, outer, outer.parent if outer else None)
@@ -127,8 +128,8 @@ class Context:
 
 def _looks_like_request(call: cst.Call) -> bool:
     """Tell `api.get("/users")` from `dict.get`, whatever the object is called."""
-    if not (isinstance(call.func, cst.Attribute) and call.func.attr.value in _HTTP_VERBS):
+    if not (isinstance(call.func, cst.Attribute) and call.func.attr.value in HTTP_VERBS):
         return False
     first = call.args[0].value if call.args else None
-    is_address = "/" in (text_of(first) or "") or {"url", "endpoint"} & {*words(spell(first))[-1:]}
-    return bool(is_address) or any(keyword(call, name) for name in _HTTP_KEYWORDS)
+    has_options = any(keyword(call, name) for name in _HTTP_KEYWORDS)
+    return has_options or is_address(text_of(first) or "", spell(first))

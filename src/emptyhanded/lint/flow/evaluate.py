@@ -45,6 +45,7 @@ class Evaluator:
     assigned: dict[str, Value] = field(default_factory=dict)
     raised: bool = False
     decoded_reply: bool = False
+    called_unknown: bool = False
     dropped_at: cst.CSTNode | None = None  # Where the fault turned into a default.
 
     def value(self, node: cst.CSTNode | None) -> Value:
@@ -159,14 +160,21 @@ class Evaluator:
             found = added(found, part, spread=isinstance(element, cst.StarredElement))
         if len(parts) == 1 and parts[0].kind in (Kind.ABSENCE, Kind.EMPTY):
             return replace(parts[0], truth=not is_spread)
-        return replace(found, literal=literals, truth=True) if parts and not is_spread else found
+        return (
+            replace(found, literal=literals, truth=True, is_written_out=True)
+            if parts and not is_spread
+            else found
+        )
 
     def _dict(self, node: cst.Dict) -> Value:
         parts = []
         for element in node.elements:
             key = text_of(element.key) if isinstance(element, cst.DictElement) else None
             parts.append(labelled(key or "", self.value(element.value)))
-        return record(parts) if parts else EMPTY
+        found = record(parts) if parts else EMPTY
+        # A record of Nones is an empty result. One that holds False may be reporting something.
+        is_blank = found.kind is Kind.FALSY and all(part.literal is not False for part in parts)
+        return replace(found, kind=Kind.EMPTY) if is_blank else found
 
     def _comprehension(
         self, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp

@@ -17,6 +17,7 @@ from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.words import (
     ERROR_FIELDS,
     EXIT_STATUS_FIELDS,
+    EXPLICIT_HTTP_FIELDS,
     HTTP_STATUS_FIELDS,
     SUCCESS_FIELDS,
     vocabulary,
@@ -24,7 +25,6 @@ from emptyhanded.lint.words import (
 
 # These answer the question that was asked: not there, already there, or asked wrongly.
 _ANSWERING_STATUSES = {400, 404, 405, 409, 410, 412, 416, 422}
-_EXPLICIT_HTTP_FIELDS = vocabulary("statuscode httpstatuscode")
 _GOOD_STATUSES = vocabulary("ok success succeeded successful")
 _BAD_STATUSES = vocabulary("error failed failure fail")
 _MESSAGE_FIELDS = vocabulary("message msg detail details reason")
@@ -58,7 +58,7 @@ class Fault:
         """Whether the function looks for this kind of failure at all."""
         if self.trouble is Trouble.HTTP_STATUS:
             return bool(
-                self.reply.fields & (_EXPLICIT_HTTP_FIELDS | SUCCESS_FIELDS | ERROR_FIELDS)
+                self.reply.fields & (EXPLICIT_HTTP_FIELDS | SUCCESS_FIELDS | ERROR_FIELDS)
             ) or bool(self.reply.compared_with)
         return self.trouble is not Trouble.EXIT_STATUS or bool(
             self.reply.fields & EXIT_STATUS_FIELDS
@@ -72,6 +72,8 @@ class Fault:
         if literal is not NO_LITERAL:
             kind = Kind.ERROR if self.failing else Kind.CONSTANT
             return replace(value, kind=kind, truth=bool(literal), literal=literal)
+        if not self.failing and value.kind is not Kind.ERROR:
+            return value
         if not self.failing:
             return replace(value, kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL)
         if self.trouble is Trouble.NONE_FROM_HELPER and value.depth is Depth.WHOLE:
@@ -99,7 +101,13 @@ class Fault:
         """Whether `value` is an error body, where the data fields are missing."""
         status_fields = ERROR_FIELDS | SUCCESS_FIELDS | HTTP_STATUS_FIELDS | _MESSAGE_FIELDS
         is_body = value.reply is self.reply and value.field == "" and value.depth is Depth.WHOLE
-        return self.failing and self.has_error_body and is_body and field not in status_fields
+        # A 200 with an error inside may well hold data too, so only a bad status empties it.
+        return (
+            self.failing
+            and self.trouble is Trouble.HTTP_STATUS
+            and is_body
+            and field not in status_fields
+        )
 
     def equals(self, value: Value, word: object) -> bool | None:
         """Compare a status such as `body["status"]` with a word, or with the code 0."""
@@ -111,13 +119,13 @@ class Fault:
             return not self.failing
         return self.failing if str(word).lower() in _BAD_STATUSES else None
 
-    def is_instance(self, value: Value, *, of_exception: bool) -> bool | None:
+    def is_instance(self, value: Value, *, of_exception: bool, of_container: bool) -> bool | None:
         if value.reply is not self.reply:
             return None
         if self.trouble is Trouble.GATHERED_EXCEPTION and value.depth is not Depth.WHOLE:
             return of_exception == self.failing
         is_target = value.field == self.field and value.depth in (Depth.WHOLE, Depth.FIELD)
-        if self.trouble is Trouble.WRONG_TYPE and is_target and not of_exception:
+        if self.trouble is Trouble.WRONG_TYPE and is_target and of_container:
             return not self.failing
         return None
 
@@ -130,7 +138,7 @@ def possible_faults(reply: Reply, *, helper_returns_none: bool) -> Iterator[Faul
         return
     is_unguarded = not reply.passed_on
     if (
-        fields & _EXPLICIT_HTTP_FIELDS
+        fields & EXPLICIT_HTTP_FIELDS
         or (is_remote and fields & HTTP_STATUS_FIELDS and reply.compared_with)
         or (reply.channel is Channel.HTTP and is_unguarded)
     ):
@@ -139,7 +147,8 @@ def possible_faults(reply: Reply, *, helper_returns_none: bool) -> Iterator[Faul
             yield Fault(reply, Trouble.HTTP_STATUS, status)
     if fields & EXIT_STATUS_FIELDS or (reply.channel is Channel.PROCESS and is_unguarded):
         yield Fault(reply, Trouble.EXIT_STATUS)
-    if is_remote and fields & (ERROR_FIELDS | SUCCESS_FIELDS | {"status", "code"}):
+    has_status_word = fields & {"status", "code"} and not reply.compared_with
+    if is_remote and (has_status_word or fields & (ERROR_FIELDS | SUCCESS_FIELDS)):
         yield Fault(reply, Trouble.ERROR_BODY)
     if reply.effect >= Effect.LIKELY:
         for field in sorted(reply.type_tested):

@@ -14,7 +14,6 @@ from emptyhanded.lint.flow.values import (
     ERROR,
     NONE,
     UNKNOWN,
-    Channel,
     Kind,
     Reply,
     Value,
@@ -22,7 +21,6 @@ from emptyhanded.lint.flow.values import (
 )
 from emptyhanded.lint.flow.walker import Frame, LoopExits, State, Walker, merged
 from emptyhanded.lint.flow.writes import YIELDED, writes_of
-from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.syntax import Loop, Statement, spell, statements, walk
 from emptyhanded.lint.words import names_error
 
@@ -115,8 +113,10 @@ class Follower(Walker):
         if state.reacting and not (spread and item.kind in BLANK):
             if container.kind is Kind.GIVEN and item.kind is Kind.ERROR:
                 return state.setting({REPORTED: ERROR})  # In the caller's own list of errors.
-            if not container.lost and not item.is_data and name != YIELDED:
+            if not container.lost and not item.is_data:
                 return state.setting({name: ERROR})  # Such as a list of what was skipped.
+            if name == YIELDED:
+                return state.setting({name: ERROR})  # Whatever it yields now is about the failure.
             state = state.setting({name: replace(container, lost=False)})  # A stand-in is added.
         return super().add(name, item, state, spread=spread)
 
@@ -181,7 +181,7 @@ class Follower(Walker):
         return rest
 
     def entering(self, node: Loop, header: Value, state: State) -> State | None:
-        return None if header.truth is False else state
+        return None if header.truth is False else super().entering(node, header, state)
 
     def skipping(self, node: Loop, header: Value, state: State) -> State | None:
         if header.lost:

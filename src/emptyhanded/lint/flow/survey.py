@@ -7,19 +7,16 @@ import libcst as cst
 from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.flow.evaluate import Evaluator
 from emptyhanded.lint.flow.values import (
-    BLANK,
     EMPTY,
     ERROR,
-    UNKNOWN,
-    Depth,
     Kind,
     Reply,
     Value,
 )
 from emptyhanded.lint.flow.walker import Frame, State, Walker, merged
-from emptyhanded.lint.flow.writes import YIELDED, writes_of
+from emptyhanded.lint.flow.writes import YIELDED
 from emptyhanded.lint.index.effects import Effect
-from emptyhanded.lint.syntax import Loop, Statement, Try, spell, statements, walk
+from emptyhanded.lint.syntax import Statement, Try, spell, statements, walk
 
 
 @dataclass
@@ -60,14 +57,15 @@ class Survey(Walker):
         self.run(function, body, start)
 
     def statement(self, node: Statement, state: State) -> State | None:
-        self._before = state
+        self._before = replace(state, reacting=False) if state.reacting else state
         return super().statement(node, state)
 
     def evaluated(self, evaluator: Evaluator, state: State) -> State:
         for reply in evaluator.made:
             self.origins.setdefault(reply, Place(list(self.trail), self._before))
         for guard in self._open:
-            guard.effect = max([guard.effect, *(reply.effect for reply in evaluator.made)])
+            unknown = Effect.UNKNOWN if evaluator.called_unknown else Effect.NONE
+            guard.effect = max(guard.effect, unknown, *(reply.effect for reply in evaluator.made))
             guard.decodes_reply |= evaluator.decoded_reply
         return state
 
@@ -77,11 +75,6 @@ class Survey(Walker):
             for part in walk(node):
                 if type(part) is cst.Name and part.value in state.variables:
                     self.returned_variables[part] = state.variables[part.value]
-
-    def entering(self, node: Loop, header: Value, state: State) -> State:
-        """Allow for earlier turns of the loop, which may have added to its variables."""
-        grown = writes_of([node.body]).grown & state.variables.keys()
-        return state.setting({name: _grown(state.variables[name]) for name in grown})
 
     def try_(self, node: Try, state: State) -> State | None:
         self._begin(node, state)
@@ -105,12 +98,6 @@ class Survey(Walker):
         return ended or (state if self.context.suppressed(node) else None)
 
     def _begin(self, node: Try | cst.With, state: State) -> None:
-        guard = Guard(list(self.trail), state, node)
+        guard = Guard(list(self.trail), replace(state, reacting=False), node)
         self.guards.append(guard)
         self._open.append(guard)
-
-
-def _grown(value: Value) -> Value:
-    if value.kind is Kind.EMPTY:
-        return Value(Kind.COLLECTION)
-    return UNKNOWN if value.kind in (*BLANK, Kind.CONSTANT) else replace(value, truth=None)

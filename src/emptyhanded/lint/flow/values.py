@@ -11,7 +11,14 @@ import libcst as cst
 
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.summary import Function
-from emptyhanded.lint.words import claims_absence, mentions_failure, names_error, names_success
+from emptyhanded.lint.words import (
+    claims_absence,
+    mentions_failure,
+    names_error,
+    names_success,
+    vocabulary,
+    words,
+)
 
 
 class Kind(Enum):
@@ -54,6 +61,7 @@ class Reply:
     passed_on: bool = False  # To a function that may check it.
 
 
+_PAGING_WORDS = vocabulary("total count cursor next page more offset limit")
 NO_LITERAL = object()
 BLANK = (Kind.FALSY, Kind.EMPTY, Kind.ABSENCE)
 COLLECTIONS = (Kind.EMPTY, Kind.COLLECTION)
@@ -68,6 +76,7 @@ class Value:
     reply: Reply | None = None
     depth: Depth = Depth.WHOLE
     field: str = ""
+    is_written_out: bool = False
     maker: str = ""  # The class that was called to make it.
 
     @property
@@ -77,6 +86,11 @@ class Value:
     @property
     def is_data(self) -> bool:
         return self.kind is Kind.COLLECTION or (self.kind is Kind.UNKNOWN and bool(self.effect))
+
+    @property
+    def may_be_empty(self) -> bool:
+        """True of a collection, unless its items are written out."""
+        return self.kind in COLLECTIONS and not self.is_written_out
 
     @property
     def follows_failure(self) -> bool:
@@ -101,14 +115,14 @@ def constant(literal: object) -> Value:
     return Value(Kind.FALSY, truth=False, literal=literal)
 
 
-def text(words: str) -> Value:
-    if not words:
+def text(said: str) -> Value:
+    if not said:
         return Value(Kind.FALSY, truth=False)
-    if claims_absence(words):
+    if claims_absence(said):
         return Value(Kind.ABSENCE, truth=True)
-    if mentions_failure(words):
+    if mentions_failure(said):
         return ERROR
-    if words.strip() in ("[]", "{}") or (words.startswith("{") and "[]" in words):
+    if said.strip() in ("[]", "{}") or (said.startswith("{") and "[]" in said):
         return Value(Kind.EMPTY, truth=True)
     return Value(Kind.CONSTANT, truth=True)
 
@@ -121,6 +135,8 @@ def labelled(name: str, value: Value) -> Value:
         return replace(value, kind=Kind.ERROR)
     if names_success(name) and value.literal is False:
         return replace(value, kind=Kind.ERROR)
+    if value.kind is Kind.UNKNOWN and _PAGING_WORDS.intersection(words(name)):
+        return Value(Kind.GIVEN)  # It describes the rows, and is no data of its own.
     return value
 
 
@@ -136,7 +152,9 @@ def record(parts: Sequence[Value], maker: str = "") -> Value:
         return Value(Kind.ABSENCE, True, lost=lost)
     if any(part.is_data for part in parts):
         lost = any(part.lost and part.kind is not Kind.FALSY for part in parts)
-        kind = Kind.COLLECTION if kinds.intersection(COLLECTIONS) else Kind.UNKNOWN
+        # An envelope holds rows and nothing else that was fetched. Anything more is a record.
+        is_envelope = all(part.may_be_empty for part in parts if part.is_data)
+        kind = Kind.COLLECTION if is_envelope else Kind.UNKNOWN
         return replace(derived(parts), kind=kind, truth=True, lost=lost, maker=maker)
     if Kind.EMPTY in kinds:
         return Value(Kind.EMPTY, True, lost=lost, maker=maker)

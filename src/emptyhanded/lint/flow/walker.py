@@ -12,17 +12,15 @@ from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.flow.evaluate import Evaluator, item_of, target_names
 from emptyhanded.lint.flow.faults import Fault
 from emptyhanded.lint.flow.values import (
-    COLLECTIONS,
+    BLANK,
     UNKNOWN,
-    Depth,
     Kind,
     Value,
     added,
-    derived,
     either,
     labelled,
 )
-from emptyhanded.lint.flow.writes import SPREADING, YIELDED, mutation, root_name
+from emptyhanded.lint.flow.writes import SPREADING, YIELDED, mutation, root_name, writes_of
 from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.syntax import Loop, Statement, Try, spell, statements, text_of
 
@@ -151,7 +149,7 @@ class Walker:
             return None
         if isinstance(node, cst.AugAssign):
             name = root_name(node.target)
-            return self.add(name, labelled(spell(node.target), value), after, spread=True)
+            return self.add(name, labelled(_key_of(node.target) or name, value), after, spread=True)
         targets = (
             [t.target for t in node.targets] if isinstance(node, cst.Assign) else [node.target]
         )
@@ -227,7 +225,9 @@ class Walker:
         return self.leave_loop(ended, self.skipping(node, value, entered))
 
     def entering(self, node: Loop, header: Value, state: State) -> State | None:
-        return state
+        """Allow for earlier turns of the loop, which may have added to its variables."""
+        grown = writes_of([node.body]).grown & state.variables.keys()
+        return state.setting({name: _grown(state.variables[name]) for name in grown})
 
     def skipping(self, node: Loop, header: Value, state: State) -> State | None:
         """Return the state if the body never runs."""
@@ -282,6 +282,12 @@ def _as_test(subject: cst.BaseExpression, pattern: cst.MatchPattern) -> cst.Base
                 test = cst.BooleanOperation(test, cst.Or(), _as_test(subject, other.pattern))
             return test
     return cst.Name("pattern")
+
+
+def _grown(value: Value) -> Value:
+    if value.kind is Kind.EMPTY:
+        return Value(Kind.COLLECTION, lost=value.lost)
+    return UNKNOWN if value.kind in (*BLANK, Kind.CONSTANT) else replace(value, truth=None)
 
 
 def _key_of(target: cst.BaseExpression) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from emptyhanded.lint.index import screen
+from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.frameworks import may_register
 from emptyhanded.lint.index.references import (
     instances_of,
@@ -13,6 +14,8 @@ from emptyhanded.lint.index.references import (
     spell,
     values_of,
 )
+from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.shapes import always_raises, with_uses
 from emptyhanded.lint.index.summary import (
     Alias,
     Call,
@@ -34,7 +37,12 @@ _MAX_ALTERNATIVES = 8
 
 def build(tree: ast.Module, name: str) -> Module:
     module = Module(name, None)
-    _Builder(module).children(tree)
+    builder = _Builder(module)
+    builder.children(tree)
+    resolver = Resolver()
+    effects = Effects(resolver)
+    for function, nodes in builder.bodies.items():
+        screen.mark(function, nodes, resolver, effects)
     return module
 
 
@@ -43,7 +51,8 @@ class _Builder:
         self.module = module
         self.scope: Scope = module
         self.depth = 0
-        self.nodes: list[ast.AST] = []  # Those of the current function, for the screen.
+        self.nodes: list[ast.AST] = []  # Those of the current function.
+        self.bodies: dict[Function, list[ast.AST]] = {}
         self.visitors: dict[type, Callable[[Any], None]] = {
             ast.FunctionDef: self.function,
             ast.AsyncFunctionDef: self.function,
@@ -102,8 +111,8 @@ class _Builder:
         for statement in node.body:
             self.visit(statement)
         _describe_result(function, node, self.nodes)
-        function.calls = _with_uses(function.calls, self.nodes)
-        screen.mark(function, self.nodes)
+        function.calls = with_uses(function.calls, self.nodes)
+        self.bodies[function] = self.nodes
         self.scope, self.nodes = outer, outer_nodes
         for part in (node.args, node.returns, *node.decorator_list):
             if part is not None:
@@ -170,7 +179,9 @@ class _Builder:
     def call(self, node: ast.Call) -> None:
         self.children(node)
         callee = spell(node.func)
-        self.scope.calls.append(Call(callee, node.lineno, node.col_offset))
+        self.scope.calls.append(
+            Call(callee, node.lineno, node.col_offset, has_keywords=bool(node.keywords))
+        )
         arguments = [(None, argument) for argument in node.args]
         for keyword, value in [*arguments, *((named.arg, named.value) for named in node.keywords)]:
             if may_register(callee, keyword):
@@ -262,48 +273,5 @@ def _describe_result(function: Function, node: AnyFunction, nodes: list[ast.AST]
         for s in body
     )
     function.never_returns = last_name(function.annotation) in ("NoReturn", "Never") or (
-        not (returns or function.is_stub or function.is_generator) and screen.always_raises(body)
+        not (returns or function.is_stub or function.is_generator) and always_raises(body)
     )
-
-
-def _with_uses(calls: list[Call], nodes: list[ast.AST]) -> list[Call]:
-    """Say of each call whether it is awaited, and what becomes of its result."""
-    uses: dict[str, Use] = {}  # By the result's spelling: a call's, or a variable's.
-    stored: dict[str, str] = {}
-    awaited = set()
-    for node in nodes:
-        if type(node) is ast.Await:
-            awaited.add(spell(node))
-        elif type(node) is ast.Assign:
-            stored[spell(node.value)] = spell(node.targets[0])
-        elif type(node) is ast.AnnAssign and node.value:
-            stored[spell(node.value)] = spell(node.target)
-        elif type(node) is ast.Return and node.value:
-            uses.setdefault(spell(node.value), Use.RETURNED)
-        elif (tested := _collapsed(node)) is not None:
-            uses[spell(tested)] = Use.COLLAPSED
-
-    def described(call: Call) -> Call:
-        result = f"{call.reference}.()"
-        use = uses.get(result) or uses.get(stored.get(result, ""), Use.CALLED)
-        return call._replace(use=use, awaited=result in awaited)
-
-    return [call if call.use is Use.HANDED else described(call) for call in calls]
-
-
-def _collapsed(node: ast.AST) -> ast.expr | None:
-    """Return `x` from `x or []`, `x if x else []` or `if not x: return []`."""
-    if type(node) is ast.BoolOp:
-        is_default = isinstance(node.op, ast.Or) and screen.is_blank(node.values[-1])
-        return node.values[0] if is_default else None
-    if type(node) is ast.If and isinstance(last := node.body[-1], ast.Return):
-        when_true, when_false = last.value, None
-    elif type(node) is ast.IfExp:
-        when_true, when_false = node.body, node.orelse
-    else:
-        return None
-    match node.test:
-        case ast.UnaryOp(op=ast.Not(), operand=tested) | ast.Compare(left=tested, ops=[ast.Is()]):
-            return tested if screen.is_blank(when_true) else None
-        case ast.Compare(left=tested, ops=[ast.IsNot()]) | tested:
-            return tested if screen.is_blank(when_false) else None

@@ -2,6 +2,7 @@
 
 import builtins
 from enum import IntEnum
+from functools import cache
 
 from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
@@ -10,12 +11,14 @@ from emptyhanded.lint.words import has_word, vocabulary, words
 
 class Effect(IntEnum):
     NONE = 0
-    POSSIBLE = 1
-    LIKELY = 2
-    CERTAIN = 3
+    UNKNOWN = 1  # Somebody else's code, and its name says nothing.
+    POSSIBLE = 2
+    LIKELY = 3
+    CERTAIN = 4
 
 
 HTTP_PACKAGES = vocabulary("requests httpx httpx2 aiohttp urllib3 curl_cffi niquests")
+HTTP_VERBS = vocabulary("get post put patch delete request send")
 IO_PACKAGES = HTTP_PACKAGES | vocabulary(
     "urllib http socket ssl subprocess smtplib imaplib poplib ftplib xmlrpc shelve dbm glob shutil "
     "zipfile tarfile aiofiles fsspec paramiko websockets grpc sqlite3 aiosqlite psycopg psycopg2 "
@@ -52,12 +55,19 @@ _REMOTE_OBJECTS = vocabulary(
     "vectorstore engine service driver bucket sdk backend repo repository retriever loader reader "
     "browser fs objects pool gateway"
 )
+_MEMORY_VERBS = vocabulary(
+    "as to from is has parse format convert build make validate normalize serialize deserialize "
+    "render clean sanitize strip merge sort filter match compile compute calculate encode decode "
+    "split escape truncate coerce"
+)
+# Methods of lists and strings that remote clients also have.
+_SHARED_METHODS = vocabulary("add index insert keys text update")
 _LOGGERS = vocabulary("log logger logging console warnings span tracer metrics")
 _MEMORY_METHODS = vocabulary(
-    "append extend insert add update pop remove discard clear copy items keys values setdefault "
-    "sort index join split rsplit splitlines strip lstrip rstrip lower upper replace format encode "
+    "append extend pop remove discard clear copy items values setdefault "
+    "sort join split rsplit splitlines strip lstrip rstrip lower upper replace format encode "
     "decode startswith endswith partition rpartition title group groups groupdict match findall "
-    "finditer sub isoformat strftime json text dict model_dump model_dump_json model_validate "
+    "finditer sub isoformat strftime json dict model_dump model_dump_json model_validate "
     "to_dict as_dict from_dict tolist find_all find_next get_text loads dumps done cancel is_set"
 )
 _MAX_CALL_DEPTH = 6
@@ -69,7 +79,13 @@ class Effects:
         self._known: dict[tuple[Function, int], Effect] = {}
 
     def of_call(
-        self, scope: Scope, reference: str, *, awaited: bool, depth: int = _MAX_CALL_DEPTH
+        self,
+        scope: Scope,
+        reference: str,
+        *,
+        awaited: bool,
+        has_keywords: bool,
+        depth: int = _MAX_CALL_DEPTH,
     ) -> Effect:
         if is_logging(reference):
             return Effect.NONE
@@ -78,24 +94,35 @@ class Effects:
         if known and None not in known:
             return max(effect for effect in known if effect is not None)
         guess = _by_name(reference)
-        return max(guess, Effect.LIKELY if awaited else Effect.NONE, *filter(None, known))
+        is_remote_style = awaited or (
+            has_keywords
+            and is_delegated(reference)
+            and (guess > Effect.NONE or reference.rpartition(".")[2] in _SHARED_METHODS)
+        )
+        return max(guess, Effect.LIKELY if is_remote_style else guess, *filter(None, known))
 
     def _of_symbol(self, symbol: Symbol, depth: int) -> Effect | None:
         match symbol:
             case Bound(function) if not function.is_stub:
-                return self._of_function(function, depth - 1)
+                return self.of_function(function, depth - 1)
             case External(name):
                 return _of_external(name)
             case Class():
                 return Effect.NONE
         return None
 
-    def _of_function(self, function: Function, depth: int) -> Effect:
+    def of_function(self, function: Function, depth: int = _MAX_CALL_DEPTH) -> Effect:
         if depth == 0:
             return Effect.NONE
         if (function, depth) not in self._known:
             effects = [
-                self.of_call(function, call.reference, awaited=call.awaited, depth=depth)
+                self.of_call(
+                    function,
+                    call.reference,
+                    awaited=call.awaited,
+                    has_keywords=call.has_keywords,
+                    depth=depth,
+                )
                 for call in function.calls
                 if call.use is not Use.HANDED
             ]
@@ -103,6 +130,12 @@ class Effects:
         return self._known[function, depth]
 
 
+def is_address(text: str, reference: str) -> bool:
+    """Whether an argument, given as its literal text and its spelling, is a URL or its path."""
+    return "/" in text or words(reference)[-1:] in (("url",), ("endpoint",))
+
+
+@cache
 def is_logging(reference: str) -> bool:
     *owners, name = reference.replace(".()", "").split(".")
     if owners and words(owners[-1])[-1:] and words(owners[-1])[-1] in _LOGGERS:
@@ -124,25 +157,31 @@ def _of_external(name: str) -> Effect | None:
         return None  # Undefined here: it may come from a star import.
     if package in _MEMORY_PACKAGES:
         return Effect.NONE if name.count("()") < 2 and ".[]" not in name else None
-    if package in IO_PACKAGES and name.count("()") < 2 and last not in _MEMORY_METHODS:
+    if package in IO_PACKAGES and name.count("()") < 2 and last not in (*_MEMORY_METHODS, "text"):
         return Effect.CERTAIN
     return None
 
 
+@cache
 def _by_name(reference: str) -> Effect:
     *owners, name = reference.replace(".()", "").replace(".[]", "").split(".")
+    verb = "".join(words(name)[:1])
     if name in _IO_NAMES:
         return Effect.CERTAIN
-    if name in _MEMORY_METHODS or owners == ["?"]:
+    if name in _MEMORY_METHODS or verb in _MEMORY_VERBS or owners == ["?"]:
         return Effect.NONE
     is_result = reference.endswith((f"().{name}", f"[].{name}"))
-    if any(words(owner)[-1:] and words(owner)[-1] in _REMOTE_OBJECTS for owner in owners):
+    if any(_REMOTE_OBJECTS.intersection(words(owner)[-1:]) for owner in owners):
         return Effect.NONE if is_result and name == "get" else Effect.LIKELY
-    if name == "get":
+    if name == "get" or name in _SHARED_METHODS:
         return Effect.NONE
     if has_word(name, _IO_VERBS):
         return Effect.LIKELY
-    if has_word(name, _WEAK_VERBS):
-        is_delegated = len(owners) > 1 and owners[0] == "self"
-        return Effect.LIKELY if is_delegated else Effect.POSSIBLE
-    return Effect.POSSIBLE if len(owners) > 1 and owners[0] == "self" else Effect.NONE
+    if has_word(verb, _WEAK_VERBS):
+        return Effect.LIKELY if is_delegated(reference) else Effect.POSSIBLE
+    return Effect.POSSIBLE if is_delegated(reference) else Effect.UNKNOWN
+
+
+def is_delegated(reference: str) -> bool:
+    """True of `self.jira.projects`: a method of an object that this one holds."""
+    return reference.startswith("self.") and reference.count(".") > 1

@@ -27,6 +27,7 @@ class Call(NamedTuple):
     offset: int
     use: Use = Use.CALLED
     awaited: bool = False
+    has_keywords: bool = False
 
 
 class Import(NamedTuple):
@@ -88,7 +89,7 @@ class Function(Scope):
     is_stub: bool = False
     is_generator: bool = False
     may_drop_failure: bool = False
-    tests_results: bool = False
+    gives_value: bool = False
 
     def has_decorator(self, *names: str) -> bool:
         return any(

@@ -5,10 +5,10 @@ import re
 import libcst as cst
 
 from emptyhanded.lint.flow.analysis import Analysis
-from emptyhanded.lint.flow.values import COLLECTIONS, Kind
+from emptyhanded.lint.flow.values import Kind
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import elements, keyword, spell, text_of
-from emptyhanded.lint.words import is_plural, vocabulary, words
+from emptyhanded.lint.words import is_plural, names_write, vocabulary, words
 
 _SEQUENCES = vocabulary(
     "list set frozenset sequence mutablesequence iterable collection abstractset deque dataframe "
@@ -18,35 +18,36 @@ _MAPPINGS = vocabulary("dict mapping mutablemapping defaultdict ordereddict")
 _WRAPPERS = vocabulary("optional union annotated awaitable result")
 _SCALARS = vocabulary("int float bool none bytes")
 _MANY_ROWS = vocabulary("fetchall fetchmany all listdir glob rglob tolist lrange smembers keys")
+_LARGEST_ENVELOPE = 3
 _LISTING_VERBS = vocabulary("list search")
 
 
 def returns_collection(analysis: Analysis) -> bool:
     annotation = analysis.fragment.node.returns
-    if is_collection_annotation(annotation):
+    if annotation and _is_collection_type(annotation.annotation):
         return True
     if annotation and _SCALARS.issuperset(
         spell(e).lower() for e in elements(annotation.annotation)
     ):
         return False
+    if names_write(analysis.function.name):
+        return False  # What a command sends back is a receipt.
     is_text = analysis.function.annotation == "str"
     return any(
         value.kind is not Kind.ERROR
-        and (
-            (value.kind in COLLECTIONS) or _sounds_like_many(node.value, analysis, is_text=is_text)
-        )
+        and (value.may_be_empty or _sounds_like_many(node.value, analysis, is_text=is_text))
         for node, value in analysis.results
     )
 
 
-def is_collection_annotation(annotation: cst.Annotation | None) -> bool:
-    return annotation is not None and _is_collection_type(annotation.annotation)
+def is_sequence_annotation(text: str) -> bool:
+    names = re.findall(r"(?:^|\||Optional\[)['\s]*(?:\w+\.)*(\w+)", text)
+    return not _SEQUENCES.isdisjoint(name.lower() for name in names)
 
 
 def _is_collection_type(node: cst.BaseExpression) -> bool:
     if (quoted := text_of(node)) is not None:
-        names = re.findall(r"(?:^|\||Optional\[)\s*(?:\w+\.)*(\w+)", quoted)
-        return not _SEQUENCES.isdisjoint(name.lower() for name in names)
+        return is_sequence_annotation(quoted)
     if isinstance(node, cst.BinaryOperation):
         return any(map(_is_collection_type, elements(node)))
     if not isinstance(node, cst.Subscript):
@@ -76,7 +77,9 @@ def _sounds_like_many(
         case _ if is_text:
             return False
         case cst.Dict():
-            return any(_sounds_like_many(e.value, analysis, is_text=False) for e in node.elements)
+            parts = [element.value for element in node.elements]
+            is_small = len(parts) <= _LARGEST_ENVELOPE
+            return is_small and any(_sounds_like_many(p, analysis, is_text=False) for p in parts)
         case cst.Call():
             return _gives_many(node, analysis)
         case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=key))]):
@@ -92,7 +95,7 @@ def _sounds_like_many(
 def _gives_many(call: cst.Call, analysis: Analysis) -> bool:
     helper = analysis.context.helper(call)
     if helper and helper.annotation:
-        return _is_collection_type(cst.SimpleString(repr(helper.annotation)))
+        return is_sequence_annotation(helper.annotation)
     name = last_name(spell(call.func))
     is_reader = words(name)[:1] in (("get",), ("fetch",), ("find",), ("load",))
     return (

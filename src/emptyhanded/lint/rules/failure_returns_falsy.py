@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from emptyhanded.lint.flow.analysis import Failure, Outcome
 from emptyhanded.lint.flow.values import COLLECTIONS
-from emptyhanded.lint.rules.collections import is_collection_annotation
+from emptyhanded.lint.rules.collections import is_sequence_annotation
 from emptyhanded.lint.rules.subject import Report, Subject
 from emptyhanded.lint.words import names_existence_check, names_lookup, names_write
 
@@ -30,7 +30,7 @@ def _none_is_distinct(subject: Subject) -> bool:
     """Where nothing found is an empty list, None is free to mean failure."""
     analysis = subject.analysis
     values = [value for _, value in analysis.results]
-    gives_collection = is_collection_annotation(analysis.fragment.node.returns) or any(
+    gives_collection = is_sequence_annotation(analysis.function.annotation) or any(
         value.kind in COLLECTIONS and value.truth is not True for value in values
     )
     return gives_collection and not any(value.literal is None for value in values)

@@ -1,0 +1,83 @@
+"""Shapes of code that the index recognises without the flow analysis."""
+
+import ast
+from collections.abc import Sequence
+
+from emptyhanded.lint.index.references import spell
+from emptyhanded.lint.index.summary import Call, Use
+from emptyhanded.lint.words import claims_absence, names_error
+
+
+def with_uses(calls: list[Call], nodes: list[ast.AST]) -> list[Call]:
+    """Say of each call whether it is awaited, and what becomes of its result."""
+    uses: dict[str, Use] = {}  # By the result's spelling: a call's, or a variable's.
+    stored: dict[str, str] = {}
+    awaited = set()
+    for node in nodes:
+        if type(node) is ast.Await:
+            awaited.add(spell(node))
+        elif type(node) is ast.Assign:
+            stored[spell(node.value)] = spell(node.targets[0])
+        elif type(node) is ast.AnnAssign and node.value:
+            stored[spell(node.value)] = spell(node.target)
+        elif type(node) is ast.Return and node.value:
+            uses.setdefault(spell(node.value), Use.RETURNED)
+        elif (tested := _collapsed(node)) is not None:
+            uses[spell(tested)] = Use.COLLAPSED
+
+    def described(call: Call) -> Call:
+        result = f"{call.reference}.()"
+        use = uses.get(result) or uses.get(stored.get(result, ""), Use.CALLED)
+        return call._replace(use=use, awaited=result in awaited)
+
+    return [call if call.use is Use.HANDED else described(call) for call in calls]
+
+
+def _collapsed(node: ast.AST) -> ast.expr | None:
+    """Return `x` from `x or []`, `x if x else []` or `if not x: return []`."""
+    if type(node) is ast.BoolOp:
+        is_default = isinstance(node.op, ast.Or) and is_blank(node.values[-1])
+        return node.values[0] if is_default else None
+    if type(node) is ast.If and isinstance(last := node.body[-1], ast.Return):
+        when_true, when_false = last.value, None
+    elif type(node) is ast.IfExp:
+        when_true, when_false = node.body, node.orelse
+    else:
+        return None
+    match node.test:
+        case ast.UnaryOp(op=ast.Not(), operand=tested) | ast.Compare(left=tested, ops=[ast.Is()]):
+            return tested if is_blank(when_true) else None
+        case ast.Compare(left=tested, ops=[ast.IsNot()]) | tested:
+            return tested if is_blank(when_false) else None
+
+
+def always_raises(body: Sequence[ast.stmt]) -> bool:
+    """True only of the plain cases: the block ends by raising, and has no other way out."""
+    last = body[-1] if body else None
+    if isinstance(last, ast.If):
+        ends = always_raises(last.body) and always_raises(last.orelse)
+    else:
+        ends = isinstance(last, ast.Raise)
+    exits = (ast.Return, ast.Continue, ast.Break)
+    return ends and not any(isinstance(n, exits) for s in body[:-1] for n in ast.walk(s))
+
+
+def is_blank(node: ast.expr | None) -> bool:
+    """True of `[]`, `list()`, "No rows found" and the like."""
+    match node:
+        case ast.List(elts=[]) | ast.Tuple(elts=[]) | ast.Dict(keys=[]):
+            return True
+        case ast.Call(func=ast.Name(id="list" | "dict" | "set" | "tuple"), args=[], keywords=[]):
+            return True
+        case ast.Call(func=ast.Attribute(attr="dumps"), args=[inner, *_]):
+            return is_blank(inner)
+        case ast.Dict(keys=keys, values=values):
+            names = [key.value for key in keys if isinstance(key, ast.Constant)]
+            return any(map(is_blank, values)) and not any(names_error(str(n)) for n in names)
+        case ast.Constant(value=str(text)):
+            return text in ("[]", "{}") or claims_absence(text)
+        case ast.JoinedStr(values=parts):
+            return claims_absence(
+                "".join(str(p.value) if type(p) is ast.Constant else "{}" for p in parts)
+            )
+    return False
