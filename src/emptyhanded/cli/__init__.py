@@ -13,6 +13,7 @@ from emptyhanded.cli.terminal import printable
 # Only the chosen command is imported, so that none pays for another's dependencies.
 COMMANDS = {
     "check": 'Find where a failure can turn into "no results".',
+    "fix": "Make swallowed failures raise, and wrap the tools above them.",
     "rule": "Explain a rule, or list them all.",
 }
 

@@ -39,6 +39,11 @@ _RULES = (
         is_default=False,
     ),
     Rule("EH201", "undeclared-empty", "A tool does not say what its empty result means."),
+    Rule("EH202", "tool-reaches-swallow", "A tool calls a function that swallows a failure."),
+    Rule("EH203", "falsy-empty-predicate", 'An `empty_when` calls 0, False or "" empty.'),
+    Rule("EH204", "misplaced-wrapper", "The wrapper is outermost, or lacks its `deliver`."),
+    Rule("EH205", "error-as-success", "A tool returns an error as a success.", is_default=False),
+    Rule("EH301", "result-collapsed", "A caller merges `Err` with `Empty` again."),
 )
 RULES = {rule.code: rule for rule in _RULES}
 DEFAULT_CODES = frozenset(rule.code for rule in _RULES if rule.is_default)

@@ -4,21 +4,33 @@ import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from emptyhanded.lint.findings import Finding, unchecked
+from emptyhanded.lint.findings import Finding, Rewrite, unchecked
 from emptyhanded.lint.index.build import build
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Function, Module, Use
-from emptyhanded.lint.index.tools import Tool, find_tools
+from emptyhanded.lint.index.tools import Tool, find_tools, gives_result, result_calls
+from emptyhanded.lint.noqa import Suppressions
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse
+
+
+@dataclass(frozen=True)
+class Known:
+    """What other files reveal about this one's functions, each given by its number."""
+
+    tools: Mapping[int, Tool] = field(default_factory=dict)
+    result_calls: Mapping[int, frozenset[str]] = field(default_factory=dict)
 
 
 @dataclass
 class FileReport:
-    """Every finding of every rule. Selection and `# noqa` are applied later."""
+    """Every finding of every rule, suppressed or not. The caller selects."""
 
     module: Module | None = None
+    known: Known = field(default_factory=Known)
     findings: list[Finding] = field(default_factory=list)
-    tools: Mapping[int, Tool] = field(default_factory=dict)  # By the line of the `def`.
+    # Each None on failure. One that is no EH106 still matters if a caller makes it empty.
+    none_on_failure: list[Finding] = field(default_factory=list)
+    wraps: dict[int, Rewrite] = field(default_factory=dict)  # For each tool, by its number.
 
 
 def check_source(
@@ -27,20 +39,20 @@ def check_source(
     tool_decorators: Sequence[str] = (),
     *,
     tree: ast.Module | None = None,
+    known: Known | None = None,
+    index_only: bool = False,
     screen: bool = True,
 ) -> FileReport:
     """Never raises: whatever goes wrong is an EH001. `name` is the module's own."""
     report = FileReport()
     try:
+        tree = tree or parse(source)
         with room_to_recurse():
-            report.module = module = build(tree or parse(source), name)
+            report.module = module = build(tree, name)
             resolver = Resolver()
-            tools: dict[int, Tool] = {}
-            for function, tool in find_tools(module, resolver, tool_decorators):
-                tools.setdefault(function.line, tool)
-            report.tools = tools
-            candidates = _candidates(module, resolver, tools) if screen else module.functions
-            if candidates:
+            report.known = known or _known_from_file(module, resolver, tool_decorators)
+            candidates = _candidates(module, resolver, report.known) if screen else module.functions
+            if candidates and not index_only:
                 from emptyhanded.lint.inspection import inspect  # Imports libcst, which is slow.
 
                 inspect(source, candidates, resolver, report)
@@ -48,11 +60,21 @@ def check_source(
         report.findings.append(unchecked(error))
     except Exception as error:
         report.findings.append(unchecked(UncheckedError.from_crash(error)))
-    report.findings.sort(key=lambda finding: (finding.span.start, finding.code))
+    suppressions = Suppressions(source)
+    report.findings = suppressions.marked(report.findings)
+    report.none_on_failure = suppressions.marked(report.none_on_failure)
     return report
 
 
-def _candidates(module: Module, resolver: Resolver, tools: Mapping[int, Tool]) -> list[Function]:
+def _known_from_file(module: Module, resolver: Resolver, tool_decorators: Sequence[str]) -> Known:
+    tools: dict[int, Tool] = {}
+    for function, tool in find_tools(module, resolver, tool_decorators):
+        tools.setdefault(function.number, tool)
+    has_results = any(gives_result(module.functions[number], resolver) for number in tools)
+    return Known(tools, result_calls(module, resolver) if has_results else {})
+
+
+def _candidates(module: Module, resolver: Resolver, known: Known) -> list[Function]:
     has_suspects = any(function.may_drop_failure for function in module.functions)
 
     def calls_suspect(function: Function) -> bool:
@@ -67,6 +89,7 @@ def _candidates(module: Module, resolver: Resolver, tools: Mapping[int, Tool]) -
         function
         for function in module.functions
         if function.may_drop_failure
-        or function.line in tools
+        or function.number in known.tools
+        or function.number in known.result_calls
         or (has_suspects and function.gives_value and calls_suspect(function))
     ]

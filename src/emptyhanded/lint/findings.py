@@ -20,6 +20,7 @@ class Rewrite:
     advice: str
     edits: tuple[Edit, ...] = ()
     by_hand: str = ""  # Why only the author can decide, if so.
+    is_in_helper: bool = False  # The finding goes once a helper's None on failure is mended.
 
 
 class Step(NamedTuple):
@@ -35,9 +36,10 @@ class Finding:
     code: str
     message: str
     span: Span
-    function_line: int = 0  # That of the `def` around it.
+    function: int | None = None  # Its position among the module's functions, which edits keep.
     rewrite: Rewrite | None = None
     chain: tuple[Step, ...] = ()
+    is_suppressed: bool = False
 
 
 def unchecked(error: UncheckedError) -> Finding:

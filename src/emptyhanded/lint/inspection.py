@@ -7,29 +7,35 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from emptyhanded.lint.findings import Finding, unchecked
-from emptyhanded.lint.flow.analysis import Analysis
+from emptyhanded.lint.findings import Finding, Rewrite, unchecked
+from emptyhanded.lint.flow.analysis import Analysis, Outcome
 from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.index.tools import wrapper_position
+from emptyhanded.lint.rewrites import raising, wrapping
+from emptyhanded.lint.rewrites.editor import Editor
 from emptyhanded.lint.rules import CHECKS
-from emptyhanded.lint.rules.subject import Subject
+from emptyhanded.lint.rules.subject import Report, Subject
 from emptyhanded.lint.source import Position, Source, Span, UncheckedError
 from emptyhanded.lint.syntax import Fragment
 
 if TYPE_CHECKING:
-    from emptyhanded.lint.engine import FileReport
+    from emptyhanded.lint.engine import FileReport, Known
 
 _MAX_HELPER_DEPTH = 20
+_SEPARATE_ERR = Rewrite(
+    'Put `if result.status == "error": ...` first',
+    by_hand="only you know what this caller should do on a failure",
+)
 
 
 def inspect(
     source: Source, candidates: Sequence[Function], resolver: Resolver, report: FileReport
 ) -> None:
     """Add the candidates' findings to `report`."""
-    analyses = _Analyses(source, resolver)
+    analyses = _Analyses(source, resolver, report.known)
     analysed = [analysis for function in candidates if (analysis := analyses.of(function))]
     collapsed = {helper for analysis in analysed for helper in analysis.collapsed}
     report.findings += map(unchecked, analyses.errors[:1])
@@ -37,15 +43,37 @@ def inspect(
         function = analysis.function
         position = wrapper_position(function, resolver)
         wrapper = None if position is None else analysis.fragment.node.decorators[position]
-        subject = Subject(analysis, report.tools.get(function.line), wrapper, function in collapsed)
-        for code, check in CHECKS.items():
-            for node, message, failure in check(subject):
-                span = _heading(node, analysis.fragment, source)
-                report.findings.append(Finding(code, message, span, function.line))
+        tool = report.known.tools.get(function.number)
+        subject = Subject(analysis, tool, wrapper, function in collapsed)
+        _run_rules(subject, Editor(source, analysis.fragment), report)
+
+
+def _run_rules(subject: Subject, editor: Editor, report: FileReport) -> None:
+    number = subject.analysis.function.number
+    if subject.tool is not None:
+        report.wraps[number] = wrapping.rewrite(subject, editor)
+
+    def finding(code: str, reported: Report) -> Finding:
+        if reported.failure is not None:
+            rewrite = raising.rewrite(reported.failure, subject.analysis, editor)
+        elif code == "EH203":
+            rewrite = wrapping.with_is_empty(subject, reported.node, editor)
+        else:
+            rewrite = report.wraps[number] if code.startswith("EH2") else _SEPARATE_ERR
+        span = _heading(reported.node, editor.fragment, editor.source)
+        return Finding(code, reported.message, span, number, rewrite)
+
+    for code, check in CHECKS.items():
+        report.findings += [finding(code, reported) for reported in check(subject)]
+    for failure in subject.failures(Outcome.FALSY):
+        if failure.returns_none:
+            reported = Report(failure.node, f"{subject.cause(failure)} becomes `None`", failure)
+            report.none_on_failure.append(finding("EH106", reported))
 
 
 class _Analyses:
-    def __init__(self, source: Source, resolver: Resolver) -> None:
+    def __init__(self, source: Source, resolver: Resolver, known: Known) -> None:
+        self._known = known
         self.errors: list[UncheckedError] = []
         self._source = source
         self._resolver = resolver
@@ -58,7 +86,8 @@ class _Analyses:
             self._done[function] = None  # A function that calls itself learns nothing from that.
             self._depth += 1
             try:
-                context = Context(function, self._resolver, self._effects)
+                results = self._known.result_calls.get(function.number, frozenset())
+                context = Context(function, self._resolver, self._effects, results)
                 fragment = Fragment(self._source, function)
                 self._done[function] = Analysis(fragment, context, self._fails_with_none)
             except UncheckedError as error:

@@ -3,27 +3,40 @@
 import io
 import re
 import tokenize
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
-from flake8.defaults import NOQA_FILE, NOQA_INLINE_REGEX
-
+from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.source import Source
+
+_INLINE = re.compile(r"# noqa(?::\s?(?P<codes>(?:[A-Z]+\d+[,\s]*)+))?", re.IGNORECASE)
+_WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)  # With or without codes.
 
 
 class Suppressions:
     def __init__(self, source: Source) -> None:
         self._lines = source.lines if "noqa" in source.text.lower() else []
 
-    def cover(self, code: str, line: int) -> bool:
+    def marked(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Return the findings in order of position, each saying whether it is suppressed."""
+        ordered = sorted(findings, key=lambda finding: (finding.span.start, finding.code))
+        return [replace(f, is_suppressed=self._cover(f.code, f.span.start.line)) for f in ordered]
+
+    def _cover(self, code: str, line: int) -> bool:
         if not self._lines:
             return False
-        inline = NOQA_INLINE_REGEX.search(self._joined.get(line) or self._lines[line - 1])
-        return any(_names(comment, code) for comment in (inline, *self._file_level) if comment)
+        if self._covers_file:
+            return True
+        comment = _INLINE.search(self._joined.get(line) or self._lines[line - 1])
+        if comment is None or comment["codes"] is None:
+            return comment is not None
+        return code.startswith(tuple(re.findall(r"\w+", comment["codes"])))
 
     @cached_property
-    def _file_level(self) -> list[re.Match[str]]:
-        return [found for line in self._lines if (found := NOQA_FILE.match(line))]
+    def _covers_file(self) -> bool:
+        return any(map(_WHOLE_FILE.match, self._lines))
 
     @cached_property
     def _joined(self) -> dict[int, str]:
@@ -40,8 +53,3 @@ class Suppressions:
                         joined.update(dict.fromkeys(range(first, last + 1), text))
                     first = None
         return joined
-
-
-def _names(comment: re.Match[str], code: str) -> bool:
-    listed = comment["codes"]
-    return listed is None or code.startswith(tuple(filter(None, re.split(r"[,\s]+", listed))))

@@ -28,10 +28,12 @@ class Settings:
 
     def codes_for(self, path: Path, overrides: Selection) -> frozenset[str]:
         codes = overrides.applied_to(self.selection.applied_to(DEFAULT_CODES))
-        ignored = [
-            s for files, selectors in self.per_file_ignores if files.match(path) for s in selectors
+        return codes.difference(*map(matching, self.ignored_in(path)))
+
+    def ignored_in(self, path: Path) -> list[str]:
+        return [
+            code for files, codes in self.per_file_ignores if files.match(path) for code in codes
         ]
-        return codes.difference(*map(matching, ignored))
 
 
 class SettingsFinder:

@@ -6,7 +6,7 @@ import re
 import sys
 import tokenize
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,6 +57,33 @@ class Source:
     def lines(self) -> list[str]:
         """Lines as Python counts them: `str.splitlines` also breaks at form feeds."""
         return LINE_END.split(self.text)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+
+    def offset(self, at: Position) -> int:
+        is_past_end = at.line > len(self._starts)
+        return len(self.text) if is_past_end else self._starts[at.line - 1] + at.column
+
+    def slice(self, span: Span) -> str:
+        return self.text[self.offset(span.start) : self.offset(span.end)]
+
+    def line_end(self, line: int) -> str:
+        """Return the line's own ending, or the file's first if it has none."""
+        own = LINE_END.search(self.text, self.offset(Position(line, 0)))
+        found = own or LINE_END.search(self.text)
+        return found.group() if found else "\n"
+
+    def edited(self, edits: Iterable[tuple[Span, str]]) -> "Source":
+        parts, done = [], 0
+        for span, content in sorted(dict.fromkeys(edits), key=lambda edit: edit[0]):
+            start = self.offset(span.start)
+            if start < done:
+                raise ValueError("edits overlap")
+            parts += [self.text[done:start], content]
+            done = self.offset(span.end)
+        return Source("".join([*parts, self.text[done:]]), self.encoding)
 
     def position(self, line: int, byte_offset: int) -> Position:
         """Convert a position from `ast`, which counts UTF-8 bytes."""

@@ -146,7 +146,7 @@ def spell(node: cst.CSTNode | None) -> str:
     return "?"
 
 
-def keyword(call: cst.BaseExpression, name: str) -> cst.BaseExpression | None:
+def keyword(call: cst.CSTNode, name: str) -> cst.BaseExpression | None:
     arguments = call.args if isinstance(call, cst.Call) else ()
     return next((a.value for a in arguments if a.keyword and a.keyword.value == name), None)
 

@@ -17,8 +17,8 @@ _ABSENCE = re.compile(
 )
 _FAILURE = re.compile(
     r"error|fail|exception|time[d ]*out|unavailable|unreachable|unhealthy|denied|unauthori[sz]ed"
-    r"|forbidden|try again|retry|went wrong|problem|invalid|unknown|incomplete|partial|degraded|offline"
-    r"|rate.limit|not respond|no response|inaccessible|\bdown\b"
+    r"|forbidden|try again|retry|went wrong|problem|invalid|unknown|incomplete|partial|degraded"
+    r"|offline|rate.limit|not respond|no response|inaccessible|\bdown\b"
     r"|\b(could ?n.t|could not|can.t|cannot|unable to)\b(?! (find|locate))",
     re.IGNORECASE,
 )
@@ -53,7 +53,7 @@ _READING = vocabulary(
 _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
     "add append save store write put post set update upsert insert create delete remove drop "
-    "move modify clear send publish upload refresh register close start stop init initialize connect"
+    "move modify clear send publish upload refresh register close start stop init connect"
 )
 _NOT_PLURAL = vocabulary(
     "status details params args kwargs stats metrics settings options headers contents analysis "

@@ -54,6 +54,16 @@ class Failure:
         return [way_out for way_out, outcome in self.exits if outcome is self.outcome]
 
     @property
+    def lying_exits(self) -> list[Exit]:
+        return [
+            way_out for way_out, o in self.exits if o is not Outcome.REPORTED
+        ] or self.worst_exits
+
+    @property
+    def is_err_result(self) -> bool:
+        return self.fault is not None and self.fault.trouble is Trouble.ERR_RESULT
+
+    @property
     def is_answered_in_handler(self) -> bool:
         """Whether the handler holds the `return` itself."""
         if not isinstance(self.node, Handler):
@@ -186,7 +196,7 @@ class Analysis:
     @staticmethod
     def _counts(fault: Fault, way_out: Exit, outcome: Outcome, *, in_loop: bool) -> bool:
         if fault.trouble is Trouble.NONE_FROM_HELPER:
-            # To pass None along, or to do without an extra, is how such a helper is meant to be used.
+            # Such a helper is meant to have its None passed along, or done without.
             is_item = outcome is Outcome.PARTIAL and in_loop
             is_answer = way_out.node is not None and (
                 way_out.state.reacting or not way_out.state.blamed
@@ -240,5 +250,5 @@ class Analysis:
 
     @cached_property
     def _result_types(self) -> set[str]:
-        makers = {value.maker for _, value in self.results}
+        makers = {value.maker for _, value in self.results if value.is_data}
         return makers | set(re.findall(r"\w+", self.function.annotation))

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from emptyhanded.lint.flow.catching import is_exception_class
 from emptyhanded.lint.flow.conditions import verdict
-from emptyhanded.lint.flow.faults import Trouble
+from emptyhanded.lint.flow.faults import JSON_CONTAINERS, Trouble
 from emptyhanded.lint.flow.values import (
     BLANK,
     COLLECTIONS,
@@ -173,7 +172,7 @@ def _known_function(
     if name == "range" and all(type(each.literal) is int for each in arguments[:2]):
         return Value(Kind.CONSTANT, literal=range(*(int(str(a.literal)) for a in arguments[:2])))
     if name == "getattr" and len(arguments) > 1 and isinstance(arguments[1].literal, str):
-        return evaluator.field(first, arguments[1].literal)
+        return _lookup(evaluator, call, first, arguments[1:])
     if name == "isinstance" and len(arguments) == 2:
         return _is_instance(evaluator, first, call.args[1].value)
     return None
@@ -194,20 +193,15 @@ def _collected(call: cst.Call, name: str, arguments: list[Value]) -> Value:
 
 
 def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression) -> Value:
-    names = [last_name(spell(each)) for each in elements(types)]
+    classes = [last_name(spell(each)) for each in elements(types)]
     if subject.literal is None:
         return verdict(False, subject)
-    if subject.kind is Kind.EMPTY and {"list", "dict"}.issuperset(names):
+    if subject.kind is Kind.EMPTY and JSON_CONTAINERS.issuperset(classes):
         return verdict(True, subject)
-    of_container = not {"dict", "list"}.isdisjoint(names)
-    if of_container and subject.reply and subject.depth in (Depth.WHOLE, Depth.FIELD):
+    is_near = subject.depth in (Depth.WHOLE, Depth.FIELD)
+    if subject.reply and is_near and JSON_CONTAINERS.intersection(classes):
         subject.reply.type_tested.add(subject.field)
-    if evaluator.fault is None:
-        return verdict(None, subject)
-    of_exception = any(map(is_exception_class, names))
-    truth = evaluator.fault.is_instance(
-        subject, of_exception=of_exception, of_container=of_container
-    )
+    truth = evaluator.fault.is_instance(subject, classes) if evaluator.fault else None
     return verdict(truth, subject)
 
 

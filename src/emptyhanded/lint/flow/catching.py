@@ -40,8 +40,8 @@ _BAD_DATA = re.compile(r"Value|Type|Decode|Encode|Unicode|Pars|Valid|Syntax|JSON
 _BROAD = vocabulary("Exception BaseException ExceptionGroup")
 
 _FAILURE_SIGNS = re.compile(
-    r"time[d_ ]*out|connect|rate.?limit|throttl|unavailable|denied|forbidden|unauthori|permission|transient|retr[yi]"
-    r"|\b(401|403|408|429|5\d\d)\b",
+    r"time[d_ ]*out|connect|rate.?limit|throttl|unavailable|denied|forbidden|unauthori|permission"
+    r"|transient|retr[yi]|\b(401|403|408|429|5\d\d)\b",
     re.IGNORECASE,
 )
 _ABSENCE_SIGNS = re.compile(
@@ -67,8 +67,9 @@ def classify(name: str) -> Caught:
     return Caught.ANYTHING if short in _BROAD else Caught.SPECIFIC
 
 
-def is_exception_class(name: str) -> bool:
-    return name.endswith(("Error", "Exception"))
+def is_absence(name: str) -> bool:
+    """Whether an exception class says outright that the thing is not there."""
+    return bool(re.search(r"NotFound|NotExist|NoSuch|No\w+Found", name)) and "Module" not in name
 
 
 def answering_branch(test: cst.BaseExpression) -> bool | None:

@@ -24,6 +24,8 @@ class Context:
     function: Function
     resolver: Resolver
     effects: Effects
+    result_calls: frozenset[str]  # The calls that give our own Ok, Empty or Err.
+    result_nodes: set[cst.CSTNode] = field(default_factory=set)
     replies: dict[cst.CSTNode, Reply] = field(default_factory=dict)
     # The real `match` behind each `if` that was made up to walk it.
     stand_ins: dict[cst.CSTNode, cst.CSTNode] = field(default_factory=dict)
@@ -74,7 +76,11 @@ class Context:
         effect = self.effects.of_call(
             self.function, reference, awaited=awaited, has_keywords=has_keywords
         )
-        if _looks_like_request(call) or self._calls_decorated_function(call):
+        if (
+            reference in self.result_calls
+            or _looks_like_request(call)
+            or self._calls_decorated_function(call)
+        ):
             return max(effect, Effect.LIKELY)
         return effect
 
@@ -109,6 +115,8 @@ class Context:
     def _channel(self, call: cst.Call) -> Channel:
         name = self.name_of(call.func)
         last = last_name(name)
+        if spell(call.func) in self.result_calls:
+            return Channel.RESULT
         if last == "gather" and spell(keyword(call, "return_exceptions")) == "True":
             return Channel.GATHERED
         if name == "subprocess.run" and spell(keyword(call, "check")) in ("?", "False"):

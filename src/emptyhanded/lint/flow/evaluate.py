@@ -51,6 +51,8 @@ class Evaluator:
     def value(self, node: cst.CSTNode | None) -> Value:
         found = self._value(node)
         if self.fault is None:
+            if node and found.is_result:
+                self.context.result_nodes.add(node)
             return found
         read = self.fault.read(found)
         if read.lost and not found.lost and read.literal == "":
@@ -203,8 +205,7 @@ class Evaluator:
         failing = self.value(test)
         if self.fault is None:
             return None
-        healthy = replace(self, fault=replace(self.fault, failing=False), made=[])
-        normal = healthy.value(test).truth
+        normal = self.normally(test)
         if failing.truth != normal:
             return not normal if failing.truth is None else failing.truth
         # A verdict that was stored earlier, as in `ok = status == 200`, reads the same both times.
@@ -213,6 +214,11 @@ class Evaluator:
         if failing.lost or (is_stored and failing.follows_failure):
             return failing.truth
         return None
+
+    def normally(self, test: cst.BaseExpression) -> bool | None:
+        """Return the way that `test` goes when the reply has not failed."""
+        healthy = self.fault and replace(self.fault, failing=False)
+        return replace(self, fault=healthy, made=[]).value(test).truth
 
     def _choice(self, node: cst.IfExp) -> Value:
         test, forced = self.value(node.test), self.branch(node.test)

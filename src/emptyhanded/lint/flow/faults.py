@@ -27,6 +27,7 @@ from emptyhanded.lint.words import (
 _ANSWERING_STATUSES = {400, 404, 405, 409, 410, 412, 416, 422}
 _GOOD_STATUSES = vocabulary("ok success succeeded successful")
 _BAD_STATUSES = vocabulary("error failed failure fail")
+JSON_CONTAINERS = vocabulary("dict list")
 _MESSAGE_FIELDS = vocabulary("message msg detail details reason")
 
 
@@ -37,6 +38,7 @@ class Trouble(Enum):
     WRONG_TYPE = auto()
     GATHERED_EXCEPTION = auto()
     NONE_FROM_HELPER = auto()
+    ERR_RESULT = auto()
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ class Fault:
 
     def _literal(self, value: Value) -> object:
         field, failing = value.field, self.failing
+        if self.trouble is Trouble.ERR_RESULT and field == "status":
+            return "error" if failing else "ok"
         if self.trouble is Trouble.EXIT_STATUS:
             if field in EXIT_STATUS_FIELDS:
                 return 2 if failing else 0  # 1 is how grep and others say "no match".
@@ -101,6 +105,8 @@ class Fault:
         """Whether `value` is an error body, where the data fields are missing."""
         status_fields = ERROR_FIELDS | SUCCESS_FIELDS | HTTP_STATUS_FIELDS | _MESSAGE_FIELDS
         is_body = value.reply is self.reply and value.field == "" and value.depth is Depth.WHOLE
+        if self.trouble is Trouble.ERR_RESULT:
+            return self.failing and is_body and field == "value"
         # A 200 with an error inside may well hold data too, so only a bad status empties it.
         return (
             self.failing
@@ -119,13 +125,15 @@ class Fault:
             return not self.failing
         return self.failing if str(word).lower() in _BAD_STATUSES else None
 
-    def is_instance(self, value: Value, *, of_exception: bool, of_container: bool) -> bool | None:
+    def is_instance(self, value: Value, classes: list[str]) -> bool | None:
         if value.reply is not self.reply:
             return None
+        if self.trouble is Trouble.ERR_RESULT and value.depth is Depth.WHOLE:
+            return ("Err" if self.failing else "Ok") in classes
         if self.trouble is Trouble.GATHERED_EXCEPTION and value.depth is not Depth.WHOLE:
-            return of_exception == self.failing
+            return any(name.endswith(("Error", "Exception")) for name in classes) == self.failing
         is_target = value.field == self.field and value.depth in (Depth.WHOLE, Depth.FIELD)
-        if self.trouble is Trouble.WRONG_TYPE and is_target and of_container:
+        if self.trouble is Trouble.WRONG_TYPE and is_target and JSON_CONTAINERS & {*classes}:
             return not self.failing
         return None
 
@@ -135,6 +143,9 @@ def possible_faults(reply: Reply, *, helper_returns_none: bool) -> Iterator[Faul
     fields, is_remote = reply.fields, reply.effect >= Effect.POSSIBLE
     if reply.channel is Channel.GATHERED:
         yield Fault(reply, Trouble.GATHERED_EXCEPTION)
+        return
+    if reply.channel is Channel.RESULT:
+        yield Fault(reply, Trouble.ERR_RESULT)
         return
     is_unguarded = not reply.passed_on
     if (

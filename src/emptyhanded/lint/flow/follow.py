@@ -19,7 +19,7 @@ from emptyhanded.lint.flow.values import (
     Value,
     labelled,
 )
-from emptyhanded.lint.flow.walker import Frame, LoopExits, State, Walker, merged
+from emptyhanded.lint.flow.walker import Branch, Frame, LoopExits, State, Walker, merged
 from emptyhanded.lint.flow.writes import YIELDED, writes_of
 from emptyhanded.lint.syntax import Loop, Statement, spell, statements, walk
 from emptyhanded.lint.words import names_error
@@ -124,7 +124,8 @@ class Follower(Walker):
         test, tested = self.evaluate(node.test, state)
         if tested is None:
             return None
-        forced = Evaluator(self.context, state.variables, self.fault).branch(node.test)
+        evaluator = Evaluator(self.context, state.variables, self.fault)
+        forced = evaluator.branch(node.test)
         taken = test.truth
         if taken is None and test.kind is Kind.ERROR and self.fault is None:
             taken = self._failing_branch(node)
@@ -139,7 +140,12 @@ class Follower(Walker):
             if outcome is forced or (taken is not None and test.follows_failure and not self.fault):
                 inside = losing(tested, branches[not outcome])
                 if outcome is forced and not (test.lost and state.blamed):
-                    inside = replace(inside, blamed=self.context.stand_ins.get(node, node))
+                    branch = Branch(
+                        outcome, evaluator.normally(node.test) is (not outcome), bool(self.loops)
+                    )
+                    inside = replace(
+                        inside, blamed=self.context.stand_ins.get(node, node), branch=branch
+                    )
                 ends.append(self.react(node, block, inside))
             elif taken is None and test.reply in self._later_replies:
                 ends.append(self.run(node, block, _after_second_attempt(tested)))

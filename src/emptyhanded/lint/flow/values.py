@@ -88,6 +88,11 @@ class Value:
         return self.kind is Kind.COLLECTION or (self.kind is Kind.UNKNOWN and bool(self.effect))
 
     @property
+    def is_result(self) -> bool:
+        is_whole = self.depth is Depth.WHOLE and self.kind is Kind.UNKNOWN
+        return is_whole and self.reply is not None and self.reply.channel is Channel.RESULT
+
+    @property
     def may_be_empty(self) -> bool:
         """True of a collection, unless its items are written out."""
         return self.kind in COLLECTIONS and not self.is_written_out

@@ -25,12 +25,19 @@ from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.syntax import Loop, Statement, Try, spell, statements, text_of
 
 
+class Branch(NamedTuple):
+    taken: bool
+    is_only_for_failure: bool
+    is_in_loop: bool
+
+
 @dataclass(frozen=True)
 class State:
     variables: Mapping[str, Value]
     reacting: bool = False  # This code runs only because of the failure.
     skipped_result: bool = False  # The failure jumped over the `return` of real data.
     blamed: cst.CSTNode | None = None  # Where a failed reply was let go.
+    branch: Branch | None = None  # The way that it went there, if that is an `if`.
 
     def setting(self, changes: Mapping[str, Value]) -> State:
         return replace(self, variables={**self.variables, **changes}) if changes else self
@@ -68,6 +75,7 @@ def merged(states: Iterable[State | None]) -> State | None:
         reacting=all(state.reacting for state in alive),
         skipped_result=all(state.skipped_result for state in alive),
         blamed=alive[0].blamed,
+        branch=alive[0].branch,
     )
 
 
@@ -274,7 +282,11 @@ def _as_test(subject: cst.BaseExpression, pattern: cst.MatchPattern) -> cst.Base
     match pattern:
         case cst.MatchValue(value=value) | cst.MatchSingleton(value=value):
             return cst.Comparison(subject, [cst.ComparisonTarget(cst.Equal(), value)])
-        case cst.MatchAs(pattern=None):
+        case cst.MatchClass(cls=cls):
+            return cst.Call(cst.Name("isinstance"), [cst.Arg(subject), cst.Arg(cls)])
+        case cst.MatchAs(pattern=cst.MatchPattern() as inner):
+            return _as_test(subject, inner)
+        case cst.MatchAs():
             return cst.Name("True")
         case cst.MatchOr(patterns=[first, *others]):
             test = _as_test(subject, first.pattern)

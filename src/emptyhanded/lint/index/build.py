@@ -15,7 +15,7 @@ from emptyhanded.lint.index.references import (
     values_of,
 )
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.shapes import always_raises, with_uses
+from emptyhanded.lint.index.shapes import always_raises, import_slot, with_uses
 from emptyhanded.lint.index.summary import (
     Alias,
     Call,
@@ -36,7 +36,10 @@ _MAX_ALTERNATIVES = 8
 
 
 def build(tree: ast.Module, name: str) -> Module:
-    module = Module(name, None)
+    module = Module(name, None, import_slot=import_slot(tree))
+    for statement in tree.body:
+        for alias in statement.names if isinstance(statement, ast.Import) else ():
+            module.plain_imports[alias.asname or alias.name.partition(".")[0]] = statement.lineno
     builder = _Builder(module)
     builder.children(tree)
     resolver = Resolver()
@@ -97,10 +100,14 @@ class _Builder:
         function = Function(
             node.name,
             outer,
+            number=len(self.module.functions),
             first_line=min(part.lineno for part in (node, *node.decorator_list)),
             line=node.lineno,
             last_line=node.end_lineno or node.lineno,
-            decorators=[Call(spell(d), d.lineno, d.col_offset) for d in node.decorator_list],
+            decorators=[
+                Call(spell(d), d.lineno, d.col_offset, keywords=_keywords(d))
+                for d in node.decorator_list
+            ],
         )
         self.module.functions.append(function)
         if not function.has_decorator("setter", "deleter"):
@@ -180,12 +187,14 @@ class _Builder:
         self.children(node)
         callee = spell(node.func)
         self.scope.calls.append(
-            Call(callee, node.lineno, node.col_offset, has_keywords=bool(node.keywords))
+            Call(callee, node.lineno, node.col_offset, keywords=_keywords(node))
         )
         arguments = [(None, argument) for argument in node.args]
         for keyword, value in [*arguments, *((named.arg, named.value) for named in node.keywords)]:
             if may_register(callee, keyword):
-                found = Registration(self.scope, callee, keyword, members_of(value))
+                found = Registration(
+                    self.scope, callee, keyword, _keywords(node), members_of(value)
+                )
                 self.module.registrations.append(found)
             elif type(value) is ast.Name or type(value) is ast.Attribute:
                 handed = Call(spell(value), value.lineno, value.col_offset, Use.HANDED)
@@ -235,6 +244,10 @@ class _Builder:
         ):
             return scope.parent, target.attr
         return None, ""
+
+
+def _keywords(node: ast.expr) -> tuple[str, ...]:
+    return tuple(each.arg or "**" for each in node.keywords) if type(node) is ast.Call else ()
 
 
 def _bind_parameters(function: Function, arguments: ast.arguments) -> None:

@@ -120,7 +120,7 @@ class Effects:
                     function,
                     call.reference,
                     awaited=call.awaited,
-                    has_keywords=call.has_keywords,
+                    has_keywords=bool(call.keywords),
                     depth=depth,
                 )
                 for call in function.calls

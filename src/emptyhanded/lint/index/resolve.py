@@ -145,7 +145,7 @@ class Resolver:
     def _import(self, importer: Module, imported: Import) -> list[Symbol]:
         steps = imported.name.split(".") if imported.name else []
         first = "" if imported.level else steps.pop(0)
-        top = self._importer and self._importer.top_level(importer, imported.level, first)
+        top = self._importer.top_level(importer, imported.level, first) if self._importer else None
         if self._importer is None or top is None:
             return [External("." * imported.level + imported.name)]
         found: list[Symbol] = [top]
@@ -154,7 +154,8 @@ class Resolver:
             packages = [s for s in found if isinstance(s, Package) and position < len(steps)]
             inner = [child for each in packages if (child := self._importer.child(each, step))]
             found = list(inner) or self._take(found, step)
-        return found
+        # What the project's `agents` folder lacks must come from the installed `agents`.
+        return found or [External("." * imported.level + imported.name)]
 
     def _from_stars(self, module: Module, name: str) -> list[Symbol]:
         key = (module, f"*{name}", None)

@@ -27,7 +27,7 @@ class Call(NamedTuple):
     offset: int
     use: Use = Use.CALLED
     awaited: bool = False
-    has_keywords: bool = False
+    keywords: tuple[str, ...] = ()
 
 
 class Import(NamedTuple):
@@ -49,6 +49,7 @@ class Registration(NamedTuple):
     scope: Scope
     callee: str
     keyword: str | None
+    options: tuple[str, ...]  # All of the call's keywords.
     references: list[str]
 
 
@@ -78,6 +79,7 @@ class Scope:
 
 @dataclass(eq=False)
 class Function(Scope):
+    number: int = 0  # Its position among the module's functions.
     first_line: int = 0  # Of the first decorator, if there is one.
     line: int = 0
     last_line: int = 0
@@ -109,6 +111,10 @@ class Module(Scope):
     classes: list[Class] = field(default_factory=list, repr=False)
     star_imports: list[Import] = field(default_factory=list, repr=False)
     registrations: list[Registration] = field(default_factory=list, repr=False)
+    # The line of each unconditional `import x`, by the name that it binds.
+    plain_imports: dict[str, int] = field(default_factory=dict, repr=False)
+    # Where another import belongs: before this line, with so many blank lines on either side.
+    import_slot: tuple[int, int, int] = (1, 0, 0)
 
 
 Binding = Import | Alias | Function | Class

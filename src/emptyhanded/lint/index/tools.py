@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from emptyhanded.lint.index.frameworks import BY_NAME, LIST_KEYWORDS, Framework, framework_of
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Instance, Many, Resolver, Symbol
-from emptyhanded.lint.index.summary import Class, Function, Module, Registration
+from emptyhanded.lint.index.summary import Class, Function, Module, Registration, Use
 
 # `@server.tool` marks a tool even when the server is made somewhere that we cannot see.
 _INSTANCE_DECORATORS = ("tool", "tool_plain")
@@ -21,6 +21,8 @@ class Tool:
     framework_name: str | None = None
     decorator: int | None = None  # The position of the framework's decorator, from the top.
     speaks_protocol: bool = False
+    options: tuple[str, ...] = ()  # The keywords that it was declared with.
+    is_only_ours: bool = False  # Nothing but our wrapper marks it as a tool.
 
     @property
     def framework(self) -> Framework | None:
@@ -37,6 +39,29 @@ def wrapper_position(function: Function, resolver: Resolver) -> int | None:
     return None
 
 
+def result_calls(module: Module, resolver: Resolver) -> dict[int, frozenset[str]]:
+    """Return, by function, the references by which it calls for an Ok, Empty or Err."""
+    found = {
+        function.number: frozenset(
+            call.reference
+            for call in function.calls
+            for callee in resolver.functions(function, call.reference)
+            if call.use is not Use.HANDED and gives_result(callee, resolver)
+        )
+        for function in module.functions
+    }
+    return {number: references for number, references in found.items() if references}
+
+
+def gives_result(function: Function, resolver: Resolver) -> bool:
+    position = wrapper_position(function, resolver)
+    if position is None:
+        return False
+    outer = function.decorators[:position]
+    is_exposed = all(each.reference in ("staticmethod", "classmethod") for each in outer)
+    return is_exposed and {"deliver", "**"}.isdisjoint(function.decorators[position].keywords)
+
+
 def find_tools(
     module: Module, resolver: Resolver, own_decorators: Sequence[str]
 ) -> Iterator[tuple[Function, Tool]]:
@@ -51,7 +76,7 @@ def find_tools(
     yield from _module_tool(module)
     for function in module.functions:
         if wrapper_position(function, resolver) is not None:
-            yield function, Tool()
+            yield function, Tool(is_only_ours=True)
 
 
 def _decorated(function: Function, resolver: Resolver, own: Sequence[str]) -> Tool | None:
@@ -66,7 +91,12 @@ def _decorated(function: Function, resolver: Resolver, own: Sequence[str]) -> To
         for name in names:
             framework = framework_of(name)
             if framework and last_name(name) in framework.decorators:
-                return Tool(framework.name, position, last_name(name) in _PROTOCOL_ENTRIES)
+                return Tool(
+                    framework.name,
+                    position,
+                    last_name(name) in _PROTOCOL_ENTRIES,
+                    decorator.keywords,
+                )
         if any(_matches(name, pattern) for pattern in own for name in (spelled, *names)):
             return Tool(None, position)
         on_unseen_object = (
@@ -93,7 +123,7 @@ def _methods(cls: Class, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
         for name in framework.bases.get(last_name(base.name), ()):
             is_protocol = name in _PROTOCOL_ENTRIES or framework.name in _ENVELOPE_BASES
             if isinstance(method := cls.bindings.get(name), Function):
-                yield method, Tool(framework.name, speaks_protocol=is_protocol)
+                yield method, Tool(framework.name, None, is_protocol, tuple(cls.bindings))
         if last_name(base.name) == "BaseToolSpec":
             for name in _strings(cls.constants.get("spec_functions")):
                 for method in _functions(resolver.member(Instance(cls), name)):
@@ -113,7 +143,9 @@ def _registered(call: Registration, resolver: Resolver) -> Iterator[tuple[Functi
         if name not in known or (name == "from_defaults" and "FunctionTool" not in callee):
             return
     is_protocol = bool(_PROTOCOL_ENTRIES & {name, call.keyword})
-    tool = Tool(framework.name if framework else None, speaks_protocol=is_protocol)
+    tool = Tool(
+        framework.name if framework else None, speaks_protocol=is_protocol, options=call.options
+    )
     for reference in call.references:
         symbols = resolver.resolve(call.scope, reference)
         if name == "ComponentTool":

@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterator
 
 from emptyhanded.lint.rules import (
     bad_status_returns_empty,
+    error_as_success,
     except_returns_empty,
     failure_claims_absence,
     failure_falls_through,
     failure_returns_falsy,
+    falsy_empty_predicate,
+    misplaced_wrapper,
+    result_collapsed,
     silent_partial_result,
     undeclared_empty,
 )
@@ -21,4 +25,8 @@ CHECKS: dict[str, Callable[[Subject], Iterator[Report]]] = {
     "EH105": silent_partial_result.check,
     "EH106": failure_returns_falsy.check,
     "EH201": undeclared_empty.check,
+    "EH203": falsy_empty_predicate.check,
+    "EH204": misplaced_wrapper.check,
+    "EH205": error_as_success.check,
+    "EH301": result_collapsed.check,
 }

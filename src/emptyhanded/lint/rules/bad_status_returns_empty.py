@@ -7,8 +7,8 @@ from emptyhanded.lint.rules.subject import Report, Subject
 
 
 def check(subject: Subject) -> Iterator[Report]:
-    for failure in subject.analysis.failures:
-        if failure.is_unchecked and failure.outcome in (Outcome.EMPTY, Outcome.ABSENCE):
+    for failure in (*subject.failures(Outcome.EMPTY), *subject.failures(Outcome.ABSENCE)):
+        if failure.is_unchecked:
             harm = f"goes unchecked and becomes {subject.returned(failure)}; check it first"
         elif failure.fault and failure.outcome is Outcome.EMPTY:
             harm = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import libcst as cst
@@ -9,6 +10,8 @@ import libcst as cst
 from emptyhanded.lint.flow.analysis import Analysis, Failure, Outcome
 from emptyhanded.lint.flow.faults import Trouble
 from emptyhanded.lint.index.tools import Tool
+from emptyhanded.lint.rules.collections import returns_collection
+from emptyhanded.lint.syntax import keyword, spell, text_of
 
 _TROUBLES = {
     Trouble.HTTP_STATUS: "A bad HTTP status",
@@ -40,8 +43,38 @@ class Subject:
     def name(self) -> str:
         return self.analysis.function.name
 
+    @cached_property
+    def returns_collection(self) -> bool:
+        return returns_collection(self.analysis)
+
+    @property
+    def declares_empty(self) -> bool:
+        call = self.wrapper.decorator if self.wrapper else None
+        if not isinstance(call, cst.Call):
+            return False
+        is_never_empty = spell(keyword(call, "never_empty")) not in ("?", "False")
+        return is_never_empty or bool(keyword(call, "empty_when")) or any(a.star for a in call.args)
+
+    @property
+    def wanted_delivery(self) -> str | None:
+        if self.tool is None or self.tool.is_only_ours:
+            return None
+        return self.tool.framework.deliver if self.tool.framework else "text"
+
+    @property
+    def has_wrong_delivery(self) -> bool:
+        given = text_of(keyword(self.wrapper.decorator, "deliver")) if self.wrapper else None
+        is_known = self.tool is not None and self.tool.framework is not None
+        return is_known and given not in (None, "text", self.wanted_delivery)
+
+    @property
+    def is_wrapper_above_framework(self) -> bool:
+        if self.wrapper is None or self.tool is None or self.tool.decorator is None:
+            return False
+        return self.analysis.fragment.node.decorators.index(self.wrapper) < self.tool.decorator
+
     def failures(self, outcome: Outcome) -> Iterator[Failure]:
-        return (each for each in self.analysis.failures if each.outcome is outcome)
+        return (f for f in self.analysis.failures if f.outcome is outcome and not f.is_err_result)
 
     def cause(self, failure: Failure) -> str:
         return (
@@ -54,9 +87,9 @@ class Subject:
             return "an early end to its items"
         way_out = failure.worst_exits[0]
         value = way_out.node.value if way_out.node else None
-        if failure.outcome is Outcome.FALSY and not isinstance(way_out.value.literal, tuple):
-            if way_out.value.truth is False and way_out.value.literal in (None, "", 0):
-                return f"`{way_out.value.literal!r}`".replace("'", '"')
+        literal = way_out.value.literal
+        if failure.outcome is Outcome.FALSY and literal in (None, "", 0):
+            return '`""`' if literal == "" else f"`{literal}`"
         if isinstance(value, cst.List | cst.Dict | cst.Tuple | cst.Call | cst.BaseString):
             code = self.analysis.fragment.code(value)
             is_literal = way_out.state.reacting and not way_out.value.lost

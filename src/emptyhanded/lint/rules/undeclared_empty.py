@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import libcst as cst
 
 from emptyhanded.lint.flow.values import Kind
-from emptyhanded.lint.rules.collections import returns_collection
 from emptyhanded.lint.rules.subject import Report, Subject
-from emptyhanded.lint.syntax import keyword, spell, text_of, walk
+from emptyhanded.lint.syntax import text_of, walk
 from emptyhanded.lint.words import claims_absence
 
 
@@ -15,7 +14,7 @@ def check(subject: Subject) -> Iterator[Report]:
     analysis = subject.analysis
     if subject.tool is None or subject.tool.speaks_protocol or analysis.function.is_generator:
         return
-    if not _says_what_empty_means(subject) and returns_collection(analysis):
+    if subject.returns_collection and not (subject.declares_empty or _says_so_itself(subject)):
         message = (
             f"Tool `{subject.name}` returns a collection, and the model cannot tell "
             '"nothing found" from "failed"; declare what empty means'
@@ -23,11 +22,7 @@ def check(subject: Subject) -> Iterator[Report]:
         yield Report(analysis.fragment.node.name, message)
 
 
-def _says_what_empty_means(subject: Subject) -> bool:
-    if subject.wrapper is not None:
-        call = subject.wrapper.decorator
-        if keyword(call, "empty_when") or spell(keyword(call, "never_empty")) not in ("?", "False"):
-            return True
+def _says_so_itself(subject: Subject) -> bool:
     for node, value in subject.analysis.results:
         parts = list(walk(node))
         if value.kind is Kind.ABSENCE or any(claims_absence(text_of(n) or "") for n in parts):

@@ -1,0 +1,151 @@
+"""How `check` shows a finding."""
+
+import difflib
+import sys
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from emptyhanded.cli.lint_options import shown_path
+from emptyhanded.cli.terminal import printable, wants_colour
+from emptyhanded.lint.catalogue import RULES
+from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.project.plan import Safety
+from emptyhanded.lint.project.run import Entry
+from emptyhanded.lint.source import Position, Source, Span, UncheckedError
+
+Line = list[tuple[str, str]]  # Pieces of text, each with its style.
+
+_STYLES = {"code": "1;31", "strong": "1", "margin": "1;34", "help": "1;36", "-": "31", "+": "32"}
+_WIDEST = 160
+_LONGEST_DIFF = 24
+
+
+def as_json(entry: Entry) -> dict[str, object]:
+    finding, rewrite = entry.finding, entry.finding.rewrite
+    fix = rewrite and {
+        "applicability": entry.safety.value,
+        "message": _advice(entry),
+        "edits": [{"content": content, **_locations(span)} for span, content in _edits(entry)],
+    }
+    return {
+        "schema_version": 1,
+        "code": finding.code,
+        "name": RULES[finding.code].name,
+        "message": finding.message,
+        "filename": str(entry.file.path),
+        "cell": None,
+        **_locations(finding.span),
+        "noqa_row": finding.span.start.line,
+        "url": None,
+        "fix": fix,
+        "chain": [
+            {"filename": str(path), "function": function, "location": _location(position)}
+            for path, function, position in finding.chain
+        ],
+    }
+
+
+def _locations(span: Span) -> dict[str, object]:
+    return {"location": _location(span.start), "end_location": _location(span.end)}
+
+
+def _location(position: Position) -> dict[str, int]:
+    return {"row": position.line, "column": position.column + 1}
+
+
+def print_entries(found: Sequence[Entry], *, is_full: bool) -> None:
+    colour = wants_colour(sys.stdout)
+    for entry in found:
+        for line in _full(entry) if is_full else [_headline(entry)]:
+            print(
+                "".join(_styled(printable(text), style if colour else "") for text, style in line)
+            )
+
+
+def _styled(text: str, style: str) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style else text
+
+
+def _headline(entry: Entry) -> Line:
+    finding = entry.finding
+    line, column = finding.span.start
+    return [
+        (shown_path(entry.file.path), "strong"),
+        (f":{line}:{column + 1}: ", ""),
+        (finding.code, "code"),
+        (f"{' [*]' if entry.safety is Safety.SAFE else ''} {finding.message}", ""),
+    ]
+
+
+def _full(entry: Entry) -> Iterator[Line]:
+    yield _headline(entry)
+    finding = entry.finding
+    try:
+        source = entry.file.source
+    except UncheckedError:
+        source = Source("")
+    margin = " " * len(str(finding.span.start.line + 2))
+    if source.text and (finding.function is not None or finding.span.start != (1, 0)):
+        yield from _excerpt(source, finding.span, margin)
+    for depth, (path, function, position) in enumerate(finding.chain[1:], 1):
+        verb = "drops the failure" if depth == len(finding.chain) - 1 else "calls on"
+        place = f"{shown_path(path)}:{position.line}"
+        yield [(f"{margin} = ", "margin"), (f"{place}: {function} {verb}", "")]
+    if finding.rewrite:
+        yield [("help: ", "help"), (_advice(entry), "strong")]
+        yield from _diff(source, _edits(entry), margin)
+    yield []
+
+
+def _advice(entry: Entry) -> str:
+    assert entry.finding.rewrite is not None
+    advice = entry.finding.rewrite.advice
+    if entry.wrap and entry.wrap.edits and not entry.wrap.by_hand and not entry.finding.chain:
+        advice += ", and wrap the tool"
+    return f"{advice}. By hand: {entry.obstacle}" if entry.obstacle else advice
+
+
+def _edits(entry: Entry) -> list[Edit]:
+    own = entry.finding.rewrite.edits if entry.finding.rewrite else ()
+    wrap = entry.wrap.edits if entry.wrap and not entry.wrap.by_hand else ()
+    return sorted(dict.fromkeys([*wrap, *own]), key=lambda edit: edit.span)
+
+
+def _excerpt(source: Source, span: Span, margin: str) -> Iterator[Line]:
+    start, end = span
+    yield [(f"{margin} |", "margin")]
+    last = len(source.lines) - (source.lines[-1] == "")
+    for number in range(max(start.line - 2, 1), min(start.line + 2, last) + 1):
+        text = source.lines[number - 1]
+        yield [(f"{number:>{len(margin)}} |", "margin"), (f" {_clipped(text)}".rstrip(), "")]
+        before = _width(text[: start.column])
+        if number == start.line and before < _WIDEST:
+            length = min(_width(text[: end.column]), _WIDEST) - before
+            yield [(f"{margin} | ", "margin"), (" " * before + "^" * max(length, 1), "code")]
+    yield [(f"{margin} |", "margin")]
+
+
+def _diff(source: Source, edits: Sequence[Edit], margin: str) -> Iterator[Line]:
+    if not edits:
+        return
+    rows = list(difflib.unified_diff(source.lines, source.edited(edits).lines, n=1, lineterm=""))[
+        3:
+    ]
+    if len(rows) > _LONGEST_DIFF:  # A long block that only moves left.
+        rows = [*rows[: _LONGEST_DIFF // 2], "@", *rows[-_LONGEST_DIFF // 2 :]]
+    for row in filter(lambda row: row.strip(), rows):
+        if row.startswith("@"):
+            yield [(f"{margin} ...", "margin")]
+        else:
+            yield [(f"{margin} {row[0]} {_clipped(row[1:])}".rstrip(), row[0].strip())]
+
+
+def _clipped(text: str) -> str:
+    text = text.replace("\f", "").expandtabs(4)
+    return text if len(text) <= _WIDEST else f"{text[:_WIDEST]}..."
+
+
+def _width(text: str) -> int:
+    """Return how many terminal cells the text fills."""
+    shown = [c for c in _clipped(text) if not unicodedata.combining(c)]
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in shown)

@@ -1,0 +1,115 @@
+"""`emptyhanded fix`"""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from emptyhanded.cli import lint_options
+from emptyhanded.cli.lint_options import counted, shown_path
+from emptyhanded.cli.terminal import printable
+from emptyhanded.lint.fixes.disk import mend_on_disk
+from emptyhanded.lint.fixes.mend import Mending, mend
+from emptyhanded.lint.fixes.patch import patch
+from emptyhanded.lint.project.plan import Safety
+from emptyhanded.lint.project.run import Entry, entries, load
+from emptyhanded.lint.project.workspace import collect_rarely
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    lint_options.add_arguments(parser)
+    parser.add_argument("--diff", action="store_true", help="print a patch, and write nothing")
+    parser.add_argument(
+        "--unsafe-fixes",
+        action="store_true",
+        help="also make a function raise when it has callers that are not wrapped tools",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    collect_rarely()
+    request = lint_options.request_from(args)
+    left_alone: dict[Path, str] = {}
+    if args.diff:
+        mending = mend(load(request), unsafe=args.unsafe_fixes)
+        _print_patch(mending)
+    else:
+        mending, left_alone = mend_on_disk(request, unsafe=args.unsafe_fixes)
+    left_alone |= {file.path: reason for file, reason in mending.refused.items()}
+    remaining = entries(mending.project)
+    lines = [
+        *_changes(mending, is_preview=args.diff),
+        *_exposed(mending),
+        *_unwrapped(mending),
+        *(f"Left {shown_path(path)} alone: {reason}." for path, reason in left_alone.items()),
+        *_remaining(remaining),
+    ]
+    print(*map(printable, lines), sep="\n", file=sys.stderr if args.diff else sys.stdout)
+    return 1 if remaining or left_alone or (args.diff and mending.originals) else 0
+
+
+def _print_patch(mending: Mending) -> None:
+    paths = {file: file.path.resolve() for file in mending.originals}
+    base = Path.cwd().resolve()
+    if not all(path.is_relative_to(base) for path in paths.values()):
+        base = Path(os.path.commonpath([path.parent for path in paths.values()]))
+        print(printable(f"The patch's paths start from {base}."), file=sys.stderr)
+    for file in sorted(paths, key=lambda each: each.path):
+        data = patch(paths[file].relative_to(base), mending.originals[file], file.data or b"")
+        if sys.stdout.isatty():
+            rows = data.decode(errors="replace").replace("\r\n", "\n").split("\n")
+            print(*map(printable, rows[:-1]), sep="\n")
+        else:
+            sys.stdout.buffer.write(data)
+
+
+def _changes(mending: Mending, *, is_preview: bool) -> Iterator[str]:
+    if not mending.originals:
+        checked = sum(file.is_checked and not file.is_unchecked for file in mending.project.files)
+        yield f"Checked {counted(checked, 'file')} and changed none."
+        return
+    files = counted(len(mending.originals), "file")
+    swallows, tools = counted(mending.swallows, "swallow"), counted(len(mending.wrapped), "tool")
+    verb = "Would change" if is_preview else "Changed"
+    yield f"{verb} {files}: {swallows} made to raise, {tools} wrapped."
+    if any(b"emptyhanded" not in mending.originals[file] for file, _ in mending.wrapped):
+        yield "Wrapped tools import emptyhanded at run time: add it to your project's dependencies."
+
+
+def _exposed(mending: Mending) -> Iterator[str]:
+    project = mending.project
+    exposed = list(mending.exposed())
+    if exposed:
+        yield from ("", "These now raise. Check that their callers are ready for it:")
+    for function, edges in sorted(exposed, key=lambda e: (project.file_of(e[0]).path, e[0].line)):
+        place = f"{shown_path(project.file_of(function).path)}:{function.line}"
+        yield f"  {place}: {function.qualified_name}{'' if edges else ' (no known caller)'}"
+        for caller, call, _ in edges:
+            name = caller.qualified_name if caller.parent else "the module itself"
+            yield f"      from {shown_path(project.file_of(caller).path)}:{call.line}: {name}"
+
+
+def _unwrapped(mending: Mending) -> Iterator[str]:
+    left = list(mending.unwrapped())
+    if left:
+        yield from ("", "These tools will now see an exception, but could not be wrapped:")
+    for tool, reason in left:
+        place = f"{shown_path(mending.project.file_of(tool).path)}:{tool.line}"
+        yield f"  {place}: {tool.qualified_name}: {reason}"
+
+
+def _remaining(remaining: list[Entry]) -> Iterator[str]:
+    by_hand = [entry for entry in remaining if entry.safety is Safety.BY_HAND]
+    if by_hand:
+        yield from ("", f"{counted(len(by_hand), 'finding')} to mend by hand:")
+    for entry in by_hand:
+        finding = entry.finding
+        advice = (
+            f"{finding.rewrite.advice}: {entry.obstacle}" if finding.rewrite else finding.message
+        )
+        yield f"  {shown_path(entry.file.path)}:{finding.span.start.line}: {finding.code} {advice}"
+    if unsafe := sum(entry.safety is Safety.UNSAFE for entry in remaining):
+        yield ""
+        yield f"{counted(unsafe, 'finding')} left, where other callers may see the exception."
+        yield "`--unsafe-fixes` takes those too; add `--diff` to look first."

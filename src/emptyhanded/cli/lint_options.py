@@ -1,0 +1,66 @@
+"""The options that `check` and `fix` share."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from emptyhanded._usage import UsageError
+from emptyhanded.lint.catalogue import Selection
+from emptyhanded.lint.discovery import Discovery, absolute
+from emptyhanded.lint.patterns import Patterns
+from emptyhanded.lint.project.run import Request
+from emptyhanded.lint.source import MAX_BYTES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: .)")
+    rules = parser.add_argument_group("rule selection", "A code, a prefix such as EH1, or ALL.")
+    files = parser.add_argument_group("file selection", "Patterns are written as in .gitignore.")
+    for group, flag, metavar, text in (
+        (rules, "--select", "RULES", "use only these rules"),
+        (rules, "--extend-select", "RULES", "use these as well, such as the opt-in ones"),
+        (rules, "--ignore", "RULES", "leave these out"),
+        (files, "--exclude", "PATTERNS", "skip these, in place of the `exclude` setting"),
+        (files, "--extend-exclude", "PATTERNS", "skip these as well"),
+    ):
+        group.add_argument(flag, type=_comma_list, action="extend", metavar=metavar, help=text)
+    files.add_argument(
+        "--force-exclude", action="store_true", help="skip excluded files even when they are named"
+    )
+
+
+def request_from(args: argparse.Namespace, stdin_filename: str | None = None) -> Request:
+    """The request has no paths only if `--force-exclude` took out all that were named."""
+    selection = Selection(args.select, args.extend_select or (), args.ignore or ())
+    selection.applied_to(())  # Refuses an unknown code before any file is read.
+    here = Path.cwd()
+    discovery = Discovery(
+        exclude=None if args.exclude is None else Patterns(here, args.exclude),
+        extend_exclude=Patterns(here, args.extend_exclude or ()),
+        force_exclude=args.force_exclude,
+    )
+    if stdin_filename is not None:
+        path = absolute(stdin_filename)
+        buffers = {path: sys.stdin.buffer.read(MAX_BYTES + 1)}
+        return Request(
+            [] if discovery.is_forced_out(path) else [path], discovery, selection, buffers
+        )
+    named = args.paths or ["."]
+    paths = discovery.files(named)
+    if not paths and not all(discovery.is_forced_out(absolute(each)) for each in named):
+        raise UsageError(f"no Python file to check in {', '.join(named)}")
+    return Request(paths, discovery, selection)
+
+
+def shown_path(path: Path) -> str:
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _comma_list(text: str) -> list[str]:
+    return [item for item in re.split(r"\s*,\s*", text.strip()) if item]

@@ -1,0 +1,40 @@
+"""`emptyhanded fix` as a libcst command, for `python -m libcst.tool codemod -x`."""
+
+import argparse
+
+import libcst as cst
+from libcst.codemod import CodemodCommand, CodemodContext
+
+from emptyhanded.lint.discovery import absolute
+from emptyhanded.lint.fixes.mend import mend
+from emptyhanded.lint.project.run import Request, load
+
+__all__ = ["FixCommand"]
+
+
+class FixCommand(CodemodCommand):
+    """libcst hands over one file at a time, so only chains that lie within a file are mended."""
+
+    DESCRIPTION = 'Make failures raise instead of becoming "no results", and wrap the tools above.'
+
+    def __init__(self, context: CodemodContext, unsafe_fixes: bool = False) -> None:
+        super().__init__(context)
+        self._unsafe = unsafe_fixes
+
+    @staticmethod
+    def add_args(arg_parser: argparse.ArgumentParser) -> None:
+        arg_parser.add_argument(
+            "--unsafe-fixes",
+            action="store_true",
+            help="also where other callers will see the exception",
+        )
+
+    def transform_module_impl(self, tree: cst.Module) -> cst.Module:
+        path = absolute(self.context.filename or "stdin.py")
+        project = load(Request([path], buffers={path: tree.bytes}))
+        mending = mend(project, unsafe=self._unsafe)
+        for reason in mending.refused.values():
+            self.warn(reason)
+        if mending.wrapped:
+            self.warn("This file now needs emptyhanded at run time.")
+        return cst.parse_module(project.files[0].data or b"") if mending.originals else tree

@@ -1,0 +1,1 @@
+"""The codemod: applying the rewrites of whole chains, in memory first."""

@@ -1,0 +1,165 @@
+"""Applying rewrites in rounds, until none is left that may be applied.
+
+Each round is planned from the code as it then is, so a tool is wrapped only once nothing beneath
+it swallows, and a second run finds nothing to do.
+"""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.fixes.leftovers import without_leftovers
+from emptyhanded.lint.index.summary import Function
+from emptyhanded.lint.project.graph import Edge
+from emptyhanded.lint.project.link import Project
+from emptyhanded.lint.project.plan import Plan, Safety
+from emptyhanded.lint.project.workspace import File, refresh
+from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse
+
+Key = tuple[File, int]  # A function, in a form that outlasts edits to its file.
+
+
+@dataclass
+class Mending:
+    project: Project  # As it is after the edits.
+    originals: dict[File, bytes] = field(default_factory=dict)  # Of the files that changed.
+    swallows: int = 0
+    raising: dict[Key, None] = field(default_factory=dict)
+    wrapped: dict[Key, None] = field(default_factory=dict)
+    above: dict[Key, None] = field(default_factory=dict)  # Tools over what now raises.
+    refused: dict[File, str] = field(default_factory=dict)
+
+    def function(self, key: Key) -> Function:
+        module = key[0].report.module
+        assert module is not None
+        return module.functions[key[1]]
+
+    def exposed(self) -> Iterator[tuple[Function, list[Edge]]]:
+        """Yield each function that now raises, with the calls that no wrapper stands over."""
+        plan = Plan(self.project)
+        covered = {tool for tool in self.project.tools if plan.is_wrapped(tool)}
+        with room_to_recurse():
+            for function in map(self.function, self.raising):
+                if not plan.is_contained(function, covered):
+                    yield function, list(plan.exposed(function, covered))
+
+    def unwrapped(self) -> Iterator[tuple[Function, str]]:
+        """Yield each tool that stands unwrapped over something that now raises, and why."""
+        plan = Plan(self.project)
+        with room_to_recurse():
+            for tool in map(self.function, self.above):
+                if not plan.is_wrapped(tool):
+                    yield tool, plan.wrap_safety(tool)[1] or "its file was left alone"
+
+
+def mend(project: Project, *, unsafe: bool) -> Mending:
+    """Change the files' `data`, not the disk."""
+    allowed = (Safety.SAFE, Safety.UNSAFE) if unsafe else (Safety.SAFE,)
+    mending = Mending(project)
+    while True:
+        plan = Plan(mending.project)
+        with room_to_recurse():
+            raises = dict(_raises(plan, allowed))
+            wraps = dict(_wraps(plan, allowed, mending.above, raises))
+        changed = _apply(mending, raises, wraps)
+        if not changed:
+            return mending
+        for tool in plan.tools:
+            if any(_key(plan, r.function) in mending.raising for r in plan.project.reach(tool)):
+                mending.above[_key(plan, tool)] = None
+        refresh(changed)
+        mending.project = Project(project.files)
+
+
+def _key(plan: Plan, function: Function) -> Key:
+    return plan.project.file_of(function), function.number
+
+
+def _raises(plan: Plan, allowed: Sequence[Safety]) -> Iterator[tuple[Key, Sequence[Edit]]]:
+    """Take each function's last swallow first: a handler can only go once those after it have."""
+    for function, findings in plan.wanted.items():
+        for finding in sorted(findings, key=lambda each: each.span, reverse=True):
+            if finding.rewrite and plan.swallow_safety(function, finding)[0] in allowed:
+                yield _key(plan, function), finding.rewrite.edits
+                break
+
+
+def _wraps(
+    plan: Plan, allowed: Sequence[Safety], above: dict[Key, None], raises: dict[Key, Sequence[Edit]]
+) -> Iterator[tuple[Key, Sequence[Edit]]]:
+    for tool in sorted(plan.tools, key=lambda each: each.line):
+        key = file, number = _key(plan, tool)
+        own = [f for f in file.report.findings if f.function == number and not f.is_suppressed]
+        codes = {finding.code for finding in own} & file.codes
+        is_asked = key in above or bool(codes & {"EH201", "EH204", "EH205"})
+        if not is_asked or plan.project.reach(tool) or plan.wrap_safety(tool)[0] not in allowed:
+            continue
+        # A tool that returns the new exception as text would keep the error flag from being set.
+        errors = [
+            f.rewrite for f in own if f.code == "EH205" and f.rewrite and not f.rewrite.by_hand
+        ]
+        if errors and Safety.UNSAFE in allowed and (key in above or "EH205" in codes):
+            above[key] = None
+            raises[key] = errors[-1].edits
+        elif key in above or codes & {"EH201", "EH204"}:
+            yield key, file.report.wraps[number].edits
+
+
+def _apply(
+    mending: Mending, raises: dict[Key, Sequence[Edit]], wraps: dict[Key, Sequence[Edit]]
+) -> list[File]:
+    by_file: dict[File, dict[Key, Sequence[Edit]]] = defaultdict(dict)
+    for key, edits in (*raises.items(), *wraps.items()):
+        file = key[0]
+        # An outer function's edit may move an inner one, which then waits for the next round.
+        function = mending.function(key)
+        is_clear = not any(_nested(function, mending.function(other)) for other in by_file[file])
+        if edits and is_clear and file not in mending.refused:
+            by_file[file][key] = edits
+    changed = []
+    for file, chosen in by_file.items():
+        if chosen and _rewrite(mending, file, [e for edits in chosen.values() for e in edits]):
+            changed.append(file)
+            mending.swallows += len(chosen.keys() & raises.keys())
+            mending.raising.update(dict.fromkeys(key for key in chosen if key in raises))
+            mending.wrapped.update(dict.fromkeys(key for key in chosen if key in wraps))
+    return changed
+
+
+def _nested(first: Function, second: Function) -> bool:
+    return first.first_line <= second.last_line and second.first_line <= first.last_line
+
+
+def _rewrite(mending: Mending, file: File, edits: Sequence[Edit]) -> bool:
+    before, data = file.source, file.data or b""
+    try:
+        if before.text.encode(before.encoding) != data:
+            raise ValueError("its encoding does not give back the same bytes")
+        after = without_leftovers(before, before.edited(edits), file.path.name)
+        _verify(before, after)
+        file.data = after.text.encode(after.encoding)
+    except (ValueError, SyntaxError, UncheckedError) as error:
+        mending.refused[file] = f"it could not be rewritten safely: {error}"
+        return False
+    mending.originals.setdefault(file, data)
+    return file.data != data
+
+
+def _verify(before: Source, after: Source) -> None:
+    try:
+        _compile(after)
+    except SyntaxError:
+        try:
+            _compile(before)
+        except SyntaxError:
+            parse(after)  # Its syntax is newer than this Python, so libcst has to judge.
+        else:
+            raise
+
+
+def _compile(source: Source) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        compile("\n".join(source.lines), "<fixed>", "exec", dont_inherit=True)

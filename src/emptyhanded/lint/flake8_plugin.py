@@ -1,0 +1,47 @@
+"""The flake8 plugin. It sees one file, and leaves `# noqa` and printing to flake8."""
+
+import ast
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from emptyhanded._usage import UsageError
+from emptyhanded.lint.catalogue import RULES, Selection
+from emptyhanded.lint.discovery import absolute
+from emptyhanded.lint.engine import check_source
+from emptyhanded.lint.findings import Finding, unchecked
+from emptyhanded.lint.settings import SettingsFinder
+from emptyhanded.lint.source import Source, UncheckedError
+
+
+class Plugin:
+    _requested: Sequence[str] = ()
+
+    def __init__(self, tree: ast.Module, lines: Sequence[str], filename: str) -> None:
+        self._tree = tree
+        self._lines = lines  # The editor's buffer, which may differ from the file on disk.
+        self._filename = filename
+
+    @classmethod
+    def parse_options(cls, options: Namespace) -> None:
+        # flake8's own list of default ignores is dropped by any `--ignore`, so opt-in is ours.
+        named = [*(options.select or ()), *(options.extend_select or ())]
+        prefixes = tuple(each for each in named if each.startswith("EH"))
+        cls._requested = [code for code in RULES if code.startswith(prefixes)]
+
+    def run(self) -> Iterator[tuple[int, int, str, type]]:
+        try:
+            findings = self._findings()
+        except UsageError as error:
+            findings = [unchecked(UncheckedError(f"its settings are wrong: {error}"))]
+        except Exception as error:  # One exception here would lose the findings of every file.
+            findings = [unchecked(UncheckedError.from_crash(error))]
+        for finding in findings:
+            yield *finding.span.start, f"{finding.code} {finding.message}", type(self)
+
+    def _findings(self) -> list[Finding]:
+        path = absolute(self._filename)
+        settings = SettingsFinder().for_folder(path.parent)  # Afresh: an editor keeps us loaded.
+        codes = settings.codes_for(path, Selection(extend_select=self._requested))
+        source = Source("".join(self._lines))
+        report = check_source(source, path.stem, settings.tool_decorators, tree=self._tree)
+        return [finding for finding in report.findings if finding.code in codes]

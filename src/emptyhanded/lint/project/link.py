@@ -1,0 +1,152 @@
+"""Linking the files: which functions are tools, and which swallows each tool can reach."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from emptyhanded.lint.engine import Known
+from emptyhanded.lint.findings import Finding
+from emptyhanded.lint.index.resolve import Bound, External, Resolver
+from emptyhanded.lint.index.summary import Function, Scope, Use
+from emptyhanded.lint.index.tools import Tool, find_tools, gives_result, result_calls
+from emptyhanded.lint.project.graph import CallGraph, Edge
+from emptyhanded.lint.project.imports import ProjectImporter
+from emptyhanded.lint.project.workspace import File, refresh
+
+
+class Reach(NamedTuple):
+    """A swallow beneath a tool. With no edges, it is in the tool's own body."""
+
+    way: tuple[Edge, ...]
+    function: Function
+    finding: Finding
+    is_collapsed: bool = False  # It returns None, which a caller on the way turns into empty.
+
+
+def link(files: Sequence[File]) -> "Project":
+    """Link freshly indexed files, checking again those that the links tell something new."""
+    project = Project(files)
+    stale = project.learn()
+    if not stale:
+        return project
+    refresh(stale)
+    return Project(files)
+
+
+class Project:
+    def __init__(self, files: Sequence[File]) -> None:
+        self.files = files
+        self._files = {file.report.module: file for file in files if file.report.module}
+        self._resolver = Resolver(ProjectImporter({m: f.path for m, f in self._files.items()}))
+        self.graph = CallGraph(list(self._files), self._resolver)
+        self._reach: dict[Function, list[Reach]] = {}
+
+    def file_of(self, scope: Scope) -> File:
+        return self._files[scope.module]
+
+    @cached_property
+    def tools(self) -> dict[Function, Tool]:
+        """What a file says of its own functions stands, unless the project knows the framework."""
+        tools = {
+            module.functions[number]: tool
+            for module, file in self._files.items()
+            for number, tool in file.report.known.tools.items()
+        }
+        for module, file in self._files.items():
+            for function, tool in find_tools(module, self._resolver, file.tool_decorators):
+                known = tools.get(function)
+                if known is None or _certainty(tool) > _certainty(known):
+                    tools[function] = tool
+        return tools
+
+    def learn(self) -> list[File]:
+        """Tell each file what the others reveal, and return those whose reports are now stale."""
+        tools: dict[File, dict[int, Tool]] = defaultdict(dict)
+        for function, tool in self.tools.items():
+            tools[self.file_of(function)][function.number] = tool
+        has_results = any(gives_result(function, self._resolver) for function in self.tools)
+        is_partly_analysed = not all(file.is_analysed for file in self.files)
+        wanted = {
+            self.file_of(way[-1].callee.function)
+            for tool in self.tools
+            if is_partly_analysed and self.file_of(tool).is_checked
+            for first in self.graph.edges(Bound(tool))
+            for way in self.graph.beneath(first)
+            if way[-1].callee.function.may_drop_failure
+        }
+        stale = []
+        for module, file in self._files.items():
+            calls = result_calls(module, self._resolver) if has_results and file.is_checked else {}
+            file.known = Known(tools[file], calls)
+            is_news = file.is_checked and file.known != file.report.known
+            if is_news or (file in wanted and not file.is_analysed):
+                file.is_analysed = True
+                stale.append(file)
+        return stale
+
+    def reach(self, tool: Function) -> list[Reach]:
+        """Return the unsuppressed swallows in and beneath a tool, of opt-in rules too."""
+        if tool not in self._reach:
+            found = [Reach((), tool, finding) for finding in self.swallows(tool)]
+            for first in self.graph.edges(Bound(tool)):
+                for way in self.graph.beneath(first):
+                    found += self._swallows_at(way)
+            self._reach[tool] = found
+        return self._reach[tool]
+
+    def unchecked_beneath(self, tool: Function) -> File | None:
+        """Return a file that the tool calls into, and that could not be checked."""
+        ways = (way for first in self.graph.edges(Bound(tool)) for way in self.graph.beneath(first))
+        for function in (tool, *(way[-1].callee.function for way in ways if self._unchecked)):
+            if self.file_of(function) in self._unchecked:
+                return self.file_of(function)
+            for call in function.calls if self._unchecked else ():
+                root = self._resolver.resolve(function, call.reference.partition(".")[0])
+                modules = {
+                    step for s in root if isinstance(s, External) for step in s.name.split(".")
+                }
+                for file in self._unchecked:
+                    if file.report.module is None and file.path.stem in modules:
+                        return file
+        return None
+
+    @cached_property
+    def _unchecked(self) -> set[File]:
+        return {file for file in self.files if file.is_unchecked}
+
+    def swallows(self, function: Function) -> list[Finding]:
+        return self._swallows.get(function, [])
+
+    @cached_property
+    def _swallows(self) -> dict[Function, list[Finding]]:
+        found = defaultdict(list)
+        for module, file in self._files.items():
+            for finding in file.report.findings:
+                if finding.code.startswith("EH1") and not finding.is_suppressed:
+                    assert finding.function is not None
+                    found[module.functions[finding.function]].append(finding)
+        return found
+
+    def _swallows_at(self, way: tuple[Edge, ...]) -> Iterator[Reach]:
+        function = way[-1].callee.function
+        yield from (Reach(way, function, finding) for finding in self.swallows(function))
+        if len(way) == 1 and way[0].call.use is Use.COLLAPSED:
+            yield from self._nones(way)
+        for edge in self.graph.edges(way[-1].callee):
+            if edge.call.use is Use.COLLAPSED:
+                yield from self._nones((*way, edge))
+
+    def _nones(self, way: tuple[Edge, ...], handovers: int = 4) -> Iterator[Reach]:
+        """Find where the None that the last call may give is a failure's."""
+        function = way[-1].callee.function
+        for finding in self.file_of(function).report.none_on_failure:
+            if finding.function == function.number and not finding.is_suppressed:
+                yield Reach(way, function, finding, is_collapsed=True)
+        for edge in self.graph.edges(way[-1].callee):
+            if edge.call.use is Use.RETURNED and handovers:
+                yield from self._nones((*way, edge), handovers - 1)
+
+
+def _certainty(tool: Tool) -> tuple[bool, bool]:
+    return tool.framework is not None, not tool.is_only_ours

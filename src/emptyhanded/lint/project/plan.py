@@ -1,0 +1,157 @@
+"""Which rewrites may be applied, given who calls what."""
+
+from collections.abc import Iterator
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from emptyhanded.lint.findings import Finding
+from emptyhanded.lint.index.summary import Function, Scope, Use
+from emptyhanded.lint.project.graph import Edge
+from emptyhanded.lint.project.link import Project
+from emptyhanded.lint.project.tool_reaches_swallow import followed
+
+
+class Safety(Enum):
+    """Named as in ruff's JSON."""
+
+    SAFE = "safe"
+    UNSAFE = "unsafe"
+    BY_HAND = "display-only"
+
+
+class Plan:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
+
+    @cached_property
+    def wanted(self) -> dict[Function, list[Finding]]:
+        """The swallows to mend: those selected in the checked files, and collapsed Nones."""
+        found: dict[Function, dict[int, Finding]] = {}
+        for file in self.project.files:
+            module = file.report.module
+            for function in module.functions if module and file.is_checked else ():
+                for finding in self.project.swallows(function):
+                    if finding.code in file.codes:
+                        found.setdefault(function, {})[finding.span.start.line] = finding
+        for tool in self.tools:
+            for reach in self.project.reach(tool) if self._selects(tool, "EH202") else ():
+                if (
+                    followed(self.project, reach)
+                    and self.project.file_of(reach.function).is_checked
+                ):
+                    found.setdefault(reach.function, {})[reach.finding.span.start.line] = (
+                        reach.finding
+                    )
+        return {function: list(by_line.values()) for function, by_line in found.items()}
+
+    def swallow_safety(self, function: Function, finding: Finding) -> tuple[Safety, str]:
+        """Return how safely the swallow can be made to raise, and if only by hand, why."""
+        assert finding.rewrite is not None
+        obstacle = self.obstacle(function) if function in self.project.tools else ""
+        if finding.rewrite.by_hand or obstacle:
+            return Safety.BY_HAND, finding.rewrite.by_hand or obstacle
+        if not self.project.file_of(function).is_checked:
+            return Safety.BY_HAND, "its file was not named in this run"
+        return Safety.SAFE if function in self._safe else Safety.UNSAFE, ""
+
+    def wrap_safety(self, tool: Function) -> tuple[Safety, str]:
+        """Return how safely the tool can be wrapped, once the swallows beneath it are mended."""
+        if obstacle := self.obstacle(tool) or self._lasting_swallow(tool):
+            return Safety.BY_HAND, obstacle
+        is_safe = all(reach.function in self._safe for reach in self.project.reach(tool))
+        return Safety.SAFE if is_safe and self._is_understood(tool) else Safety.UNSAFE, ""
+
+    def obstacle(self, tool: Function) -> str:
+        """Say why the tool's own form or use rules out wrapping it, if it does."""
+        wrap = self.project.file_of(tool).report.wraps.get(tool.number)
+        if wrap is None:
+            return "it could not be analysed"
+        if wrap.by_hand or not wrap.edits:
+            return wrap.by_hand
+        if self.project.tools[tool].is_only_ours:
+            return ""  # Its callers already get a result object.
+        for edge in self._callers(tool):
+            if edge.call.use is not Use.HANDED:
+                return f"`{edge.caller.qualified_name}` calls it as a plain function"
+        return ""
+
+    def exposed(self, function: Function, covered: set[Function]) -> Iterator[Edge]:
+        """Yield the known calls through which a new exception will rise, short of `covered`."""
+        seen: set[Scope] = {function}
+        pending = [function] if function not in covered else []
+        while pending:
+            for edge in self._callers(pending.pop()):
+                caller = edge.caller
+                if caller in seen or caller in covered:
+                    continue
+                seen.add(caller)
+                yield edge
+                if isinstance(caller, Function):
+                    pending.append(caller)
+
+    def _lasting_swallow(self, tool: Function) -> str:
+        """Name a swallow that no fix removes. Wrapping over it would certify failure as empty."""
+        for _, function, finding, _ in self.project.reach(tool):
+            assert finding.rewrite is not None
+            is_wanted = finding.span in (each.span for each in self.wanted.get(function, ()))
+            is_mended = not finding.rewrite.by_hand or finding.rewrite.is_in_helper
+            if not (is_wanted and is_mended) or (
+                function is not tool and function in self.project.tools and self.obstacle(function)
+            ):
+                place = f"{self.project.file_of(function).path.name}:{finding.span.start.line}"
+                return (
+                    f"`{function.qualified_name}` still drops a failure ({finding.code} at {place})"
+                )
+        unread = self.project.unchecked_beneath(tool)
+        return f"it calls into {unread.path.name}, which was not checked" if unread else ""
+
+    @cached_property
+    def _safe(self) -> set[Function]:
+        """The functions whose new exception only ever reaches tools that will be wrapped."""
+        wrappable = {
+            tool
+            for tool in self.tools
+            if self.project.reach(tool) and self._is_understood(tool)
+            if not (self.obstacle(tool) or self._lasting_swallow(tool))
+        }
+        beneath = {t: {reach.function for reach in self.project.reach(t)} for t in wrappable}
+        wrapped = {t for t in self.project.tools if self.is_wrapped(t)}
+        safe = {function for functions in beneath.values() for function in functions}
+        safe |= {r.function for t in wrapped for r in self.project.reach(t)} & self.wanted.keys()
+        while True:
+            covered = wrapped | {tool for tool in wrappable if beneath[tool] <= safe}
+            still = {function for function in safe if self.is_contained(function, covered)}
+            if still == safe:
+                return safe
+            safe = still
+
+    def is_contained(self, function: Function, covered: set[Function]) -> bool:
+        """Whether every known way up from the function ends in a covered tool."""
+        above = [edge.caller for edge in self.exposed(function, covered)]
+        return function in covered or all(
+            isinstance(scope, Function) and scope not in self.project.tools and self._callers(scope)
+            for scope in (function, *above)
+        )
+
+    def is_wrapped(self, tool: Function) -> bool:
+        wrap = self.project.file_of(tool).report.wraps.get(tool.number)
+        return wrap is not None and not wrap.edits
+
+    def _is_understood(self, tool: Function) -> bool:
+        """Under an unknown framework `deliver="text"` may change the tool's schema."""
+        declared = self.project.tools[tool]
+        return declared.framework is not None or declared.is_only_ours or self.is_wrapped(tool)
+
+    def _callers(self, function: Function) -> list[Edge]:
+        edges = self.project.graph.callers(function)
+        return [edge for edge in edges if not _is_test(self.project.file_of(edge.caller).path)]
+
+    def _selects(self, function: Function, code: str) -> bool:
+        return code in self.project.file_of(function).codes
+
+
+def _is_test(path: Path) -> bool:
+    """A test that expects the swallow should fail after the fix, not prevent it."""
+    return path.name.startswith(("test_", "conftest.")) or path.stem.endswith("_test")

@@ -1,0 +1,105 @@
+"""A whole check: from the paths that the user gave to the findings to show."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
+from emptyhanded.lint.discovery import Discovery
+from emptyhanded.lint.findings import Finding, Rewrite
+from emptyhanded.lint.project import tool_reaches_swallow
+from emptyhanded.lint.project.link import Project, link
+from emptyhanded.lint.project.plan import Plan, Safety
+from emptyhanded.lint.project.workspace import File, refresh
+from emptyhanded.lint.source import room_to_recurse
+
+_WRAP_CODES = ("EH201", "EH204")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finding, with what the project as a whole says about mending it."""
+
+    file: File
+    finding: Finding
+    safety: Safety = Safety.BY_HAND
+    obstacle: str = ""
+    wrap: Rewrite | None = None  # The second half of the mending, for a swallow in a tool.
+
+
+@dataclass
+class Request:
+    paths: Sequence[Path]
+    discovery: Discovery = field(default_factory=Discovery)
+    selection: Selection = field(default_factory=Selection)
+    buffers: dict[Path, bytes] = field(default_factory=dict)  # In place of what is on disk.
+
+
+def load(request: Request, frozen: Container[Path] = ()) -> Project:
+    """Check the requested files, and index the rest of their project and the `frozen` ones."""
+    files = [_file(path, request, is_checked=path not in frozen) for path in request.paths]
+    refresh(files)
+    if any(file.report.module and file.report.module.functions for file in files):
+        named = set(request.paths)
+        others = [p for p in request.discovery.project_files(request.paths) if p not in named]
+        context = [_file(path, request, is_checked=False) for path in others]
+        refresh(context)
+        files += context
+    with room_to_recurse():
+        return link(files)
+
+
+def _file(path: Path, request: Request, *, is_checked: bool) -> File:
+    settings = request.discovery.settings.for_folder(path.parent)
+    codes = settings.codes_for(path, request.selection)
+    # `--select EH202` narrows what is shown, not which swallows the tools are traced to.
+    layers = (request.selection.ignore, settings.selection.ignore, settings.ignored_in(path))
+    followed = codes | Selection(ignore=[code for each in layers for code in each]).applied_to(
+        DEFAULT_CODES
+    )
+    data = request.buffers.get(path)
+    return File(
+        path, codes, followed, settings.tool_decorators, is_checked, data, is_analysed=is_checked
+    )
+
+
+def entries(project: Project) -> list[Entry]:
+    """Return the selected, unsuppressed findings of the checked files, in order."""
+    plan = Plan(project)
+    with room_to_recurse():
+        found = [e for file in project.files if file.is_checked for e in _of_file(file, plan)]
+        found += _of_tools(plan)
+    shown = [e for e in found if e.finding.code in e.file.codes and not e.finding.is_suppressed]
+    return sorted(shown, key=lambda e: (e.file.path, e.finding.span.start, e.finding.code))
+
+
+def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
+    for finding in file.report.findings:
+        if finding.code not in file.codes:
+            continue
+        if finding.function is None or file.report.module is None or finding.rewrite is None:
+            yield Entry(file, finding)
+            continue
+        function = file.report.module.functions[finding.function]
+        wrap = file.report.wraps.get(finding.function)
+        if finding.code in _WRAP_CODES:
+            yield Entry(file, finding, *plan.wrap_safety(function))
+        elif finding.code.startswith("EH1"):
+            yield Entry(file, finding, *plan.swallow_safety(function, finding), wrap)
+        elif finding.code == "EH205" and not finding.rewrite.by_hand:
+            safety, obstacle = plan.wrap_safety(function)
+            yield Entry(file, finding, safety if obstacle else Safety.UNSAFE, obstacle, wrap)
+        else:
+            yield Entry(file, finding, obstacle=finding.rewrite.by_hand)
+
+
+def _of_tools(plan: Plan) -> Iterator[Entry]:
+    for tool in plan.tools:
+        file = plan.project.file_of(tool)
+        if "EH202" not in file.codes:
+            continue
+        for finding, reaches in tool_reaches_swallow.check(plan.project, tool):
+            own = [r for r in reaches if not (r.finding.rewrite and r.finding.rewrite.is_in_helper)]
+            verdicts = [plan.swallow_safety(r.function, r.finding) for r in own or reaches]
+            safety, obstacle = max(verdicts, key=lambda verdict: list(Safety).index(verdict[0]))
+            yield Entry(file, finding, safety, obstacle, file.report.wraps.get(tool.number))

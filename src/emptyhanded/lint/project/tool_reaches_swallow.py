@@ -1,0 +1,56 @@
+"""EH202, the one rule that needs more than a function to look at."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from emptyhanded.lint.findings import Finding, Rewrite, Step
+from emptyhanded.lint.index.summary import Function
+from emptyhanded.lint.noqa import Suppressions
+from emptyhanded.lint.project.link import Project, Reach
+from emptyhanded.lint.source import Position, Span
+
+
+def followed(project: Project, reach: Reach) -> bool:
+    """Whether the swallow counts under the rules that are on for its file."""
+    return reach.is_collapsed or reach.finding.code in project.file_of(reach.function).followed
+
+
+def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reach]]]:
+    """Yield a finding for each line of the tool that leads to a swallow, with all on that line."""
+    by_line: dict[int, list[Reach]] = defaultdict(list)
+    for reach in project.reach(tool):
+        if reach.way and reach.function is not tool and followed(project, reach):
+            by_line[reach.way[0].call.line].append(reach)
+    if not by_line:
+        return
+    source = project.file_of(tool).source
+    for reaches in by_line.values():
+        nearest = min(reaches, key=lambda reach: len(reach.way))
+        chain = tuple(_steps(project, nearest))
+        start = chain[0].position
+        end = Position(start.line, len(source.lines[start.line - 1].partition("  #")[0].rstrip()))
+        others = len({reach.function for reach in reaches}) - 1
+        rewrite = Rewrite(f"Make `{chain[-1].function}` raise, then wrap the tool")
+        finding = Finding(
+            "EH202", _message(chain, others), Span(start, end), tool.number, rewrite, chain
+        )
+        yield Suppressions(source).marked([finding])[0], reaches
+
+
+def _steps(project: Project, reach: Reach) -> Iterator[Step]:
+    for edge in reach.way:
+        file = project.file_of(edge.caller)
+        position = file.source.position(edge.call.line, edge.call.offset)
+        yield Step(file.path, edge.caller.qualified_name, position)
+    path = project.file_of(reach.function).path
+    yield Step(path, reach.function.qualified_name, reach.finding.span.start)
+
+
+def _message(chain: tuple[Step, ...], others: int) -> str:
+    way = " -> ".join(step.function for step in chain[1:])
+    place = f"{chain[-1].path.name}:{chain[-1].position.line}"
+    more = f", and {others} more" if others else ""
+    return (
+        f'Tool `{chain[0].function}` can report a failure as "no results": '
+        f"{way} drops it at {place}{more}; make that raise"
+    )

@@ -1,0 +1,223 @@
+"""Turning a swallow into a raise. Logging, comments and branches for true absence stay."""
+
+import libcst as cst
+
+from emptyhanded.lint.findings import Edit, Rewrite
+from emptyhanded.lint.flow import catching
+from emptyhanded.lint.flow.analysis import Analysis, Failure, Outcome
+from emptyhanded.lint.flow.faults import Fault, Trouble
+from emptyhanded.lint.rewrites.editor import Editor
+from emptyhanded.lint.syntax import Handler, Loop, Statement, Try, keyword, spell, statements, walk
+from emptyhanded.lint.words import EXIT_STATUS_FIELDS, HTTP_STATUS_FIELDS, field_name
+
+_PARTIAL = "only you know whether the rest is of use; if it is, return the failures beside it"
+_IN_LOOP = "the loop may be a retry or a fallback; raise once every attempt has failed"
+_ON_PURPOSE = "a flag chooses between raising and not; make raising the only way, or the default"
+_MERGED = "this test also catches a real empty result; give the failure a test of its own"
+
+
+def rewrite(failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
+    node = failure.node
+    if isinstance(node, Handler):
+        found = _handler(node, failure, analysis, editor)
+    elif isinstance(node, cst.With):
+        found = _suppress(node, editor)
+    elif isinstance(node, cst.Finally):
+        found = _finally(node, editor)
+    else:
+        assert failure.fault is not None
+        found = _reply(failure, failure.fault, analysis, editor)
+    if failure.outcome is Outcome.PARTIAL:
+        return Rewrite(found.advice, found.edits, _PARTIAL)
+    return found
+
+
+def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
+    assert failure.guard is not None and isinstance(failure.guard.node, Try)
+    types = [each for each, _ in analysis.caught(handler) if each is not None]
+    kept = [each for each in types if catching.is_absence(analysis.context.name_of(each))]
+    if kept and handler.type and failure.outcome is not Outcome.REPORTED:
+        names = ", ".join(map(editor.text, kept))
+        return Rewrite("Catch only the true absence", (_narrowed(handler.type, names, editor),))
+
+    returns = _returns_within(handler, failure)
+    falls_out = len(returns) < len(failure.lying_exits)
+    by_hand = ""
+    if falls_out and any(isinstance(frame.owner, Loop) for frame in failure.guard.trail):
+        by_hand = _IN_LOOP
+    elif _raises_on_flag(handler):
+        by_hand = _ON_PURPOSE
+    body = statements(handler.body)
+    is_idle = all(each in returns or _is_filler(each) for each in body)
+    if is_idle and (removal := _removal(failure.guard.node, handler, editor)):
+        return Rewrite("Let the exception through", tuple(removal), by_hand)
+    edits = [editor.replace(each, "raise") for each in returns]
+    if falls_out:
+        edits += _end_with(handler.body, "raise", editor)
+    return Rewrite("Raise it again", tuple(edits), by_hand)
+
+
+def _narrowed(caught: cst.BaseExpression, names: str, editor: Editor) -> Edit:
+    whole = editor.fragment.span(caught)
+    if caught.lpar:
+        whole = whole._replace(
+            start=editor.fragment.span(caught.lpar[0]).start,
+            end=editor.fragment.span(caught.rpar[-1]).end,
+        )
+    return Edit(whole, f"({names})" if "," in names else names)
+
+
+def _returns_within(node: cst.CSTNode, failure: Failure) -> list[cst.Return]:
+    inside = set(walk(node))
+    return [each.node for each in failure.lying_exits if each.node and each.node in inside]
+
+
+def _raises_on_flag(handler: Handler) -> bool:
+    """True of `if self.strict: raise`, a test that is about neither the error nor the attempt."""
+    caught = spell(handler.name.name) if handler.name else ""
+    return any(
+        isinstance(statement, cst.If)
+        and any(isinstance(part, cst.Raise) for part in walk(statement))
+        and caught not in map(spell, walk(statement.test))
+        and not catching.counts_attempts(statement.test, frozenset())
+        and not any(isinstance(part, cst.Comparison) for part in walk(statement.test))
+        for statement in statements(handler.body)
+    )
+
+
+def _is_filler(statement: Statement) -> bool:
+    """Whether the statement only stands in for the work that failed."""
+    match statement:
+        case cst.Pass() | cst.Continue() | cst.Break() | cst.Expr(value=cst.Ellipsis()):
+            return True
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Name())], value=value):
+            return not any(isinstance(part, cst.Call | cst.Await) for part in walk(value))
+    return False
+
+
+def _removal(node: Try, handler: Handler, editor: Editor) -> list[Edit]:
+    """Return the edits that remove an idle handler, unless that would lose or change anything."""
+    first, last = editor.last_line((node.body, *node.handlers)[-2]) + 1, editor.last_line(handler)
+    has_comment = any("#" in line for line in editor.source.lines[first - 1 : last])
+    if handler is not node.handlers[-1] or has_comment:
+        return []
+    edits = [editor.delete_lines(first, last)]
+    if len(node.handlers) > 1 or (node.finalbody and not node.orelse):
+        return edits
+    blocks = [node, node.orelse] if node.orelse else [node]
+    if node.finalbody or not all(map(editor.can_unwrap, blocks)):
+        return []
+    return edits + [edit for block in blocks for edit in editor.unwrap(block)]
+
+
+def _end_with(block: cst.BaseSuite, raising: str, editor: Editor) -> list[Edit]:
+    """Make the block end by raising, except on a branch for true absence."""
+    last = statements(block)[-1]
+    if isinstance(last, cst.Return | cst.Raise):
+        return []
+    if _is_filler(last):
+        return [editor.replace(last, raising)]
+    if isinstance(last, cst.If):
+        answering = catching.answering_branch(last.test)
+        if answering is not None:
+            return _end_branch_with(last, not answering, raising, editor)
+    return [editor.append(block, raising)]
+
+
+def _end_branch_with(node: cst.If, branch: bool, raising: str, editor: Editor) -> list[Edit]:
+    if branch:
+        return _end_with(node.body, raising, editor)
+    if isinstance(node.orelse, cst.If):
+        answering = catching.answering_branch(node.orelse.test)
+        return _end_branch_with(node.orelse, answering is False, raising, editor)
+    if node.orelse:
+        return _end_with(node.orelse.body, raising, editor)
+    outer, inner = editor.indent_of(node), editor.indent_of(node.body.body[0])
+    inner = inner if inner != outer else f"{outer}    "
+    return [editor.lines_after(node, [f"{outer}else:", inner + raising])]
+
+
+def _suppress(node: cst.With, editor: Editor) -> Rewrite:
+    advice = "Let the exception through"
+    if len(node.items) == 1 and editor.can_unwrap(node):
+        return Rewrite(advice, tuple(editor.unwrap(node)))
+    return Rewrite(advice, by_hand="take `suppress` out of this `with`")
+
+
+def _finally(node: cst.Finally, editor: Editor) -> Rewrite:
+    advice = "Return after the `finally` block, not from it"
+    *others, last = node.body.body
+    returns = [part for part in walk(node) if isinstance(part, cst.Return)]
+    if others and isinstance(last, cst.SimpleStatementLine) and list(last.body) == returns:
+        return Rewrite(advice, tuple(editor.lift(node, editor.last_line(others[-1]) + 1, [last])))
+    return Rewrite(advice, by_hand="a jump out of `finally` discards the exception")
+
+
+def _reply(failure: Failure, fault: Fault, analysis: Analysis, editor: Editor) -> Rewrite:
+    node = failure.node
+    if failure.is_unchecked:
+        return _status_check(fault, analysis, editor)
+    if fault.trouble is Trouble.NONE_FROM_HELPER and fault.reply.helper:
+        advice = f"Make `{fault.reply.helper.name}` raise, in place of returning None"
+        return Rewrite(advice, by_hand="the failure is dropped there first", is_in_helper=True)
+    if fault.trouble is Trouble.GATHERED_EXCEPTION:
+        flag = keyword(fault.reply.node, "return_exceptions")
+        edits = [editor.replace(flag, "False")] if flag else []
+        return Rewrite("Let `gather` raise", tuple(edits), _PARTIAL)
+    raising = _raise_statement(node, fault, analysis.function.name)
+    branch = failure.lying_exits[0].state.branch
+    if not isinstance(node, cst.If) or branch is None:
+        return Rewrite(f"Test for the failure first, and `{raising}`", by_hand="it needs an `if`")
+
+    taken = node.body if branch.taken else node.orelse
+    returns = _returns_within(taken, failure) if taken else []
+    edits = [editor.replace(each, raising) for each in returns]
+    by_hand = "" if branch.is_only_for_failure else _MERGED
+    if len(returns) < len(failure.lying_exits):
+        edits += _end_branch_with(node, branch.taken, raising, editor)
+        by_hand = by_hand or (_IN_LOOP if branch.is_in_loop else "")
+    return Rewrite("Raise instead", tuple(edits), by_hand if edits else _MERGED)
+
+
+def _raise_statement(node: cst.CSTNode, fault: Fault, function: str) -> str:
+    if fault.trouble is Trouble.WRONG_TYPE:
+        return f'raise TypeError("{function} got a malformed reply")'
+    # The reply's own text is left out: it may hold secrets.
+    statuses = HTTP_STATUS_FIELDS | EXIT_STATUS_FIELDS
+    for part in walk(getattr(node, "test", node)):
+        name = spell(part)
+        is_plain = all(step.isidentifier() for step in name.split("."))
+        if is_plain and field_name(name.rpartition(".")[2]) in statuses - {"getcode"}:
+            return f'raise RuntimeError(f"{function} failed with status {{{name}}}")'
+    return f'raise RuntimeError("{function} got an error reply")'
+
+
+def _status_check(fault: Fault, analysis: Analysis, editor: Editor) -> Rewrite:
+    is_process = fault.trouble is Trouble.EXIT_STATUS
+    check = "check_returncode()" if is_process else "raise_for_status()"
+    advice = f"Call `{check}` before reading the reply"
+    by_hand = (
+        "some programs, such as grep, exit 1 to say that nothing matched" if is_process else ""
+    )
+
+    def is_reply(value: cst.BaseExpression) -> bool:
+        return fault.reply.node is (value.expression if isinstance(value, cst.Await) else value)
+
+    for node in walk(analysis.fragment.node.body):
+        match node:
+            case cst.SimpleStatementLine(
+                body=[
+                    cst.Assign(targets=[cst.AssignTarget(target=name)], value=value)
+                    | cst.AnnAssign(target=name, value=cst.BaseExpression() as value)
+                ]
+            ) if is_reply(value):
+                line = f"{editor.indent_of(node)}{editor.text(name)}.{check}"
+                return Rewrite(advice, (editor.lines_after(node, [line]),), by_hand)
+            case cst.With(
+                items=[*_, cst.WithItem(item=value, asname=cst.AsName(name=name))],
+                body=cst.IndentedBlock(body=[first, *_]),
+            ) if is_reply(value):
+                line = f"{editor.indent_of(first)}{editor.text(name)}.{check}"
+                edit = editor.lines_before(editor.fragment.span(first).start.line, [line])
+                return Rewrite(advice, (edit,), by_hand)
+    return Rewrite(advice, by_hand="the reply needs a name first")
