@@ -25,12 +25,18 @@ from emptyhanded.lint.flow.values import (
     derived,
     labelled,
     record,
-    text,
 )
 from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import elements, spell
-from emptyhanded.lint.words import field_name, has_word, names_error, vocabulary, words
+from emptyhanded.lint.words import (
+    claims_absence,
+    field_name,
+    has_word,
+    names_error,
+    vocabulary,
+    words,
+)
 
 if TYPE_CHECKING:
     from emptyhanded.lint.flow.evaluate import Evaluator
@@ -85,7 +91,8 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     for argument in arguments:
         if argument.reply is not None and argument.depth is Depth.WHOLE:
             argument.reply.passed_on = True
-    if effect is Effect.NONE and (found := _built(name, arguments)) is not None:
+    is_local = effect is Effect.NONE or _names_nothing(name)
+    if is_local and (found := _built(name, arguments)) is not None:
         return found
     from_inputs = derived(inputs)
     if effect is Effect.NONE and (from_inputs.effect or from_inputs.follows_failure):
@@ -205,18 +212,24 @@ def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression
     return verdict(truth, subject)
 
 
+def _names_nothing(name: str) -> bool:
+    """True of `Empty`, `empty_page` and `no_results`."""
+    is_empty = "empty" in words(name) and not {"is", "non", "not"}.intersection(words(name))
+    return is_empty or claims_absence(" ".join(words(name)))
+
+
 def _built(name: str, arguments: list[Value]) -> Value | None:
     """Evaluate a constructor, or a helper that only reshapes what it is given."""
     if name.lstrip("_")[:1].isupper():
         if _ERROR_CLASS.search(name):
             return ERROR
-        if name == "Empty" or text(" ".join(words(name))).kind is Kind.ABSENCE:
+        if _names_nothing(name):
             return Value(Kind.EMPTY, truth=True)
         is_flagged = any(each.literal is False for each in arguments)  # As in `Outcome(x, False)`.
         return record(arguments, maker="" if is_flagged else name)
     if names_error(name):
         return ERROR
-    if "empty" in words(name) and "is" not in words(name):
+    if _names_nothing(name):
         return record([EMPTY, *arguments])
     found = record(arguments)
     return (

@@ -170,6 +170,8 @@ def _by_name(reference: str) -> Effect:
         return Effect.CERTAIN
     if name in _MEMORY_METHODS or verb in _MEMORY_VERBS or owners == ["?"]:
         return Effect.NONE
+    if name[:1].isupper() and not is_delegated(reference):
+        return Effect.UNKNOWN  # `SearchResult(...)` searches nothing.
     is_result = reference.endswith((f"().{name}", f"[].{name}"))
     if any(_REMOTE_OBJECTS.intersection(words(owner)[-1:]) for owner in owners):
         return Effect.NONE if is_result and name == "get" else Effect.LIKELY

@@ -97,6 +97,11 @@ def _decorated(function: Function, resolver: Resolver, own: Sequence[str]) -> To
                     last_name(name) in _PROTOCOL_ENTRIES,
                     decorator.keywords,
                 )
+        if last_name(spelled) in _INSTANCE_DECORATORS:
+            # A project's subclass of a server may override `tool`.
+            owners = [s.receiver for s in symbols if isinstance(s, Bound) and s.receiver]
+            if framework := _inherited_framework(owners, resolver):
+                return Tool(framework.name, position, options=decorator.keywords)
         if any(_matches(name, pattern) for pattern in own for name in (spelled, *names)):
             return Tool(None, position)
         on_unseen_object = (
@@ -108,6 +113,13 @@ def _decorated(function: Function, resolver: Resolver, own: Sequence[str]) -> To
         if on_unseen_object:
             return Tool(None, position)
     return None
+
+
+def _inherited_framework(classes: Sequence[Class], resolver: Resolver) -> Framework | None:
+    bases = [base for cls in classes for base in resolver.ancestry(cls)]
+    return next(
+        filter(None, (framework_of(b.name) for b in bases if isinstance(b, External))), None
+    )
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -133,10 +145,9 @@ def _methods(cls: Class, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
 def _registered(call: Registration, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
     callee = call.callee.removesuffix(".()")
     names = resolver.external_names(call.scope, callee)
-    for symbol in resolver.resolve(call.scope, callee):
-        if isinstance(symbol, Class):
-            names += [base.name for base in resolver.ancestry(symbol) if isinstance(base, External)]
+    classes = [s for s in resolver.resolve(call.scope, callee) if isinstance(s, Class)]
     framework = next(filter(None, map(framework_of, names)), None)
+    framework = framework or _inherited_framework(classes, resolver)
     name = last_name(callee)
     if call.keyword not in LIST_KEYWORDS:
         known = (*framework.registrars, *framework.decorators) if framework else ("add_tool",)
