@@ -1,0 +1,221 @@
+"""`@tool`: its options, its types and the two wrappers."""
+
+# A coroutine is also a T. The overloads are in the order that gets this right.
+# mypy: disable-error-code="overload-overlap"
+
+import inspect
+import sys
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from typing import Any, ParamSpec, Protocol, TypeVar, overload
+
+from typing_extensions import TypedDict, Unpack
+
+from emptyhanded._usage import did_you_mean
+from emptyhanded.runtime import signature
+from emptyhanded.runtime.delivery import TARGETS, Target, delivery_for
+from emptyhanded.runtime.errors import is_signal
+from emptyhanded.runtime.outcome import AnyResult, Declaration
+from emptyhanded.runtime.packages import lineage
+from emptyhanded.runtime.results import Empty, Err, ErrorKind, Ok, Result
+from emptyhanded.runtime.wording import Wording
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Async = Coroutine[Any, Any, T]
+
+_FRAMEWORK_TOOLS = frozenset(
+    {
+        "agents.FunctionTool",
+        "fastmcp.Tool",
+        "langchain_core.BaseTool",
+        "llama_index.BaseTool",
+        "pydantic_ai.Tool",
+        "smolagents.Tool",
+    }
+)
+
+
+class Options(TypedDict, total=False):
+    empty_when: Callable[[Any], object] | None
+    never_empty: bool
+    error_when: Callable[[Any], object] | None
+    strict: bool
+    side_effects: bool
+    name: str | None
+    wording: Wording | None
+    classify_error: Callable[[Exception], ErrorKind | Err | None] | None
+
+
+class Decorator(Protocol):
+    @overload
+    def __call__(
+        self, function: Callable[P, Async[Ok[T] | Empty | Err]], /
+    ) -> Callable[P, Async[Result[T]]]: ...
+    @overload
+    def __call__(
+        self, function: Callable[P, Async[Ok[T] | Empty | Err | T]], /
+    ) -> Callable[P, Async[Result[T]]]: ...
+    @overload
+    def __call__(self, function: Callable[P, Ok[T] | Empty | Err], /) -> Callable[P, Result[T]]: ...
+    @overload
+    def __call__(self, function: Callable[P, Iterator[T]], /) -> Callable[P, Result[list[T]]]: ...
+    @overload
+    def __call__(
+        self, function: Callable[P, Ok[T] | Empty | Err | T], /
+    ) -> Callable[P, Result[T]]: ...
+
+
+@overload
+def tool(
+    function: Callable[P, Async[Ok[T] | Empty | Err]], /, **options: Unpack[Options]
+) -> Callable[P, Async[Result[T]]]: ...
+@overload
+def tool(
+    function: Callable[P, Async[Ok[T] | Empty | Err | T]], /, **options: Unpack[Options]
+) -> Callable[P, Async[Result[T]]]: ...
+@overload
+def tool(
+    function: Callable[P, Ok[T] | Empty | Err], /, **options: Unpack[Options]
+) -> Callable[P, Result[T]]: ...
+@overload
+def tool(
+    function: Callable[P, Iterator[T]], /, **options: Unpack[Options]
+) -> Callable[P, Result[list[T]]]: ...
+@overload
+def tool(
+    function: Callable[P, Ok[T] | Empty | Err | T], /, **options: Unpack[Options]
+) -> Callable[P, Result[T]]: ...
+@overload
+def tool(
+    function: Callable[P, Any], /, *, deliver: Target, **options: Unpack[Options]
+) -> Callable[P, Any]: ...
+@overload
+def tool(*, deliver: None = None, **options: Unpack[Options]) -> Decorator: ...
+@overload
+def tool(
+    *, deliver: Target, **options: Unpack[Options]
+) -> Callable[[Callable[P, Any]], Callable[P, Any]]: ...
+def tool(function: Any = None, /, *, deliver: Target | None = None, **options: Any) -> Any:
+    """Make a function return `Ok`, `Empty` or `Err`, so that a failure cannot pass for "nothing".
+
+    Args:
+        empty_when: Says whether a returned value means "found nothing". Usually `is_empty`.
+        never_empty: Empty collections and `None` are ordinary values of this tool.
+        error_when: Says whether a returned value reports a failure. Checked first.
+        strict: Raise `AmbiguousEmptyError` for an empty value whose meaning is undeclared.
+        deliver: The framework that calls the tool, or "text" for any other. The function then
+            returns its data as before, and gives the framework the text for `Empty` and `Err`.
+        side_effects: The tool changes something, so a failed call is not safe to repeat.
+        name: The tool's name, if not the function's.
+        wording: Replaces what the model is told, for this tool.
+        classify_error: Maps an exception to a kind or an `Err`; None keeps the default.
+    """
+    _check_options(deliver, options)
+
+    def decorate(function: Any) -> Any:
+        if isinstance(function, classmethod | staticmethod):
+            return type(function)(decorate(function.__func__))
+        _check_function(function)
+        name = options.get("name") or signature.name_of(function)
+        named: dict[str, Any] = options | {"name": name}
+        return _wrap(Declaration(function, deliver=deliver, **named))
+
+    return decorate if function is None else decorate(function)
+
+
+def _check_options(deliver: str | None, options: dict[str, Any]) -> None:
+    for option, value in options.items():
+        if option not in Options.__annotations__:
+            suggestion = did_you_mean(option, [*Options.__annotations__, "deliver"])
+            raise TypeError(f"@tool has no option `{option}`.{suggestion}")
+        if value is None and option != "strict":
+            continue
+        if option in ("empty_when", "error_when", "classify_error"):
+            wanted, fits = "a plain function", callable(value) and not _is_async(value)
+        else:
+            kind = {"name": str, "wording": Wording}.get(option, bool)
+            wanted, fits = f"a {kind.__name__}", isinstance(value, kind)
+        if not fits:
+            raise TypeError(f"@tool's `{option}` takes {wanted}, not {value!r}.")
+    if options.get("never_empty") and options.get("empty_when") is not None:
+        raise ValueError("@tool takes `empty_when` or `never_empty=True`, not both.")
+    if deliver is not None and deliver not in TARGETS:
+        raise ValueError(
+            f"@tool cannot deliver to {deliver!r}.{did_you_mean(str(deliver), TARGETS)} "
+            f"The choices are: {', '.join(TARGETS)}."
+        )
+
+
+def _check_function(function: Any) -> None:
+    if not _FRAMEWORK_TOOLS.isdisjoint(lineage(function)):
+        raise TypeError(
+            f"@tool was given a {type(function).__name__}, which a framework has already built. "
+            "Put @emptyhanded.tool(...) beneath the framework's decorator, next to the `def`."
+        )
+    if not callable(function):
+        raise TypeError(f"@tool takes a function, not {function!r}. Give its options by keyword.")
+    body = signature.underlying(function)
+    if inspect.isgeneratorfunction(body) or inspect.isasyncgenfunction(body):
+        raise TypeError(
+            f"@tool cannot wrap the generator `{signature.name_of(function)}`: it could fail after "
+            "the call has returned. Wrap a function that collects its items in a list."
+        )
+
+
+def _is_async(function: Callable[..., Any]) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
+        signature.underlying(function)
+    )
+
+
+def _wrap(declared: Declaration) -> Callable[..., Any]:
+    function, returned, raised = declared.function, declared.returned, declared.raised
+    delivery = delivery_for(declared.deliver, function)
+    deliver = delivery.deliver
+
+    # Delivery happens outside the `except`, so that what it raises does not carry the original
+    # exception, and its secrets, into a framework's hands.
+    def call(*args: Any, **kwargs: Any) -> Any:
+        result: AnyResult
+        try:
+            value = function(*args, **kwargs)
+            if hasattr(type(value), "__await__"):
+                return finish(lambda *_, **__: value, args, kwargs)
+            result = returned(value, args, kwargs)
+        except Exception as error:
+            if is_signal(error):
+                raise
+            result = raised(error, args, kwargs)
+        return deliver(result)
+
+    async def finish(
+        start: Callable[..., Awaitable[Any]], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        result: AnyResult
+        cancellations = _cancellations()
+        try:
+            result = returned(await start(*args, **kwargs), args, kwargs)
+            if result.status == "empty" and _cancellations() > cancellations:
+                result = declared.swallowed_cancellation()
+        except Exception as error:
+            if is_signal(error):
+                raise
+            result = raised(error, args, kwargs)
+        return deliver(result)
+
+    async def call_async(*args: Any, **kwargs: Any) -> Any:
+        return await finish(function, args, kwargs)
+
+    wrapper: Any = call_async if _is_async(function) else call
+    signature.disguise(wrapper, function, declared.name, delivery.annotation)
+    wrapper.__emptyhanded__ = declared
+    return wrapper  # type: ignore[no-any-return]
+
+
+def _cancellations() -> int:
+    """How often the running asyncio task has been told to stop."""
+    try:
+        count: int = sys.modules["asyncio"].current_task().cancelling()
+    except (KeyError, RuntimeError, AttributeError):  # Another event loop, or Python 3.10
+        return 0
+    return count

@@ -1,0 +1,229 @@
+"""What an exception means: a failure of some kind, or a signal that is not ours to catch."""
+
+import errno
+import re
+import traceback
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from emptyhanded.runtime.packages import lineage
+from emptyhanded.runtime.results import ErrorKind
+
+
+class Diagnosis(NamedTuple):
+    kind: ErrorKind
+    retryable: bool
+    http_status: int | None = None
+
+
+TIMEOUT = Diagnosis("timeout", True)
+RATE_LIMIT = Diagnosis("rate_limit", True)
+PERMISSION = Diagnosis("permission", False)
+OUTAGE = Diagnosis("upstream", True)
+BROKEN = Diagnosis("upstream", False)
+INVALID = Diagnosis("invalid_input", False)
+NOT_FOUND = Diagnosis("not_found", False)
+INTERNAL = Diagnosis("internal", False)
+
+_SIGNALS = frozenset(
+    {
+        "agno.AgentRunException",
+        "agno.RetryAgentRun",
+        "agno.RunCancelledException",
+        "agno.StopAgentRun",
+        "asyncio.CancelledError",
+        "emptyhanded.AmbiguousEmptyError",
+        "langgraph.GraphBubbleUp",
+        "mcp.UrlElicitationRequiredError",
+        "pydantic_ai.ApprovalRequired",
+        "pydantic_ai.CallDeferred",
+        "pydantic_ai.ModelRetry",
+        "pydantic_ai.RunCancelled",
+        "pydantic_ai.SkipToolExecution",
+        "pydantic_ai.ToolFailed",
+        "strands.InterruptException",
+        "workflows.WaitingForEvent",
+    }
+)
+_WRITTEN_FOR_THE_MODEL = frozenset(
+    {"fastmcp.ToolError", "langchain_core.ToolException", "mcp.ToolError"}
+)
+
+# Class names, which libraries share: the nearest class along the MRO that matches decides.
+_BY_NAME = {
+    TIMEOUT: r".*(Timeout|TimedOut|DeadlineExceeded).*|timeout|QueryCanceled(Error)?",
+    RATE_LIMIT: r".*(RateLimit|Throttl|TooManyRequests).*|ResourceExhausted",
+    PERMISSION: r".*(Authenticat|Authoriz|Unauthori|Forbidden|Permission|AccessDenied).*"
+    r"|.*Credentials?(Retrieval)?Error|InvalidPassword(Error)?|InsufficientPrivilege(Error)?",
+    BROKEN: r".*(Certificate|CertVerification).*|TooManyRedirects|CalledProcessError"
+    r"|ProgrammingError|NotSupportedError",
+    INVALID: r"DataError|IntegrityError|ParamValidationError",
+    INTERNAL: r"InvalidURL|InvalidSchema|MissingSchema|UnsupportedProtocol|LocalProtocolError"
+    r"|NoRegionError",
+    NOT_FOUND: r".*NotFound(Error|Exception)?|NoResultFound|DoesNotExist|ObjectDoesNotExist",
+    OUTAGE: r".*(Connect|Unavailable|Disconnect).*|(Transport|Network|Protocol|Proxy|SSL)Error"
+    r"|(JSON|Unicode)DecodeError|(Content)?DecodingError|ChunkedEncodingError|ClientPayloadError"
+    r"|ContentTypeError|IncompleteRead(Error)?|BadStatusLine|gaierror|HTTPClientError"
+    r"|(BusyLoading|ClusterDown|TryAgain|ReadOnly)Error|InvalidResponse",
+}
+# These say little, so the exception that caused them is asked first.
+_VAGUE = {
+    "builtins.ImportError": INTERNAL,
+    "builtins.ModuleNotFoundError": INTERNAL,
+    "pydantic_core.ValidationError": BROKEN,  # Arguments were checked before: this is a bad reply.
+    "requests.ConnectionError": OUTAGE,  # Also raised for a timeout while reading the body.
+    "httpx.ConnectError": OUTAGE,  # Also raised for a bad certificate, as are the next three.
+    "httpx2.ConnectError": OUTAGE,
+    "requests.SSLError": OUTAGE,
+    "botocore.SSLError": OUTAGE,
+    "urllib3.MaxRetryError": OUTAGE,
+    "urllib3.NewConnectionError": OUTAGE,  # It descends from ConnectTimeoutError.
+    "urllib.URLError": OUTAGE,
+    "sqlalchemy.StatementError": BROKEN,
+    "redis.RedisError": BROKEN,
+    "botocore.ClientError": BROKEN,
+    "builtins.OSError": BROKEN,
+    "builtins.ValueError": INVALID,
+}
+_DATABASE_ERRORS = ("OperationalError", "InterfaceError", "DatabaseError")
+# Drivers give many causes one class, and the message is all that tells them apart.
+_BY_DATABASE_MESSAGE = {
+    TIMEOUT: r"timeout|timed out|^interrupted",
+    PERMISSION: r"authenticat|access denied|not authorized|permission denied|readonly database"
+    r"|no password supplied|pg_hba",
+    BROKEN: r"no such |syntax error|does not exist|not a database|malformed|unable to open"
+    r"|unrecognized token|incomplete input|has no column|ambiguous column|already exists",
+}
+_BY_AWS_CODE = {
+    RATE_LIMIT: r".*(Throttl|TooManyRequests|ThroughputExceeded|RequestLimitExceeded).*|SlowDown",
+    TIMEOUT: r"RequestTimeout.*",
+    PERMISSION: r"(AccessDenied|ExpiredToken|UnrecognizedClient|InvalidSignature|Unauthorized).*",
+    NOT_FOUND: r"NoSuch.*|.*NotFound.*",
+}
+_BY_STATUS = {
+    **dict.fromkeys((401, 402, 403, 407, 451), PERMISSION),
+    **dict.fromkeys((404, 410), NOT_FOUND),
+    **dict.fromkeys((408, 504), TIMEOUT),
+    **dict.fromkeys((423, 425), OUTAGE),
+    429: RATE_LIMIT,
+    501: BROKEN,
+}
+_NETWORK_ERRNOS = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTDOWN, errno.EHOSTUNREACH)
+_MAX_CAUSES = 10
+
+
+def is_signal(error: BaseException) -> bool:
+    """Whether the exception steers the run, as a pause for approval does, and must pass."""
+    return any(not _SIGNALS.isdisjoint(lineage(leaf)) for leaf in _leaves(error))
+
+
+def is_written_for_the_model(error: BaseException) -> bool:
+    """Whether this is a framework's way for an author to give the model a message."""
+    return not _WRITTEN_FOR_THE_MODEL.isdisjoint(lineage(error))
+
+
+def diagnose(error: BaseException) -> Diagnosis:
+    """The kind of a failure. A group takes its first known kind, and is retryable if all are."""
+    found = [_diagnose_chain(leaf) for leaf in _leaves(error)]
+    first = next((each for each in found if each != INTERNAL), INTERNAL)
+    return first._replace(retryable=all(each.retryable for each in found))
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:
+        return ""
+
+
+def _leaves(error: BaseException) -> Iterator[BaseException]:
+    pending = [error]
+    while pending:
+        each = pending.pop()
+        # By name, since Python 3.10 has groups only through a backport.
+        if any(name.endswith(".BaseExceptionGroup") for name in lineage(each)):
+            pending.extend(reversed(each.exceptions))  # type: ignore[attr-defined]
+        else:
+            yield each
+
+
+def _diagnose_chain(error: BaseException) -> Diagnosis:
+    fallback = INTERNAL
+    for link in _chain(error):
+        diagnosis, certain = _diagnose_one(link)
+        if certain:
+            return diagnosis
+        if fallback in (INTERNAL, INVALID) and diagnosis != INTERNAL:
+            fallback = diagnosis
+    return fallback
+
+
+def _chain(error: BaseException) -> Iterator[BaseException]:
+    for _ in range(_MAX_CAUSES):
+        yield error
+        cause = error.__cause__ or _attribute(error, "orig") or _handled_within(error)
+        if not isinstance(cause, BaseException):
+            return
+        error = cause
+
+
+def _handled_within(error: BaseException) -> BaseException | None:
+    """The exception's context, unless that is one which the tool's caller was handling."""
+    context = error.__context__
+    if context is None or context.__traceback__ is None:
+        return None
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    return context if context.__traceback__.tb_frame in frames else None
+
+
+def _diagnose_one(error: BaseException) -> tuple[Diagnosis, bool]:
+    """A diagnosis from this exception alone, and whether it is certain."""
+    if diagnosis := _from_response(error):
+        return diagnosis, True
+    if isinstance(error, OSError) and error.errno in _NETWORK_ERRNOS:
+        return OUTAGE, True
+    for qualified in lineage(error):
+        if qualified in _VAGUE:
+            return _VAGUE[qualified], False
+        name = qualified.partition(".")[2]
+        if name in _DATABASE_ERRORS:
+            # SQLAlchemy appends the statement, whose words are not the failure's.
+            message = message_of(error).partition("[SQL:")[0].lower()
+            known = (d for d, words in _BY_DATABASE_MESSAGE.items() if re.search(words, message))
+            return next(known, OUTAGE), not qualified.startswith("sqlalchemy.")
+        if diagnosis := _look_up(_BY_NAME, name):
+            return diagnosis, True
+    return INTERNAL, False
+
+
+def _from_response(error: BaseException) -> Diagnosis | None:
+    response = _attribute(error, "response")
+    by_code = None
+    if isinstance(response, dict):  # boto3
+        by_code = _look_up(_BY_AWS_CODE, str(_entry(response, "Error", "Code")))
+        statuses = [_entry(response, "ResponseMetadata", "HTTPStatusCode")]
+    else:
+        statuses = [_attribute(response, "status_code")]
+        statuses += [_attribute(error, name) for name in ("status_code", "status")]
+    status = next((int(s) for s in statuses if isinstance(s, int) and 400 <= s < 600), None)
+    if status is None:
+        return by_code
+    by_status = _BY_STATUS.get(status, OUTAGE if status >= 500 else INVALID)
+    return (by_code or by_status)._replace(http_status=status)
+
+
+def _look_up(table: dict[Diagnosis, str], name: str) -> Diagnosis | None:
+    return next((found for found, names in table.items() if re.fullmatch(names, name)), None)
+
+
+def _entry(response: dict[str, Any], section: str, key: str) -> object:
+    entries = response.get(section)
+    return entries.get(key) if isinstance(entries, dict) else None
+
+
+def _attribute(owner: object, name: str) -> Any:
+    # Some libraries' properties raise when they are unset.
+    try:
+        return getattr(owner, name, None)
+    except Exception:
+        return None

@@ -1,0 +1,60 @@
+"""Take credentials out of text. Every pattern runs in time linear in the text."""
+
+import os
+import re
+
+REDACTED = "[redacted]"
+
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret|token|credentials?|signature"
+    r"|(?:api|access|account|private|secret|session|signing|subscription|app)[_ -]?key"
+    r"|(?<![a-z])(?:sig|auth)|session_?id)"
+)
+_QUOTED = r"""\\"[^"\n]{0,4096}"|"(?:\\.|[^"\\\n]){0,4096}"|'(?:\\.|[^'\\\n]){0,4096}'"""
+_ASSIGN = r"""\\?["']?[ \t]{0,8}(?:=>|[:=])[ \t]{0,8}"""
+
+# In each pattern, the group `keep` stays and the rest of the match goes.
+_PATTERNS = [
+    # To the last @ of the word, since real passwords hold unescaped @ and /.
+    r"(?P<keep>://[^\s:/@]{0,256}:)(?!\d{1,5}(?:[/?#]|\s|$))\S{1,512}(?=@)",
+    r"(?P<keep>://)[^\s:/@]{16,512}(?=@)",
+    rf"(?i)(?P<keep>(?:authorization|cookie){_ASSIGN})(?:b?(?:{_QUOTED})|[^\r\n]+)",
+    r"(?i)(?P<keep>\bbearer[ \t]{1,8})(?!tokens?\b)[\w.~+/=-]{6,}",
+    r"(?P<keep>\bBasic )(?=[A-Za-z+/]{0,64}[\d=A-Z])[A-Za-z\d+/]{12,}={0,2}",
+    rf"(?i)(?P<keep>{_SECRET_NAME}{_ASSIGN})(?:b?(?:{_QUOTED})|[^\s&]+)",
+    rf"(?i)(?P<keep>(?:password|secret|token|api[_ -]?key)(?: is)? )(?:{_QUOTED})",
+    r"(?i)(?P<keep>(?:password|secret|token|api[_ -]?key)(?: is)? )(?=[a-z_-]{0,64}\d)\S{6,}",
+    rf"(?i)(?P<keep>--[a-z-]{{0,32}}{_SECRET_NAME}(?:', | ))(?:{_QUOTED}|\S+)",
+    r"(?i)(?P<keep>[?&](?:key|code|appid)=)[^\s&'\"]+",
+    r"(?P<keep>\[parameters: )[^\n]+(?=\])",
+    r"(?P<keep>)-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,48}-----|\Z)",
+    r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    r"(?P<keep>)\b(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|AIza|ATATT)"
+    r"(?=[\w-]{0,64}[\dA-Z])[\w-]{12,}",
+    r"(?P<keep>)\b(?:AKIA|ASIA)[A-Z\d]{16}\b",
+    r"(?P<keep>hooks\.slack\.com/services/|/api/webhooks/|api\.telegram\.org/bot)[\w:/-]+",
+]
+_SECRET_VARIABLE = re.compile(r"PASSW|SECRET|TOKEN|CREDENTIAL|(?:API|_)KEY$|_PASS$|_PWD$")
+_SHORTEST_VARIABLE = 8  # Shorter values, such as "true", are ordinary words too.
+
+
+def scrub(text: str) -> str:
+    """Replace what looks like a credential, and the values of secret environment variables."""
+    for name in list(os.environ):
+        if _SECRET_VARIABLE.search(name.upper()):
+            secret = os.environ.get(name, "")
+            if len(secret) >= _SHORTEST_VARIABLE:
+                text = text.replace(secret, REDACTED)
+    for pattern in _PATTERNS:
+        text = re.sub(pattern, rf"\g<keep>{REDACTED}", text)
+    return text
+
+
+def excerpt(text: str, limit: int = 2000) -> str:
+    """The start of `text`, scrubbed, and safe to encode."""
+    # Scrubbed before the last cut, which could otherwise leave half a secret unrecognised.
+    window = limit + 8192
+    clean = scrub(text[:window]).encode(errors="backslashreplace").decode()
+    if len(text) <= window and len(clean) <= limit:
+        return clean
+    return clean[: limit - 1] + "…"
