@@ -13,8 +13,9 @@ from typing_extensions import TypedDict, Unpack
 from emptyhanded._usage import did_you_mean
 from emptyhanded.runtime import signature
 from emptyhanded.runtime.delivery import TARGETS, Target, delivery_for
+from emptyhanded.runtime.emptiness import is_empty
 from emptyhanded.runtime.errors import is_signal
-from emptyhanded.runtime.outcome import AnyResult, Declaration
+from emptyhanded.runtime.outcome import PLAIN_TYPES, AnyResult, Declaration
 from emptyhanded.runtime.packages import lineage
 from emptyhanded.runtime.results import Empty, Err, ErrorKind, Ok, Result
 from emptyhanded.runtime.wording import Wording
@@ -152,8 +153,11 @@ def _check_function(function: Any) -> None:
             f"@tool was given a {type(function).__name__}, which a framework has already built. "
             "Put @emptyhanded.tool(...) beneath the framework's decorator, next to the `def`."
         )
-    if not callable(function):
-        raise TypeError(f"@tool takes a function, not {function!r}. Give its options by keyword.")
+    if not callable(function) or function is is_empty:
+        raise TypeError(
+            f"@tool cannot wrap {function!r}. Give its options by keyword, as in "
+            "`@tool(empty_when=is_empty)`."
+        )
     body = signature.underlying(function)
     if inspect.isgeneratorfunction(body) or inspect.isasyncgenfunction(body):
         raise TypeError(
@@ -179,7 +183,7 @@ def _wrap(declared: Declaration) -> Callable[..., Any]:
         result: AnyResult
         try:
             value = function(*args, **kwargs)
-            if hasattr(type(value), "__await__"):
+            if type(value) not in PLAIN_TYPES and isinstance(value, Awaitable):
                 return finish(lambda *_, **__: value, args, kwargs)
             result = returned(value, args, kwargs)
         except Exception as error:

@@ -7,9 +7,9 @@ import dataclasses
 import enum
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, RootModel
 
@@ -19,32 +19,33 @@ from emptyhanded.runtime.packages import is_from_framework
 MAX_JSON_CHARACTERS = 16_000
 MAX_DEPTH = 6
 
-_EMPTY_JSON = re.compile(r"\s*(?:\[\s*\]|null)\s*")
+# "failed" is an empty collection beside a report of failure.
+Content = Literal["data", "empty", "failed"]
+Sign = Literal[
+    "data",
+    "empty",  # An empty collection
+    "envelope",  # ... under a name such as `results`, which no record would give it
+    "context",  # Bookkeeping in an envelope, but data anywhere else
+    "doubt",
+    "error",
+]
+Fields = Iterable[tuple[object, object]]
+
+_EMPTY_JSON = re.compile(r"\s*(?:\[\s*\]|\{\s*\}|null)\s*")
 _JSON_OBJECT = re.compile(r"\s*\{")
-_GOOD_STATUS = re.compile(
-    r"ok|success(ful)?|succeeded|completed?|done|empty|(no|zero)[_ ](results?|data|match(es)?)"
-    r"|not[_ ]found|0|20[04]"
-)
-_BAD_STATUS = re.compile(
-    r"(\w+_)?(error|fail(ed|ure)?|timeout|timed_out|denied|unavailable)|5\d\d|40[0138]|429"
-)
+_HOLE = re.compile(r"\[\s*\]|\{\s*\}|null")
+_GOOD_STATUS = re.compile(r"ok|success|empty|(no|zero)[_ ](results?|data|match(es)?)|0|20[04]")
+_FINISHED_STATUS = re.compile(r"successful|succeeded|completed?|done|not[_ ]found")
+_BAD_STATUS = re.compile(r"(\w+_)?(fail(ed|ure)?|timeout|denied|unavailable)|5\d\d|40[0138]|429")
+_ABSENCE = re.compile(r"\b(?:no|none|nothing|not found|zero|0|empty)\b|^(?:ok|success)?$", re.I)
 _TROUBLE = re.compile(
     r"error|exception|fail|time[d ]*out|unavailable|unreachable|unable|invalid|denied|forbidden"
     r"|unauthori[sz]ed|refused|rate.?limit|too many|quota|expired|try again|went wrong|offline"
-    r"|\bdown\b|not (?:configured|connected|available|supported)|(?:could|can) ?n[o']?t(?! find)",
-    re.IGNORECASE,
+    r"|\bdown\b|not (?:configured|connected|available|supported)|(?:could|can) ?n[o']?t(?! find)"
+    r"|no (?:response|reply|connection|access|permission|credentials|api key|route)",
+    re.I,
 )
-
-
-class Content(enum.Enum):
-    DATA = enum.auto()
-    EMPTY = enum.auto()
-    FAILED = enum.auto()  # An empty collection beside a report of failure
-    NEUTRAL = enum.auto()  # Says nothing either way, like a page number
-    ERROR = enum.auto()  # A report of failure alone
-
-
-DATA, EMPTY, FAILED, NEUTRAL, ERROR = Content
+_TELLING_METADATA = ("count", "error", "caveat", "success", "status", "message")
 
 
 def is_empty(value: object) -> bool:
@@ -55,108 +56,159 @@ def is_empty(value: object) -> bool:
     False for `0`, `False` and `""`, for a record such as `{"name": "Ada", "tags": []}`, and for an
     envelope that reports an error or more pages.
     """
-    return content_of(value) is EMPTY
+    return content_of(value) == "empty"
 
 
-def content_of(value: Any, arguments: Collection[object] = (), depth: int = 0) -> Content:
+def content_of(value: object, arguments: Collection[object] = ()) -> Content:
     """Judge a value. A field that repeats one of the call's `arguments` is not data."""
-    kind = type(value)
-    if kind is list:
-        return DATA if value else EMPTY
-    if value is None:
-        return EMPTY
-    if isinstance(value, str):
-        return _of_text(value, arguments) if depth == 0 else DATA
-    if depth > MAX_DEPTH:
-        return DATA
-    if kind is dict or isinstance(value, Mapping):
-        return _of_envelope(value.items(), arguments, depth) if len(value) else EMPTY
-    if isinstance(value, int | float | bytes | bytearray | type | enum.Enum):
-        return DATA
-    if kind is tuple and 0 < len(value) <= 3:  # Such as `rows, total`
-        names = ("count" if type(item) is int else "" for item in value)
-        return _of_envelope(zip(names, value, strict=True), (), depth)
+    signs = set()
+    for sign in _signs(_parsed(value), arguments, 0):
+        if sign == "data":
+            return "data"
+        signs.add(sign)
+    if "empty" not in signs or ("context" in signs and "envelope" not in signs):
+        return "data"
+    if "error" in signs:
+        return "failed"
+    return "data" if "doubt" in signs else "empty"
+
+
+def reports_failure(value: object) -> bool:
+    """Whether a value that its author calls empty has an error field set."""
+    return "error" in _signs(_parsed(value), (), 0)
+
+
+def _parsed(value: object) -> object:
+    """What JSON text stands for, if that could be empty. Any other value is left as it is."""
+    if not isinstance(value, str) or len(value) > MAX_JSON_CHARACTERS:
+        return value
+    if _EMPTY_JSON.fullmatch(value) or (_JSON_OBJECT.match(value) and _HOLE.search(value)):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def _signs(value: Any, arguments: Collection[object], depth: int) -> Iterator[Sign]:
     if isinstance(value, RootModel):
-        return content_of(value.root, arguments, depth + 1)
-    if (fields := _fields(value)) is not None:
-        return DATA if is_from_framework(value) else _of_envelope(fields, arguments, depth)
-    if isinstance(shape := getattr(value, "shape", None), tuple):
-        return EMPTY if 0 in shape else DATA
-    # An XML element's length counts its children, not its text.
-    if isinstance(value, Sized) and isinstance(value, Iterable) and not hasattr(value, "tag"):
-        return DATA if len(value) else EMPTY
-    return DATA
+        value = value.root
+    fields = _fields(value)
+    if fields is None:
+        yield "empty" if _is_bare_empty(value) else "data"
+    elif depth > MAX_DEPTH:
+        yield "data"
+    else:
+        for name, field in fields:
+            yield from _signs_of_field(role_of(name), field, arguments, depth + 1)
 
 
-def _of_text(text: str, arguments: Collection[object]) -> Content:
-    if len(text) > MAX_JSON_CHARACTERS:
-        return DATA
-    if not _JSON_OBJECT.match(text):
-        return EMPTY if _EMPTY_JSON.fullmatch(text) else DATA
-    try:
-        return content_of(json.loads(text), arguments)
-    except (ValueError, RecursionError):
-        return DATA
-
-
-def _fields(value: Any) -> Iterable[tuple[object, object]] | None:
+def _fields(value: Any) -> Fields | None:
+    """The named parts of a value that has some."""
+    kind = type(value)
+    if kind is list or kind is str:
+        return None
+    if kind is dict or isinstance(value, Mapping):
+        return value.items() if len(value) else None
+    if kind is tuple and 0 < len(value) <= 3:  # Such as `rows, total`
+        return [("count" if type(item) is int else "", item) for item in value]
+    if is_from_framework(value):
+        return None
     if isinstance(value, BaseModel):
         return [*vars(value).items(), *(value.model_extra or {}).items()]
     if isinstance(value, SimpleNamespace):
         return vars(value).items()
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return zip(value._fields, value, strict=True)
-    declared = dataclasses.fields(value) if dataclasses.is_dataclass(value) else None
-    if declared := declared or getattr(type(value), "__attrs_attrs__", None):
+    declared = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else None
+    if declared := declared or getattr(kind, "__attrs_attrs__", None):
         return [(field.name, getattr(value, field.name, None)) for field in declared]
     return None
 
 
-def _of_envelope(
-    fields: Iterable[tuple[object, object]], arguments: Collection[object], depth: int
-) -> Content:
-    empty = failed = False
-    for name, value in fields:
-        content = _of_field(role_of(name), value, arguments, depth + 1)
-        if content is DATA:
-            return DATA
-        empty = empty or content is EMPTY or content is FAILED
-        failed = failed or content is ERROR or content is FAILED
-    if failed:
-        return FAILED if empty else ERROR
-    return EMPTY if empty else NEUTRAL
+def _is_bare_empty(value: Any) -> bool:
+    if value is None or type(value) is list:
+        return not value
+    if isinstance(value, str | int | float | bytes | bytearray | type | enum.Enum):
+        return False
+    if isinstance(shape := getattr(value, "shape", None), tuple):
+        return 0 in shape
+    if hasattr(value, "tag"):  # An XML element's length counts its children, not its text.
+        return False
+    return isinstance(value, Iterable) and isinstance(value, Sized) and len(value) == 0
 
 
-def _of_field(role: Role, value: Any, arguments: Collection[object], depth: int) -> Content:
-    if value is None:
-        return EMPTY if role is Role.PAYLOAD else NEUTRAL
-    if role is Role.PAYLOAD:
-        return content_of(value, arguments, depth)
-    if role is Role.OTHER:
-        return NEUTRAL if _is_echo(value, arguments) else content_of(value, arguments, depth)
-    if isinstance(value, enum.Enum):
-        value = value.value
+def _signs_of_field(
+    role: Role, value: Any, arguments: Collection[object], depth: int
+) -> Iterator[Sign]:
+    if role == "payload":
+        yield from _signs(value, arguments, depth)
+        if _is_bare_empty(value):
+            yield "envelope"
+    elif value is None:
+        return
+    elif role == "other":
+        if not _is_echo(value, arguments):
+            yield from _signs(value, arguments, depth)
+    elif role == "metadata" and depth <= MAX_DEPTH and (fields := _fields(value)) is not None:
+        yield "context"
+        for name, field in fields:
+            if (inner := role_of(name)) in _TELLING_METADATA:
+                yield from _signs_of_field(inner, field, (), depth + 1)
+    else:
+        yield from _signs_of_detail(role, value.value if isinstance(value, enum.Enum) else value)
+
+
+def _signs_of_detail(role: Role, value: Any) -> tuple[Sign, ...]:
+    is_scalar = isinstance(value, str | int | float)
+    is_blank = not value if is_scalar else _is_bare_empty(value)
     match role:
-        case Role.BOOKKEEPING:
-            return _of_bookkeeping(value)
-        case Role.METADATA:
-            return _of_metadata(value, depth)
-        case Role.COUNT:
-            return _of_count(value)
-        case Role.MORE | Role.CAVEAT:
-            return DATA if _is_set(value) else NEUTRAL
-        case Role.ERROR:
-            return _of_error(value)
-        case Role.SUCCESS if isinstance(value, bool):
-            return NEUTRAL if value else ERROR
-        case Role.STATUS if isinstance(value, str | int):
-            status = str(value).lower()
-            if _GOOD_STATUS.fullmatch(status):
-                return NEUTRAL
-            return ERROR if _BAD_STATUS.fullmatch(status) else DATA
-        case Role.MESSAGE if isinstance(value, str):
-            return DATA if _TROUBLE.search(value) else NEUTRAL
-    return DATA
+        case "bookkeeping" if isinstance(value, list) and is_blank:
+            return ("empty",)  # `pages` and `filters` can also be what the tool lists.
+        case "bookkeeping":
+            if is_scalar or is_blank:
+                return ()
+            return ("context",) if isinstance(value, list | tuple | Mapping) else ("data",)
+        case "count":
+            if isinstance(value, Mapping):  # Elasticsearch's {"value": 0, "relation": "eq"}
+                value = value.get("value")
+            # Some services say -1 for a total that they did not compute.
+            return () if isinstance(value, int | str) and value in (0, -1, "0") else ("data",)
+        case "shards" if isinstance(value, Mapping) and "failed" in value:  # Elasticsearch's
+            return ("doubt",) if value["failed"] else ()
+        case "caveat" | "error" | "metadata" if is_blank:
+            return ()
+        case "caveat":
+            return ("doubt",)
+        case "error" if isinstance(value, str) and _claims_absence(value):
+            return ("doubt",)
+        case "error":
+            # A list of errors may be what was asked for, as from a linter.
+            return ("error", "context") if isinstance(value, list) else ("error",)
+        case "success" if isinstance(value, bool):
+            return () if value else ("error",)
+        case "status" if is_scalar:
+            return _signs_of_status(str(value).lower())
+        case "message" if isinstance(value, str):
+            if _TROUBLE.search(value):
+                return ("doubt",)
+            return () if _claims_absence(value) else ("context",)
+    return ("data",)
+
+
+def _signs_of_status(status: str) -> tuple[Sign, ...]:
+    if _GOOD_STATUS.fullmatch(status):
+        return ()
+    if status == "error":
+        return ("error",)
+    # "done" and "failed" may be the state of a job that was found.
+    if _FINISHED_STATUS.fullmatch(status):
+        return ("context",)
+    return ("error", "context") if _BAD_STATUS.fullmatch(status) else ("data",)
+
+
+def _claims_absence(sentence: str) -> bool:
+    return bool(_ABSENCE.search(sentence)) and not _TROUBLE.search(sentence)
 
 
 def _is_echo(value: object, arguments: Collection[object]) -> bool:
@@ -165,35 +217,3 @@ def _is_echo(value: object, arguments: Collection[object]) -> bool:
     if kind not in (str, int, float) or not value:
         return False
     return any(type(argument) is kind and argument == value for argument in arguments)
-
-
-def _is_set(value: object) -> bool:
-    if isinstance(value, str | int | float):
-        return bool(value)
-    return not isinstance(value, Sized) or len(value) > 0
-
-
-def _of_error(value: object) -> Content:
-    return ERROR if _is_set(value) else NEUTRAL
-
-
-def _of_bookkeeping(value: object) -> Content:
-    # `pages`, `filters` and `links` can also be what the tool lists.
-    if isinstance(value, list):
-        return DATA if value else NEUTRAL
-    return NEUTRAL
-
-
-def _of_count(value: object) -> Content:
-    if isinstance(value, Mapping):  # Elasticsearch's {"value": 0, "relation": "eq"}
-        value = value.get("value")
-    # Some services say -1 for a total that they did not compute.
-    return NEUTRAL if isinstance(value, int | str) and value in (0, -1, "0") else DATA
-
-
-def _of_metadata(value: object, depth: int) -> Content:
-    fields = value.items() if isinstance(value, Mapping) else _fields(value)
-    if fields is None or depth > MAX_DEPTH:
-        return DATA
-    telling = (Role.COUNT, Role.MORE, Role.ERROR, Role.CAVEAT, Role.STATUS, Role.MESSAGE)
-    return _of_envelope([pair for pair in fields if role_of(pair[0]) in telling], (), depth)

@@ -88,11 +88,11 @@ _VAGUE = {
 _DATABASE_ERRORS = ("OperationalError", "InterfaceError", "DatabaseError")
 # Drivers give many causes one class, and the message is all that tells them apart.
 _BY_DATABASE_MESSAGE = {
-    TIMEOUT: r"timeout|timed out|^interrupted",
     PERMISSION: r"authenticat|access denied|not authorized|permission denied|readonly database"
     r"|no password supplied|pg_hba",
     BROKEN: r"no such |syntax error|does not exist|not a database|malformed|unable to open"
     r"|unrecognized token|incomplete input|has no column|ambiguous column|already exists",
+    TIMEOUT: r"timeout|timed out|^interrupted",
 }
 _BY_AWS_CODE = {
     RATE_LIMIT: r".*(Throttl|TooManyRequests|ThroughputExceeded|RequestLimitExceeded).*|SlowDown",

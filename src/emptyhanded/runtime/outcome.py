@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from emptyhanded.runtime import errors
-from emptyhanded.runtime.emptiness import EMPTY, FAILED, Content, content_of, is_empty
+from emptyhanded.runtime.emptiness import content_of, is_empty, reports_failure
 from emptyhanded.runtime.log import logger
 from emptyhanded.runtime.render import render
 from emptyhanded.runtime.results import BaseResult, Empty, Err, ErrorKind, Ok, plain_ok
@@ -23,7 +23,7 @@ MAX_ITERATED = 10_000
 AnyResult = Ok[Any] | Empty | Err
 R = TypeVar("R", bound=BaseResult)
 
-_PLAIN_TYPES = frozenset({list, dict, str, tuple, int, float, bool, type(None)})
+PLAIN_TYPES = frozenset({list, dict, str, tuple, int, float, bool, type(None)})
 _BAD_CALL = re.compile(r"\(\) ((?:missing|takes|got) .*argument.*)")
 
 
@@ -48,7 +48,7 @@ class Declaration:
 
     def returned(self, value: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> AnyResult:
         """The result for a returned value. Raises what the predicates or an iterator raise."""
-        if type(value) not in _PLAIN_TYPES:
+        if type(value) not in PLAIN_TYPES:
             if isinstance(value, Ok | Empty | Err):
                 if isinstance(value, Err):
                     logger.error(
@@ -70,17 +70,19 @@ class Declaration:
         if self.never_empty:
             return plain_ok(value)
         if self.empty_when is None or self.empty_when is is_empty:
-            content = content_of(value, (*args, *kwargs.values()) if kwargs else args)
+            if type(value) is list and value:  # The commonest case by far
+                return plain_ok(value)
+            content = content_of(value, (*args, *kwargs.values()))
         elif _answer(self.empty_when(value)):
-            content = FAILED if content_of(value) in (FAILED, Content.ERROR) else EMPTY
+            content = "failed" if reports_failure(value) else "empty"
         else:
             # A predicate written for collections has said nothing about None.
             return self._undeclared(value) if value is None else plain_ok(value)
-        if content is not EMPTY and content is not FAILED:
+        if content == "data":
             return plain_ok(value)
         if self.empty_when is None:
             return self._undeclared(value)
-        return self._worded(Empty(value)) if content is EMPTY else self._reported_failure(value)
+        return self._worded(Empty(value)) if content == "empty" else self._reported_failure(value)
 
     def raised(self, error: Exception, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Err:
         """The result for an exception, which is logged."""
@@ -88,8 +90,8 @@ class Declaration:
         found: dict[str, Any] = {"message": message, "cause": type(error).__name__}
         chosen = self._classified(error)
         if chosen is not None:
-            given = chosen.model_dump(include=chosen.model_fields_set)
-            result = Err(**found | given | {"message": chosen.message or message})
+            given = {name: getattr(chosen, name) for name in chosen.model_fields_set}
+            result = Err(**{**found, **given, "message": chosen.message or message})
         elif hint := self._wrong_arguments(error, args, kwargs):
             result = Err("invalid_input", hint=hint, **found)
         else:

@@ -5,12 +5,13 @@ import datetime
 import enum
 import json
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 from pydantic import BaseModel
 
 from emptyhanded.runtime.log import logger
+from emptyhanded.runtime.scrub import REDACTED, is_secret_name
 
 MAX_CHARACTERS = 64_000
 MAX_DEPTH = 32
@@ -133,11 +134,15 @@ class _Converter:
             return sorted(self.items(value), key=_encode)
         if isinstance(value, Iterator):
             return f"<unread {type(value).__name__}>"  # Reading would use it up, or never end.
-        if isinstance(value, Collection) or hasattr(value, "_result_cache"):
+        if isinstance(value, Sized) and isinstance(value, Iterable):
             return self.items(value)
         kind: Any = type(value)
         if kind.__str__ is object.__str__ and kind.__repr__ is object.__repr__:
-            public = [pair for pair in getattr(value, "__dict__", {}).items() if pair[0][0] != "_"]
+            public = [  # An ORM's row, say. Its author did not choose to show every attribute.
+                (name, REDACTED if is_secret_name(name) else attribute)
+                for name, attribute in getattr(value, "__dict__", {}).items()
+                if not name.startswith("_")
+            ]
             return self.pairs(public) if public else f"<{kind.__name__}>"
         return self.convert(str.__str__(str(value)))
 

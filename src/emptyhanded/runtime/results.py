@@ -1,7 +1,7 @@
 """`Ok`, `Empty` and `Err`: the three ways in which a tool call can end."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, Generic, Literal, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, NoReturn, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -16,7 +16,7 @@ from typing_extensions import Self, TypeAliasType
 from emptyhanded.runtime import wording
 from emptyhanded.runtime.render import MAX_CHARACTERS, to_plain
 from emptyhanded.runtime.render import render as render_value
-from emptyhanded.runtime.scrub import excerpt
+from emptyhanded.runtime.scrub import excerpt, scrub_data
 from emptyhanded.runtime.wording import Wording, phrase
 
 T = TypeVar("T")
@@ -84,14 +84,6 @@ class BaseResult(BaseModel):
             elif name != "status" and value not in (None, ""):
                 yield name, value
 
-    @field_serializer("value", mode="wrap", when_used="json", check_fields=False)
-    def _serialize_value(self, value: Any, handler: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
-        # No return annotation: pydantic would publish it in place of the field's own schema.
-        try:
-            return handler(value)
-        except Exception:
-            return to_plain(value)
-
     @field_validator("missing", "hint", "message", "cause", check_fields=False)
     @classmethod
     def _scrub(cls, text: str | None) -> str | None:
@@ -130,10 +122,11 @@ class Ok(BaseResult, Generic[T_co]):
         note: What the model is told above a partial or ambiguous value.
     """
 
-    __match_args__ = ("value",)
+    if not TYPE_CHECKING:
+        __match_args__ = ("value",)
 
     status: Literal["ok"] = "ok"
-    value: T_co
+    value: T_co = Field(kw_only=False)  # Type checkers derive `__match_args__` from this.
     missing: str | None = Field(default=None, min_length=1)
     ambiguous: bool = Field(default=False, repr=False)
     note: str = ""
@@ -146,6 +139,14 @@ class Ok(BaseResult, Generic[T_co]):
     ) -> str:
         text = render_value(self.value, limit, render)
         return f"{self.note}\n{text}" if self.note else text
+
+    @field_serializer("value", mode="wrap", when_used="json")
+    def _serialize_value(self, value: Any, handler: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # No return annotation: pydantic would publish it in place of the field's own schema.
+        try:
+            return handler(value)
+        except Exception:
+            return to_plain(value)
 
     def _marker(self) -> str:
         return wording.PARTIAL if self.missing else wording.AMBIGUOUS if self.ambiguous else ""
@@ -164,14 +165,19 @@ class Empty(BaseResult):
         note: What the model is told.
     """
 
-    __match_args__ = ("value",)
+    if not TYPE_CHECKING:
+        __match_args__ = ("value",)
 
     status: Literal["empty"] = "empty"
-    value: Any = None
+    value: Any = Field(default=None, kw_only=False)
     note: str = ""
 
     def __init__(self, value: Any = None, **fields: Any) -> None:
         BaseModel.__init__(self, value=value, **fields)
+
+    @field_serializer("value")
+    def _serialize_value(self, value: Any) -> Any:
+        return scrub_data(to_plain(value))  # An envelope may echo its request, key and all.
 
     def _marker(self) -> str:
         return wording.EMPTY
@@ -195,10 +201,11 @@ class Err(BaseResult):
         note: What the model is told.
     """
 
-    __match_args__ = ("kind",)
+    if not TYPE_CHECKING:
+        __match_args__ = ("kind",)
 
     status: Literal["error"] = "error"
-    kind: ErrorKind
+    kind: ErrorKind = Field(kw_only=False)
     retryable: bool
     hint: str | None = None
     cause: str | None = None
@@ -231,7 +238,7 @@ class Err(BaseResult):
         return wording.FAILED
 
     def _compose(self, own: Wording | None, *, side_effects: bool) -> str:
-        retry = "Trying again may help." if self.retryable else "The same call will fail again."
+        retry = "Trying again may help." if self.retryable else "Trying again is unlikely to help."
         field = "action_error" if side_effects else "error"
         note = phrase(field, own, kind=self.kind, reason=REASONS[self.kind], retry=retry)
         return self._marker() + (f"{note}\n{self.hint}" if self.hint else note)

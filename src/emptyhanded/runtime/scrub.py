@@ -11,6 +11,7 @@ _SECRET_NAME = (
     r"|(?<![a-z])(?:sig|auth)|session_?id)"
 )
 _QUOTED = r"""\\"[^"\n]{0,4096}"|"(?:\\.|[^"\\\n]){0,4096}"|'(?:\\.|[^'\\\n]){0,4096}'"""
+_NEW = rf"(?!{re.escape(REDACTED)})"  # So that scrubbing twice changes nothing.
 _ASSIGN = r"""\\?["']?[ \t]{0,8}(?:=>|[:=])[ \t]{0,8}"""
 
 # In each pattern, the group `keep` stays and the rest of the match goes.
@@ -18,15 +19,17 @@ _PATTERNS = [
     # To the last @ of the word, since real passwords hold unescaped @ and /.
     r"(?P<keep>://[^\s:/@]{0,256}:)(?!\d{1,5}(?:[/?#]|\s|$))\S{1,512}(?=@)",
     r"(?P<keep>://)[^\s:/@]{16,512}(?=@)",
-    rf"(?i)(?P<keep>(?:authorization|cookie){_ASSIGN})(?:b?(?:{_QUOTED})|[^\r\n]+)",
+    rf"(?i)(?P<keep>(?:authorization|cookie){_ASSIGN})(?:b?(?:{_QUOTED})|{_NEW}[^\s][^\r\n]*)",
+    rf"(?i)(?P<keep>\(b?'[\w-]{{0,32}}(?:{_SECRET_NAME}|authorization|cookie)', b?)(?:{_QUOTED})",
     r"(?i)(?P<keep>\bbearer[ \t]{1,8})(?!tokens?\b)[\w.~+/=-]{6,}",
     r"(?P<keep>\bBasic )(?=[A-Za-z+/]{0,64}[\d=A-Z])[A-Za-z\d+/]{12,}={0,2}",
-    rf"(?i)(?P<keep>{_SECRET_NAME}{_ASSIGN})(?:b?(?:{_QUOTED})|[^\s&]+)",
+    rf"(?i)(?P<keep>{_SECRET_NAME}{_ASSIGN})(?:b?(?:{_QUOTED})|{_NEW}[^\s&]+)",
     rf"(?i)(?P<keep>(?:password|secret|token|api[_ -]?key)(?: is)? )(?:{_QUOTED})",
     r"(?i)(?P<keep>(?:password|secret|token|api[_ -]?key)(?: is)? )(?=[a-z_-]{0,64}\d)\S{6,}",
-    rf"(?i)(?P<keep>--[a-z-]{{0,32}}{_SECRET_NAME}(?:', | ))(?:{_QUOTED}|\S+)",
+    rf"(?i)(?P<keep>--[a-z-]{{0,32}}{_SECRET_NAME}(?:', | ))(?:{_QUOTED}|{_NEW}\S+)",
+    rf"(?P<keep>(?<![\w-])(?:-u|--user)(?:', '| )[^\s:']{{1,128}}:){_NEW}[^\s']+",
     r"(?i)(?P<keep>[?&](?:key|code|appid)=)[^\s&'\"]+",
-    r"(?P<keep>\[parameters: )[^\n]+(?=\])",
+    rf"(?P<keep>\[parameters: ){_NEW}[^\n]+",
     r"(?P<keep>)-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,48}-----|\Z)",
     r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
     r"(?P<keep>)\b(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|AIza|ATATT)"
@@ -48,6 +51,25 @@ def scrub(text: str) -> str:
     for pattern in _PATTERNS:
         text = re.sub(pattern, rf"\g<keep>{REDACTED}", text)
     return text
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a field or argument of this name is likely to hold a credential."""
+    return bool(re.search(rf"(?i)(?:{_SECRET_NAME}|authorization|cookie)(?:_hash)?$", name))
+
+
+def scrub_data(data: object) -> object:
+    """Scrub every string in JSON-like data, and drop those under a secret name."""
+    if isinstance(data, str):
+        return scrub(data)
+    if isinstance(data, list):
+        return [scrub_data(item) for item in data]
+    if isinstance(data, dict):
+        return {
+            name: REDACTED if item and is_secret_name(str(name)) else scrub_data(item)
+            for name, item in data.items()
+        }
+    return data
 
 
 def excerpt(text: str, limit: int = 2000) -> str:

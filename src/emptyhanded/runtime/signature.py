@@ -5,7 +5,7 @@ import inspect
 import operator
 import types
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from emptyhanded.runtime.results import Empty, Err, Ok, Result
@@ -71,8 +71,6 @@ def disguise(
 
 
 def as_result(payload: Any) -> Any:
-    if typing.get_origin(payload) in (Iterator, typing.get_origin(typing.Generator)):
-        payload = types.GenericAlias(list, typing.get_args(payload)[:1] or Any)
     return operator.getitem(Result, Any if payload is UNANNOTATED else payload)
 
 
@@ -102,6 +100,8 @@ def _resolve(annotation: Any, function: Callable[..., Any]) -> Any:
 
 def _without_results(annotation: Any) -> Any:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin in (Iterator, Generator):  # The wrapper reads it into a list.
+        return types.GenericAlias(list, arguments[:1] or Any)
     if origin is Result:
         return arguments[0]
     if annotation is Result or annotation is Empty or annotation is Err:
