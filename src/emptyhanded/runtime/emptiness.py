@@ -6,6 +6,7 @@ Calling data empty is the worse mistake, so whatever is not understood counts as
 import dataclasses
 import enum
 import json
+import numbers
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
 from types import SimpleNamespace
@@ -173,7 +174,11 @@ def _signs_of_detail(role: Role, value: Any) -> tuple[Sign, ...]:
             if isinstance(value, Mapping):  # Elasticsearch's {"value": 0, "relation": "eq"}
                 value = value.get("value")
             # Some services say -1 for a total that they did not compute.
-            return () if isinstance(value, int | str) and value in (0, -1, "0") else ("data",)
+            return (
+                ()
+                if isinstance(value, numbers.Integral | str) and value in (0, -1, "0")
+                else ("data",)
+            )
         case "shards" if isinstance(value, Mapping) and "failed" in value:  # Elasticsearch's
             return ("doubt",) if value["failed"] else ()
         case "caveat" | "error" | "metadata" if is_blank:

@@ -51,10 +51,10 @@ _WRITTEN_FOR_THE_MODEL = frozenset(
 
 # Class names, which libraries share: the nearest class along the MRO that matches decides.
 _BY_NAME = {
-    TIMEOUT: r".*(Timeout|TimedOut|DeadlineExceeded).*|timeout|QueryCanceled(Error)?",
+    TIMEOUT: r".*(Timeout|TimedOut|DeadlineExceeded).*|timeout",
     RATE_LIMIT: r".*(RateLimit|Throttl|TooManyRequests).*|ResourceExhausted",
     PERMISSION: r".*(Authenticat|Authoriz|Unauthori|Forbidden|Permission|AccessDenied).*"
-    r"|.*Credentials?(Retrieval)?Error|InvalidPassword(Error)?|InsufficientPrivilege(Error)?",
+    r"|.*Credentials?(Retrieval)?Error",
     BROKEN: r".*(Certificate|CertVerification).*|TooManyRedirects|CalledProcessError"
     r"|ProgrammingError|NotSupportedError",
     INVALID: r"DataError|IntegrityError|ParamValidationError",
@@ -79,7 +79,6 @@ _VAGUE = {
     "urllib3.MaxRetryError": OUTAGE,
     "urllib3.NewConnectionError": OUTAGE,  # It descends from ConnectTimeoutError.
     "urllib.URLError": OUTAGE,
-    "sqlalchemy.StatementError": BROKEN,
     "redis.RedisError": BROKEN,
     "botocore.ClientError": BROKEN,
     "builtins.OSError": BROKEN,
@@ -93,6 +92,13 @@ _BY_DATABASE_MESSAGE = {
     BROKEN: r"no such |syntax error|does not exist|not a database|malformed|unable to open"
     r"|unrecognized token|incomplete input|has no column|ambiguous column|already exists",
     TIMEOUT: r"timeout|timed out|^interrupted",
+}
+_BY_SQLSTATE = {
+    TIMEOUT: r"57014|55P03|25P0[34]",
+    PERMISSION: r"28...|42501|25006",
+    INVALID: r"2[23]...",
+    OUTAGE: r"(08|40|53|55|57|58)...",
+    BROKEN: r"\w{5}",
 }
 _BY_AWS_CODE = {
     RATE_LIMIT: r".*(Throttl|TooManyRequests|ThroughputExceeded|RequestLimitExceeded).*|SlowDown",
@@ -178,7 +184,10 @@ def _handled_within(error: BaseException) -> BaseException | None:
 
 def _diagnose_one(error: BaseException) -> tuple[Diagnosis, bool]:
     """A diagnosis from this exception alone, and whether it is certain."""
-    if diagnosis := _from_response(error):
+    if isinstance(_attribute(error, "orig"), Exception):  # SQLAlchemy's wrapper of a driver's
+        return BROKEN, False
+    sqlstate = _attribute(error, "sqlstate") or _attribute(error, "pgcode") or ""
+    if diagnosis := _look_up(_BY_SQLSTATE, str(sqlstate)) or _from_response(error):
         return diagnosis, True
     if isinstance(error, OSError) and error.errno in _NETWORK_ERRNOS:
         return OUTAGE, True
@@ -187,16 +196,17 @@ def _diagnose_one(error: BaseException) -> tuple[Diagnosis, bool]:
             return _VAGUE[qualified], False
         name = qualified.partition(".")[2]
         if name in _DATABASE_ERRORS:
-            # SQLAlchemy appends the statement, whose words are not the failure's.
-            message = message_of(error).partition("[SQL:")[0].lower()
+            message = message_of(error).lower()
             known = (d for d, words in _BY_DATABASE_MESSAGE.items() if re.search(words, message))
-            return next(known, OUTAGE), not qualified.startswith("sqlalchemy.")
+            return next(known, OUTAGE), True
         if diagnosis := _look_up(_BY_NAME, name):
             return diagnosis, True
     return INTERNAL, False
 
 
 def _from_response(error: BaseException) -> Diagnosis | None:
+    if "aiohttp.HttpProcessingError" in lineage(error.__cause__):
+        return OUTAGE  # aiohttp gives a reply that it cannot parse the status 400.
     response = _attribute(error, "response")
     by_code = None
     if isinstance(response, dict):  # boto3

@@ -29,7 +29,7 @@ class _Protocol(Delivery):
         for value in candidates:
             try:
                 structured = self.structure(value)
-            except (ValueError, TypeError):
+            except Exception:
                 continue
             # Some clients show the model only the structured content.
             if structured and "note" not in structured and self._admits_note():
@@ -127,9 +127,10 @@ class FastMCP(_Protocol):
         if schema is None:
             plain = to_plain(value)
             return plain if isinstance(plain, dict) else None
-        data = self.adapter.dump_python(
-            self.adapter.validate_python(value), mode="json", by_alias=True
-        )
+        valid = self.adapter.validate_python(value)
+        if hasattr(self.twin_tool, "convert_result"):  # From FastMCP 3
+            return dict(self.twin_tool.convert_result(valid).structured_content)
+        data = self.adapter.dump_python(valid, mode="json", by_alias=True)
         return {"result": data} if schema.get("x-fastmcp-wrap-result") else dict(data)
 
     def reply(self, text: str, structured: Structured) -> Any:
