@@ -94,5 +94,16 @@ def test_a_swallowed_deadline_is_not_empty():
             # The second call is not to blame for the first one's cancellation.
             return await swallowing(60), await swallowing(0)
 
-    late, prompt = asyncio.run(main())
-    assert (late.kind, prompt.status) == ("timeout", "empty")
+    for _ in range(2):  # Each time on a new loop
+        late, prompt = asyncio.run(main())
+        assert (late.kind, prompt.status) == ("timeout", "empty")
+
+
+def test_an_async_tool_needs_no_asyncio_loop():
+    @tool(empty_when=is_empty)
+    async def lookup():
+        return []
+
+    with pytest.raises(StopIteration) as finished:
+        lookup().send(None)
+    assert finished.value.value.status == "empty"

@@ -64,7 +64,6 @@ class Hostile:
         (TimeoutError("hidden"), "<failed: TimeoutError>"),
         (Hostile(), "<Hostile that could not be shown>"),
         (itertools.count(), "<unread count>"),
-        (10**5000, "<a huge integer>"),
         ("नमस्ते", "नमस्ते"),
     ],
     ids=lambda value: type(value).__name__,
@@ -72,6 +71,14 @@ class Hostile:
 def test_values_render_as_json(value, expected):
     assert json.loads(Ok([value]).to_model()) == [expected]
     assert json.loads(Ok([{"cell": value}]).to_model()) == [{"cell": expected}]
+
+
+def test_flat_rows_render_as_they_do_when_nested():
+    rng = random.Random(1)
+    cells = [None, True, 0, -7, 2**70, 1.5, float("nan"), "", "NaN", 'é"\n', "\ud800"]
+    for _ in range(300):
+        rows = [{rng.choice(["a", "b", 1, "1"]): rng.choice(cells) for _ in range(3)}]
+        assert f"[{Ok(rows).to_model()}]" == Ok([rows]).to_model()
 
 
 def test_a_result_with_values_unknown_to_pydantic_still_serialises():
@@ -99,6 +106,7 @@ def test_cycles_deep_nesting_and_lone_surrogates():
     cycle.append(cycle)
     for _ in range(5000):
         deep = [deep]
+    assert Ok([10**5000]).to_model() == '["<a huge integer>"]'
     assert Ok(cycle).to_model() == '["<circular reference>"]'
     assert Ok([shared, shared]).to_model() == "[[1],[1]]"
     assert "nested too deeply" in Ok(deep).to_model()

@@ -1,11 +1,10 @@
-"""`@tool`: its options, its types and the two wrappers."""
+"""`@tool`: its options and its types."""
 
 # A coroutine is also a T. The overloads are in the order that gets this right.
 # mypy: disable-error-code="overload-overlap"
 
 import inspect
-import sys
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from typing_extensions import TypedDict, Unpack
@@ -14,11 +13,11 @@ from emptyhanded._usage import did_you_mean
 from emptyhanded.runtime import signature
 from emptyhanded.runtime.delivery import TARGETS, Target, delivery_for
 from emptyhanded.runtime.emptiness import is_empty
-from emptyhanded.runtime.errors import is_signal
-from emptyhanded.runtime.outcome import PLAIN_TYPES, AnyResult, Declaration
+from emptyhanded.runtime.outcome import Declaration
 from emptyhanded.runtime.packages import lineage
 from emptyhanded.runtime.results import Empty, Err, ErrorKind, Ok, Result
 from emptyhanded.runtime.wording import Wording
+from emptyhanded.runtime.wrappers import wrap_async, wrap_sync
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -119,7 +118,13 @@ def tool(function: Any = None, /, *, deliver: Target | None = None, **options: A
         _check_function(function)
         name = options.get("name") or signature.name_of(function)
         named: dict[str, Any] = options | {"name": name}
-        return _wrap(Declaration(function, deliver=deliver, **named))
+        declared = Declaration(function, deliver=deliver, **named)
+        delivery = delivery_for(deliver, function)
+        wrap = wrap_async if _is_async(function) else wrap_sync
+        wrapper: Any = wrap(function, declared, delivery)
+        signature.disguise(wrapper, function, name, delivery.annotation)
+        wrapper.__emptyhanded__ = declared
+        return wrapper
 
     return decorate if function is None else decorate(function)
 
@@ -170,56 +175,3 @@ def _is_async(function: Callable[..., Any]) -> bool:
     return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
         signature.underlying(function)
     )
-
-
-def _wrap(declared: Declaration) -> Callable[..., Any]:
-    function, returned, raised = declared.function, declared.returned, declared.raised
-    delivery = delivery_for(declared.deliver, function)
-    deliver = delivery.deliver
-
-    # Delivery happens outside the `except`, so that what it raises does not carry the original
-    # exception, and its secrets, into a framework's hands.
-    def call(*args: Any, **kwargs: Any) -> Any:
-        result: AnyResult
-        try:
-            value = function(*args, **kwargs)
-            if type(value) not in PLAIN_TYPES and isinstance(value, Awaitable):
-                return finish(lambda *_, **__: value, args, kwargs)
-            result = returned(value, args, kwargs)
-        except Exception as error:
-            if is_signal(error):
-                raise
-            result = raised(error, args, kwargs)
-        return deliver(result)
-
-    async def finish(
-        start: Callable[..., Awaitable[Any]], args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
-        result: AnyResult
-        cancellations = _cancellations()
-        try:
-            result = returned(await start(*args, **kwargs), args, kwargs)
-            if result.status == "empty" and _cancellations() > cancellations:
-                result = declared.swallowed_cancellation()
-        except Exception as error:
-            if is_signal(error):
-                raise
-            result = raised(error, args, kwargs)
-        return deliver(result)
-
-    async def call_async(*args: Any, **kwargs: Any) -> Any:
-        return await finish(function, args, kwargs)
-
-    wrapper: Any = call_async if _is_async(function) else call
-    signature.disguise(wrapper, function, declared.name, delivery.annotation)
-    wrapper.__emptyhanded__ = declared
-    return wrapper  # type: ignore[no-any-return]
-
-
-def _cancellations() -> int:
-    """How often the running asyncio task has been told to stop."""
-    try:
-        count: int = sys.modules["asyncio"].current_task().cancelling()
-    except (KeyError, RuntimeError, AttributeError):  # Another event loop, or Python 3.10
-        return 0
-    return count

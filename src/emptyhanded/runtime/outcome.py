@@ -46,6 +46,10 @@ class Declaration:
     wording: Wording | None = None
     classify_error: Callable[[Exception], ErrorKind | Err | None] | None = None
 
+    def lists_are_data(self) -> bool:
+        """Whether a list with items, by far the commonest value, needs no further look."""
+        return self.error_when is None and (self.empty_when is None or self.empty_when is is_empty)
+
     def returned(self, value: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> AnyResult:
         """The result for a returned value. Raises what the predicates or an iterator raise."""
         if type(value) not in PLAIN_TYPES:
@@ -70,8 +74,6 @@ class Declaration:
         if self.never_empty:
             return plain_ok(value)
         if self.empty_when is None or self.empty_when is is_empty:
-            if type(value) is list and value:  # The commonest case by far
-                return plain_ok(value)
             content = content_of(value, (*args, *kwargs.values()))
         elif _answer(self.empty_when(value)):
             content = "failed" if reports_failure(value) else "empty"

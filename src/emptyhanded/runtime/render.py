@@ -6,9 +6,12 @@ import enum
 import json
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
+from itertools import chain
+from operator import length_hint
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from emptyhanded.runtime.log import logger
 from emptyhanded.runtime.scrub import REDACTED, is_secret_name
@@ -16,6 +19,8 @@ from emptyhanded.runtime.scrub import REDACTED, is_secret_name
 MAX_CHARACTERS = 64_000
 MAX_DEPTH = 32
 _MAX_INTEGER_BITS = 14_000  # Python refuses to print much more.
+_MAX_FLAT_ROWS = 1000
+_FLAT = frozenset({str, int, float, bool, type(None)})
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -27,7 +32,7 @@ def render(
 
     What does not fit is cut, under a line that says so.
     """
-    text = _custom_text(value, custom)
+    text = _custom_text(value, custom) if custom else _flat_rows(value, limit)
     if text is None:
         text = value if isinstance(value, str) and value else _encode(to_plain(value, limit))
     text = text[: limit + 1].encode(errors="backslashreplace").decode()
@@ -41,9 +46,23 @@ def render(
     return notice + text[: max(limit - len(notice) - 1, 0)] + "…"
 
 
-def _custom_text(value: object, custom: Callable[[Any], str] | None) -> str | None:
-    if custom is None:
+def _flat_rows(value: Any, limit: int) -> str | None:
+    """A short list of flat rows, the usual result, as JSON without a walk in Python."""
+    if type(value) is not list or len(value) > _MAX_FLAT_ROWS or set(map(type, value)) != {dict}:
         return None
+    cells = [*chain.from_iterable(map(dict.values, value))]
+    if not _FLAT.issuperset(map(type, cells)) or sum(map(length_hint, cells)) > limit:
+        return None
+    if not all(type(name) is str for name in set().union(*value)):
+        return None
+    try:
+        data = to_json(value)
+    except ValueError:  # A lone surrogate
+        return None
+    return None if b"NaN" in data or b"Infinity" in data else data.decode()
+
+
+def _custom_text(value: object, custom: Callable[[Any], str]) -> str | None:
     try:
         return str(custom(value))
     except Exception:

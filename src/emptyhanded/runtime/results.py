@@ -259,6 +259,7 @@ class _ScrubbedRepr:
         return excerpt(repr(to_plain(self.value, _MAX_NOTE)))
 
 
+_PLAIN_FIELDS = vars(Ok(None))
 _new = object.__new__
 _set_fields, _set_given, _set_extra, _set_private = (
     vars(BaseModel)[slot].__set__
@@ -274,9 +275,9 @@ _set_fields, _set_given, _set_extra, _set_private = (
 def plain_ok(value: T) -> Ok[T]:
     """`Ok(value)` for the hot path: there is nothing to validate, and `model_construct` is slow."""
     ok: Ok[T] = _new(Ok)
-    _set_fields(
-        ok, {"status": "ok", "value": value, "missing": None, "ambiguous": False, "note": ""}
-    )
+    fields = _PLAIN_FIELDS.copy()
+    fields["value"] = value
+    _set_fields(ok, fields)
     _set_given(ok, {"value", "missing"})
     _set_extra(ok, None)
     _set_private(ok, None)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from emptyhanded.runtime import signature
-from emptyhanded.runtime.results import Empty, Err, Ok
+from emptyhanded.runtime.results import Empty, Err, Ok, plain_ok
 
 
 class ToolFailure(Exception):
@@ -22,6 +22,11 @@ class Delivery:
         """The return type to advertise. Frameworks publish it, so it stays if it can."""
         return payload
 
+    @staticmethod
+    def data(value: Any) -> Any:
+        """What `deliver(Ok(value))` gives, sooner."""
+        return value
+
     def deliver(self, result: Ok[Any] | Empty | Err) -> Any:
         if result.status == "error":
             return self.failure(result.to_model())
@@ -36,6 +41,8 @@ class Delivery:
 
 
 class Results(Delivery):
+    data = staticmethod(plain_ok)
+
     def annotation(self, payload: Any) -> Any:
         return signature.as_result(payload)
 

@@ -1,0 +1,75 @@
+"""The code that runs on every call.
+
+Delivery happens outside each `except`, so that what it raises does not carry the original
+exception, and its secrets, into a framework's hands.
+"""
+
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from emptyhanded.runtime.delivery.base import Delivery
+from emptyhanded.runtime.errors import is_signal
+from emptyhanded.runtime.outcome import PLAIN_TYPES, Declaration
+
+
+class _LastLoop(threading.local):
+    """Before Python 3.12, asking for the running loop costs a system call: a third of our time."""
+
+    loop: Any = None
+
+
+_last = _LastLoop()
+
+
+def wrap_sync(
+    function: Callable[..., Any], declared: Declaration, delivery: Delivery
+) -> Callable[..., Any]:
+    lists_are_data, deliver_data = declared.lists_are_data(), delivery.data
+
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        try:
+            value = function(*args, **kwargs)
+            if lists_are_data and type(value) is list and value:
+                return deliver_data(value)
+            if type(value) not in PLAIN_TYPES and isinstance(value, Awaitable):
+                return wrap_async(lambda *_, **__: value, declared, delivery)(*args, **kwargs)
+            result = declared.returned(value, args, kwargs)
+        except Exception as error:
+            if is_signal(error):
+                raise
+            result = declared.raised(error, args, kwargs)
+        return delivery.deliver(result)
+
+    return wrapper
+
+
+def wrap_async(
+    function: Callable[..., Awaitable[Any]], declared: Declaration, delivery: Delivery
+) -> Callable[..., Coroutine[Any, Any, Any]]:
+    from asyncio import current_task, get_running_loop  # Slow, and sync programs never need it.
+
+    lists_are_data, deliver_data = declared.lists_are_data(), delivery.data
+
+    async def wrapper(*args: Any, **kwargs: Any) -> Any:
+        try:
+            task: Any = _last.loop and current_task(_last.loop)
+            if task is None:
+                _last.loop, task = get_running_loop(), current_task()
+            cancellations = task.cancelling()
+        except (RuntimeError, AttributeError):  # Another event loop, or Python 3.10
+            task = None
+        try:
+            value = await function(*args, **kwargs)
+            if lists_are_data and type(value) is list and value:
+                return deliver_data(value)
+            result = declared.returned(value, args, kwargs)
+            if result.status == "empty" and task and task.cancelling() > cancellations:
+                result = declared.swallowed_cancellation()
+        except Exception as error:
+            if is_signal(error):
+                raise
+            result = declared.raised(error, args, kwargs)
+        return delivery.deliver(result)
+
+    return wrapper
