@@ -2,10 +2,11 @@
 
     pip install neverempty==0.1.0 && python tests/bench/overhead.py
 
-Exits 1 unless every call costs at most a fifth of the peer's.
+Exits 1 unless each of the first four costs at most a fifth of the peer's.
 """
 
 import asyncio
+import logging
 import platform
 import statistics
 import sys
@@ -25,16 +26,36 @@ def rows(count):
     return [{"id": n, "customer": f"Customer {n}", "total": n * 1.5} for n in range(count)]
 
 
+# What the tool returns, whether it is async, and whether the model's text is made too.
+GATED = {
+    "sync, 1 row": (rows(1), False, False),
+    "sync, 100 rows": (rows(100), False, False),
+    "async, 1 row": (rows(1), True, False),
+    "async, 100 rows": (rows(100), True, False),
+}
+CASES = GATED | {
+    "sync, 1 row in an envelope": ({"total": 1, "results": rows(1)}, False, False),
+    "sync, 1 row, with to_model()": (rows(1), False, True),
+    "sync, 100 rows, with to_model()": (rows(100), False, True),
+    "sync, empty": ([], False, False),
+    "sync, failure, logging off": (TimeoutError, False, False),
+}
+
+
 def contenders(data, is_async):
     def lookup(query):
         return data
+
+    def failing(query):
+        raise TimeoutError("The read operation timed out")
 
     async def lookup_async(query):
         return data
 
     bare = lookup_async if is_async else lookup
-    ours = emptyhanded.tool(empty_when=emptyhanded.is_empty)(bare)
-    peer = neverempty.tool(empty_when=lambda found: len(found) == 0, name=f"t{id(bare)}")(bare)
+    body = failing if data is TimeoutError else bare
+    ours = emptyhanded.tool(empty_when=emptyhanded.is_empty)(body)
+    peer = neverempty.tool(empty_when=lambda found: len(found) == 0, name=f"t{id(body)}")(body)
     return bare, ours, peer
 
 
@@ -47,12 +68,11 @@ async def microseconds(function, is_async, render):
     return (time.process_time() - start) / CALLS * 1e6
 
 
-async def overheads(count, is_async, render):
-    data = rows(count)
+async def overheads(data, is_async, render):
     bare, *wrapped = contenders(data, is_async)
     for function in wrapped:
         result = await function("q") if is_async else function("q")
-        assert (result.status, result.value) == ("ok", data)
+        assert result.status == ("error" if data is TimeoutError else "ok" if data else "empty")
     samples = [[] for _ in wrapped]
     # The two take turns, so that a busy moment costs them alike.
     for _ in range(ROUNDS):
@@ -63,19 +83,18 @@ async def overheads(count, is_async, render):
 
 
 async def main():
+    logging.disable()
     print(
         f"Python {platform.python_version()}, pydantic {version('pydantic')}, "
         f"neverempty {version('neverempty')}; microseconds of CPU above the bare function"
     )
     print(f"{'':36}{'ours':>8}{'peer':>8}{'ratio':>8}")
     ratios = []
-    for is_async, render in ((False, False), (True, False), (False, True)):
-        for count in (1, 100):
-            ours, peer = await overheads(count, is_async, render)
-            what = f"{'async' if is_async else 'sync'} call{' and to_model()' if render else ''}"
-            print(f"{f'{what}, rows: {count}':36}{ours:8.1f}{peer:8.1f}{peer / ours:8.1f}")
-            if not render:
-                ratios.append(peer / ours)
+    for name, (data, is_async, render) in CASES.items():
+        ours, peer = await overheads(data, is_async, render)
+        print(f"{name:36}{ours:8.1f}{peer:8.1f}{peer / ours:8.2f}")
+        if name in GATED:
+            ratios.append(peer / ours)
     return 0 if min(ratios) >= TARGET else 1
 
 

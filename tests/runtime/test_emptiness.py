@@ -9,6 +9,7 @@ import pytest
 from pydantic import BaseModel, RootModel
 
 from emptyhanded import is_empty, tool
+from emptyhanded.runtime.emptiness import content_of
 
 
 class Page(BaseModel):
@@ -195,6 +196,18 @@ def test_cycles_and_deep_nesting_count_as_data():
     cycle["data"] = cycle["meta"] = cycle
     assert not is_empty(cycle)
     assert not is_empty('{"a":' * 2500 + "[]" + "}" * 2500)
+
+
+def test_the_wrappers_shortcut_agrees_with_is_empty():
+    rng = random.Random(1)
+    names = ["results", "orders", "errors", "total", "columns", "message", "id", "meta", "status"]
+    values = [None, [], {}, [1], {"a": []}, 0, 3, "", "ok", "[]", True]
+    for _ in range(2000):
+        value = {rng.choice(names): rng.choice(values) for _ in range(rng.randrange(4))}
+        for form in (value, json.dumps(value)):
+            result = tool(lambda form=form: form, empty_when=is_empty)()
+            assert (result.status == "empty") is is_empty(form), form
+            assert (result.status == "error") is (content_of(form) == "failed"), form
 
 
 def test_one_datum_anywhere_makes_any_envelope_data():

@@ -64,6 +64,7 @@ def test_a_partial_result_tells_the_model_what_is_missing():
     text = returning(Ok([{"id": 1}], missing="orders from the EU region")).to_model()
     assert "incomplete. Missing: orders from the EU region." in text
     assert text.endswith('[{"id":1}]')
+    assert Ok([1], missing=", ".join([])) == Ok([1])
 
 
 def test_a_returned_exception_is_a_failure():

@@ -46,6 +46,7 @@ _TROUBLE = re.compile(
     r"|no (?:response|reply|connection|access|permission|credentials|api key|route)",
     re.I,
 )
+_SCALARS = frozenset({str, int, float, bool})
 _TELLING_METADATA = ("count", "error", "caveat", "success", "status", "message")
 
 
@@ -58,6 +59,24 @@ def is_empty(value: object) -> bool:
     envelope that reports an error or more pages.
     """
     return content_of(value) == "empty"
+
+
+def is_plainly_data(value: Any) -> bool:
+    """A quick yes for what most calls return. A no settles nothing: ask `content_of`."""
+    kind = type(value)
+    if kind is list:
+        return bool(value)
+    if kind is not dict:
+        return kind in _SCALARS and (
+            kind is not str or not _HOLE.search(value, 0, MAX_JSON_CHARACTERS)
+        )
+    holes = not value
+    for name, field in value.items():
+        if type(field) not in _SCALARS:
+            if type(field) is list and field and role_of(name) in ("payload", "other"):
+                return True
+            holes = True
+    return not holes
 
 
 def content_of(value: object, arguments: Collection[object] = ()) -> Content:

@@ -147,7 +147,7 @@ def _leaves(error: BaseException) -> Iterator[BaseException]:
     while pending:
         each = pending.pop()
         # By name, since Python 3.10 has groups only through a backport.
-        if any(name.endswith(".BaseExceptionGroup") for name in lineage(each)):
+        if any(base.__name__ == "BaseExceptionGroup" for base in type(each).__mro__):
             pending.extend(reversed(each.exceptions))  # type: ignore[attr-defined]
         else:
             yield each

@@ -2,7 +2,7 @@
 
 import logging
 
-from emptyhanded.runtime.scrub import scrub
+from emptyhanded.runtime.scrub import excerpt
 
 logger = logging.getLogger("emptyhanded")
 
@@ -10,7 +10,7 @@ logger = logging.getLogger("emptyhanded")
 def _scrub_traceback(record: logging.LogRecord) -> bool:
     # Formatters print `exc_text` when it is set. Error trackers still get `exc_info`.
     if record.exc_info:
-        record.exc_text = scrub(logging.Formatter().formatException(record.exc_info))
+        record.exc_text = excerpt(logging.Formatter().formatException(record.exc_info), 100_000)
     return True
 
 

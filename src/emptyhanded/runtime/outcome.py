@@ -46,9 +46,8 @@ class Declaration:
     wording: Wording | None = None
     classify_error: Callable[[Exception], ErrorKind | Err | None] | None = None
 
-    def lists_are_data(self) -> bool:
-        """Whether a list with items, by far the commonest value, needs no further look."""
-        return self.error_when is None and (self.empty_when is None or self.empty_when is is_empty)
+    def has_own_predicate(self) -> bool:
+        return self.error_when is not None or self.empty_when not in (None, is_empty)
 
     def returned(self, value: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> AnyResult:
         """The result for a returned value. Raises what the predicates or an iterator raise."""

@@ -84,7 +84,7 @@ class BaseResult(BaseModel):
             elif name != "status" and value not in (None, ""):
                 yield name, value
 
-    @field_validator("missing", "hint", "message", "cause", check_fields=False)
+    @field_validator("missing", "hint", "message", check_fields=False)
     @classmethod
     def _scrub(cls, text: str | None) -> str | None:
         return text and excerpt(text)
@@ -127,12 +127,12 @@ class Ok(BaseResult, Generic[T_co]):
 
     status: Literal["ok"] = "ok"
     value: T_co = Field(kw_only=False)  # Type checkers derive `__match_args__` from this.
-    missing: str | None = Field(default=None, min_length=1)
+    missing: str | None = None
     ambiguous: bool = Field(default=False, repr=False)
     note: str = ""
 
     def __init__(self, value: T_co, *, missing: str | None = None, **fields: Any) -> None:
-        BaseModel.__init__(self, value=value, missing=missing, **fields)
+        BaseModel.__init__(self, value=value, missing=missing or None, **fields)
 
     def to_model(
         self, *, limit: int = MAX_CHARACTERS, render: Callable[[Any], str] | None = None
@@ -184,7 +184,7 @@ class Empty(BaseResult):
 
     def _compose(self, own: Wording | None, *, side_effects: bool) -> str:
         note = self._marker() + phrase("empty", own)
-        beside = render_value(self.value, _MAX_NOTE // 2)
+        beside = render_value(self.value)
         return note if beside in _SAYS_NOTHING else f"{note}\n{excerpt(beside, _MAX_NOTE // 2)}"
 
 

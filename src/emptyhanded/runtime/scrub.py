@@ -1,5 +1,6 @@
 """Take credentials out of text. Every pattern runs in time linear in the text."""
 
+import functools
 import os
 import re
 
@@ -43,14 +44,27 @@ _SHORTEST_VARIABLE = 8  # Shorter values, such as "true", are ordinary words too
 
 def scrub(text: str) -> str:
     """Replace what looks like a credential, and the values of secret environment variables."""
-    for name in list(os.environ):
-        if _SECRET_VARIABLE.search(name.upper()):
-            secret = os.environ.get(name, "")
-            if len(secret) >= _SHORTEST_VARIABLE:
-                text = text.replace(secret, REDACTED)
-    for pattern in _PATTERNS:
-        text = re.sub(pattern, rf"\g<keep>{REDACTED}", text)
+    for name in _secret_variables(tuple(os.environ)):
+        secret = os.environ.get(name, "")
+        if len(secret) >= _SHORTEST_VARIABLE:
+            text = text.replace(secret, REDACTED)
+    for pattern in _compiled_patterns():
+        text = pattern.sub(_redact, text)
     return text
+
+
+@functools.lru_cache(maxsize=1)
+def _secret_variables(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if _SECRET_VARIABLE.search(name.upper())]
+
+
+@functools.cache
+def _compiled_patterns() -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in _PATTERNS]  # Too slow to do on import
+
+
+def _redact(match: re.Match[str]) -> str:
+    return match["keep"] + REDACTED
 
 
 def is_secret_name(name: str) -> bool:

@@ -40,7 +40,7 @@ def disguise(
     wrapper: Any, function: Callable[..., Any], name: str, returns: Callable[[Any], Any]
 ) -> None:
     """Give `wrapper` the tool's name, docstring and parameters, and the type `returns(payload)`."""
-    if inspect.isroutine(function):
+    if _is_function(function):
         functools.update_wrapper(wrapper, function)
     else:
         source = underlying(function)
@@ -57,7 +57,7 @@ def disguise(
         return
     declared = _resolve(signature.return_annotation, function)
     advertised = returns(_without_results(declared))
-    if advertised is declared and inspect.isroutine(function):
+    if advertised is declared and _is_function(function):
         return
     # Some frameworks read one attribute and some the other, and none resolves the strings in a
     # `__signature__`.
@@ -76,6 +76,11 @@ def as_result(payload: Any) -> Any:
 
 def or_text(payload: Any) -> Any:
     return payload if payload in (UNANNOTATED, Any, str) else _union([payload, str])
+
+
+def _is_function(function: Callable[..., Any]) -> bool:
+    # From Python 3.14 a partial counts as a routine.
+    return inspect.isroutine(function) and not isinstance(function, functools.partial)
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature | None:

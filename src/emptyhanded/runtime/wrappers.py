@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 from emptyhanded.runtime.delivery.base import Delivery
+from emptyhanded.runtime.emptiness import is_plainly_data
 from emptyhanded.runtime.errors import is_signal
 from emptyhanded.runtime.outcome import PLAIN_TYPES, Declaration
 
@@ -25,12 +26,12 @@ _last = _LastLoop()
 def wrap_sync(
     function: Callable[..., Any], declared: Declaration, delivery: Delivery
 ) -> Callable[..., Any]:
-    lists_are_data, deliver_data = declared.lists_are_data(), delivery.data
+    may_hurry, deliver_data = not declared.has_own_predicate(), delivery.data
 
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         try:
             value = function(*args, **kwargs)
-            if lists_are_data and type(value) is list and value:
+            if may_hurry and is_plainly_data(value):
                 return deliver_data(value)
             if type(value) not in PLAIN_TYPES and isinstance(value, Awaitable):
                 return wrap_async(lambda *_, **__: value, declared, delivery)(*args, **kwargs)
@@ -49,7 +50,7 @@ def wrap_async(
 ) -> Callable[..., Coroutine[Any, Any, Any]]:
     from asyncio import current_task, get_running_loop  # Slow, and sync programs never need it.
 
-    lists_are_data, deliver_data = declared.lists_are_data(), delivery.data
+    may_hurry, deliver_data = not declared.has_own_predicate(), delivery.data
 
     async def wrapper(*args: Any, **kwargs: Any) -> Any:
         try:
@@ -61,7 +62,7 @@ def wrap_async(
             task = None
         try:
             value = await function(*args, **kwargs)
-            if lists_are_data and type(value) is list and value:
+            if may_hurry and is_plainly_data(value):
                 return deliver_data(value)
             result = declared.returned(value, args, kwargs)
             if result.status == "empty" and task and task.cancelling() > cancellations:
