@@ -146,7 +146,12 @@ def ask(model, framework, function, *customers, **options):
     model.play(*((function.__name__, {"customer": customer}) for customer in customers))
     assert RUNNERS[framework](function, model, **options) == "done"
     assert len(model.requests) == len(customers) + 1
-    return json.dumps(model.last_message)
+    return unescaped(model.last_message)
+
+
+def unescaped(message):
+    """The message as text, less the backslashes of JSON, which some frameworks apply twice."""
+    return json.dumps(message).replace("\\", "")
 
 
 @every_framework
@@ -164,7 +169,7 @@ def test_empty_and_partial_results_arrive_as_text(model, framework, function):
     assert NOTHING in ask(model, framework, wrapped, "none")
     message = ask(model, framework, wrapped, "partial")
     assert PARTIAL.note in message
-    assert '[{\\"id\\":1}]' in message
+    assert '[{"id":1}]' in message
 
 
 @every_framework
@@ -333,7 +338,7 @@ class TestSmolagentsCode:
         model.play(f"<code>{code}</code>", "<code>final_answer('done')</code>")
         agent = smolagent(wrap(function, "smolagents"), model, smolagents.CodeAgent)
         assert agent.run("Orders?") == "done"
-        return agent.memory.steps[1].error, json.dumps(model.last_message)
+        return agent.memory.steps[1].error, unescaped(model.last_message)
 
     def test_an_empty_result_is_still_an_empty_list(self, model):
         error, message = self.observe(model, orders, "r = orders('none'); print(len(r), r)")

@@ -81,7 +81,7 @@ def test_the_wrappers_ok_is_an_ordinary_ok():
 @pytest.mark.parametrize("result", [Empty(), Err("timeout")], ids=["empty", "error"])
 def test_every_form_that_a_framework_may_send_holds_the_note(result):
     for form in (str(result), repr([result]), result.model_dump_json(), f"{result}"):
-        assert result.note in form
+        assert result.note in form.replace("\\", "")
 
 
 def test_retryable_follows_the_kind_unless_given():

@@ -14,9 +14,9 @@ def time_out():
 
 def test_the_default_texts():
     assert says(time_out) == (
-        "TOOL FAILED: The lookup failed because it timed out. It is unknown whether matching data "
-        "exists, so do not say that none exists. Tell the user that the lookup failed. Trying "
-        "again may help."
+        "TOOL FAILED: It is unknown whether matching data exists, so do not say that none exists. "
+        'Trying again may help. Tell the user: "The lookup failed because it timed out, so I '
+        'could not check."'
     )
     assert says(list, empty_when=is_empty) == "NO RESULTS: The lookup succeeded and found nothing."
 

@@ -52,9 +52,10 @@ class Wording:
 
 
 _DEFAULT = Wording(
+    # Given no sentence to say, a small model more often answers "I couldn't find any".
     error=(
-        "The lookup failed because {reason}. It is unknown whether matching data exists, so do "
-        "not say that none exists. Tell the user that the lookup failed. {retry}"
+        "It is unknown whether matching data exists, so do not say that none exists. {retry} "
+        'Tell the user: "The lookup failed because {reason}, so I could not check."'
     ),
     action_error=(
         "The action failed because {reason}. It is unknown whether it took effect, so do not say "
