@@ -34,6 +34,7 @@ EMPTY_JSON = [
     {"worklogs": []},
     {"pages": []},
     {"data": None},
+    {"results": [], "total": 0.0},
     {"users": [], "groups": []},
     {"data": {"search": None, "nodes": [], "totalCount": 0}},
     {"total": 0, "start_at": 0, "max_results": 50, "issues": []},

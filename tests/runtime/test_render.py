@@ -37,10 +37,10 @@ class Plain:
 
 
 class Hostile:
-    def __str__(self):
+    def __str__(self, *_):
         raise RuntimeError
 
-    __repr__ = __str__
+    __repr__ = __getattribute__ = __str__
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,6 @@ class Hostile:
         (User(), {"name": "Ada", "password": "**********"}),
         (Plain(), {"name": "Ada", "api_key": "[redacted]"}),
         (TimeoutError("hidden"), "<failed: TimeoutError>"),
-        (Hostile(), "<Hostile that could not be shown>"),
         (itertools.count(), "<unread count>"),
         ("नमस्ते", "नमस्ते"),
     ],
@@ -83,6 +82,11 @@ def test_flat_rows_render_as_they_do_when_nested():
 
 def test_a_result_with_values_unknown_to_pydantic_still_serialises():
     assert json.loads(Ok([Plain()]).model_dump_json())["value"][0]["name"] == "Ada"
+
+
+def test_an_object_that_raises_at_every_touch():
+    assert Ok(Hostile()).to_model() == '"<Hostile that could not be shown>"'
+    assert Ok([1, Hostile()]).to_model() == '[1,"<Hostile that could not be shown>"]'
 
 
 def test_text_is_shown_as_it_is():

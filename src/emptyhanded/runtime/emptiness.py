@@ -194,9 +194,7 @@ def _signs_of_detail(role: Role, value: Any) -> tuple[Sign, ...]:
                 value = value.get("value")
             # Some services say -1 for a total that they did not compute.
             return (
-                ()
-                if isinstance(value, numbers.Integral | str) and value in (0, -1, "0")
-                else ("data",)
+                () if isinstance(value, numbers.Real | str) and value in (0, -1, "0") else ("data",)
             )
         case "shards" if isinstance(value, Mapping) and "failed" in value:  # Elasticsearch's
             return ("doubt",) if value["failed"] else ()

@@ -34,7 +34,9 @@ def render(
     """
     text = _custom_text(value, custom) if custom else _flat_rows(value, limit)
     if text is None:
-        text = value if isinstance(value, str) and value else _encode(to_plain(value, limit))
+        # Not `isinstance`, which runs the code of a proxy object.
+        is_text = issubclass(type(value), str)
+        text = (is_text and str.__str__(value)) or _encode(to_plain(value, limit))
     text = text[: limit + 1].encode(errors="backslashreplace").decode()
     if len(text) <= limit:
         return text
