@@ -1,0 +1,61 @@
+"""What a field of an envelope such as `{"results": [], "total": 0}` is for, going by its name."""
+
+import functools
+import re
+from typing import Literal
+
+Role = Literal[
+    "payload",
+    "error",
+    "caveat",
+    "success",
+    "status",
+    "message",
+    "bookkeeping",
+    "count",
+    "metadata",
+    "shards",
+    "identity",
+    "other",
+]
+
+# Each pattern is matched against the whole name in snake case. The first match wins.
+_NAMES: dict[Role, str] = {
+    # Names that only an envelope gives to what was found
+    "payload": r"(search_)?(results?|data|items|rows|records|hits|matches|documents|entries)",
+    "error": r"(is_|has_)?(errors?|err|exception|timed_out|traceback)"
+    r"(_(message|msg|code|type|details?))?",
+    # When one of these is set, "nothing" may not be the whole answer.
+    "caveat": r"warnings?|(is_)?(partial|truncated|degraded|stale)|incomplete(_results)?|skipped"
+    r"|stderr|failed|failures?|has_(more|next)(_\w+)?|more|next(_\w+)?|continuation_token"
+    r"|last_evaluated_key",
+    "success": r"(is_)?(ok|success|successful)|succeeded",
+    "status": r"status|(http_)?status_code|code|return_?code|exit_code",
+    "message": r"(\w+_)?(message|note|hint|suggestion)|msg|notice|details?|reason|info|summary",
+    "bookkeeping": r"(current_|per_|total_|num_|last_)?pages?(_(size|number|num|count|token))?"
+    r"|limit|offset|skip|start(_at|_index)?|max_(results|items|score)|top_k|k|size"
+    r"|is_last(_page)?|(start_|end_)?cursor|(has_)?prev(ious)?(_page)?|scanned_count"
+    r"|(\w+_)?(query|keywords?|filters?)|q|jql|cql|sql|(search_)?terms?|search|pattern"
+    r"|(search_)?(params|parameters)|(sort|order)(_by|_order)|sort|columns|column_names|expand"
+    r"|links|self|object|etag|took|elapsed(_\w+)?|timestamp|(request|trace)_id|api_version"
+    r"|(response|query|search|execution|processing)_time(_\w+)?|(took|duration|time)_ms"
+    r"|typename|odata_context",
+    "count": r"(\w+_)?(count|total)|(total|num|n|nb|number_of)_\w+|rowcount|found|returned",
+    "metadata": r"(response_)?meta(data)?|pagination|paging|page_info",
+    "shards": r"shards",
+    # These make it a record of something that exists, even if the caller supplied the value.
+    "identity": r"id|uuid|key|name|title|username|email",
+}
+_WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
+_LONGEST_NAME = 64
+
+
+def role_of(name: object) -> Role:
+    return _role(name) if isinstance(name, str) and len(name) <= _LONGEST_NAME else "other"
+
+
+@functools.lru_cache(maxsize=2048)
+def _role(name: str) -> Role:
+    snake = _WORD_BREAK.sub("_", name).strip("_").lower()
+    matching = (role for role, names in _NAMES.items() if re.fullmatch(names, snake))
+    return next(matching, "other")
