@@ -104,6 +104,8 @@ def room_to_recurse() -> Iterator[None]:
 
 def read(path: Path) -> bytes:
     try:
+        if path.is_fifo() and path.suffix == ".py":  # Nothing may ever be written to it.
+            raise UncheckedError("it is a named pipe")
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Removing the imports and variables that only the removed code used."""
+"""Removing what a fix has left idle: imports, variables, and a `return` that cannot be reached."""
 
 import ast
 import re
@@ -9,7 +9,7 @@ from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.source import Position, Source, Span
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_HARMLESS_CALLS = ("str", "repr", "list", "dict", "set", "tuple")
+_HARMLESS_CALLS = ("str", "repr", "list", "dict", "set", "tuple", "defaultdict", "json.dumps")
 
 Unused = dict[tuple[int, str], list[Edit]]  # By the scope's number, and the name.
 
@@ -85,6 +85,8 @@ def _removals(
     source: Source, block: list[ast.stmt], statement: ast.stmt, used: set[str], *, is_local: bool
 ) -> Iterator[tuple[str, Edit]]:
     match statement:
+        case ast.Return() if statement is block[-1] and len(block) > 1 and _never_ends(block[-2]):
+            yield f"unreachable {ast.dump(statement)}", _deletion(source, block, statement)
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
             for alias in aliases:
                 name = alias.asname or alias.name.partition(".")[0]
@@ -106,6 +108,16 @@ def _removals(
                 code = source.slice(_span(source, statement))
                 target = re.match(r"[^=]*=\s*", code)
                 yield name, Edit(_span(source, statement), code[target.end() if target else 0 :])
+
+
+def _never_ends(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Try):
+        blocks = [statement.orelse or statement.body, *(each.body for each in statement.handlers)]
+    elif isinstance(statement, ast.If) and statement.orelse:
+        blocks = [statement.body, statement.orelse]
+    else:
+        return isinstance(statement, ast.Return | ast.Raise)
+    return all(_never_ends(block[-1]) for block in blocks)
 
 
 def _is_harmless(value: ast.expr) -> bool:

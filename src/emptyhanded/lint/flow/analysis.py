@@ -36,6 +36,9 @@ class Outcome(Enum):
     REPORTED = auto()
 
 
+_OFTEN_MEANT = (Outcome.PARTIAL, Outcome.FALSY, Outcome.REPORTED)
+
+
 @dataclass
 class Failure:
     """A place where a failure is let go: an `except`, `with`, `finally`, `if` or default."""
@@ -211,8 +214,8 @@ class Analysis:
         return fault.reply.channel is not Channel.OTHER
 
     def _judged(self, exits: list[Exit], evidence: Effect) -> list[tuple[Exit, Outcome]]:
-        """Skipping an item or returning None is often meant, so those need surer evidence."""
-        doubtful = (Outcome.PARTIAL, Outcome.FALSY) if evidence < Effect.LIKELY else ()
+        """Some outcomes need surer evidence that the failure is an outage."""
+        doubtful = _OFTEN_MEANT if evidence < Effect.LIKELY else ()
         judged = [(each, self._outcome(each)) for each in exits]
         return [(each, outcome) for each, outcome in judged if outcome and outcome not in doubtful]
 

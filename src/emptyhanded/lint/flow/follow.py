@@ -205,4 +205,10 @@ class Follower(Walker):
 
 
 def _after_second_attempt(state: State) -> State:
-    return replace(state, reacting=False, skipped_result=False)
+    """From here on, an empty answer is the later call's, not the failure's."""
+    settled = {
+        name: replace(value, lost=False)
+        for name, value in state.variables.items()
+        if value.lost and value.kind is Kind.FALSY
+    }
+    return replace(state.setting(settled), reacting=False, skipped_result=False)

@@ -206,7 +206,10 @@ class _Builder:
     def bind_value(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name) and not isinstance(self.scope, Function):
             _note_constant(self.scope, target.id, value)
-        if isinstance(value, ast.List | ast.Tuple):
+        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+            for part, part_value in zip(target.elts, value.elts, strict=False):
+                self.bind_value(part, part_value)
+        elif isinstance(value, ast.List | ast.Tuple):
             self.bind(target, members_of(value), is_list=True)
         else:
             self.bind(target, values_of(value))

@@ -52,7 +52,7 @@ class Subject:
         call = self.wrapper.decorator if self.wrapper else None
         if not isinstance(call, cst.Call):
             return False
-        is_never_empty = spell(keyword(call, "never_empty")) not in ("?", "False")
+        is_never_empty = any(spell(keyword(call, flag)) not in ("?", "False") for flag in ("never_empty", "side_effects"))
         return is_never_empty or bool(keyword(call, "empty_when")) or any(a.star for a in call.args)
 
     @property

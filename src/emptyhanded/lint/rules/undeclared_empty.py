@@ -12,7 +12,7 @@ from emptyhanded.lint.words import claims_absence
 
 def check(subject: Subject) -> Iterator[Report]:
     analysis = subject.analysis
-    if subject.tool is None or subject.tool.speaks_protocol or analysis.function.is_generator:
+    if subject.tool is None or analysis.function.is_generator:
         return
     if subject.returns_collection and not (subject.declares_empty or _says_so_itself(subject)):
         message = (

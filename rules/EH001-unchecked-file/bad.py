@@ -1,0 +1,2 @@
+def search(client, term)  # expect: EH001
+    return client.search(term)

@@ -1,0 +1,93 @@
+import subprocess
+from http import HTTPStatus
+
+import aiohttp
+import requests
+
+
+def unequal(url):
+    reply = requests.get(url, timeout=5)
+    if reply.status_code != HTTPStatus.OK:
+        raise RuntimeError(f"unequal failed with status {reply.status_code}")
+    return reply.json()
+
+
+def only_on_success(url):
+    rows = []
+    reply = requests.get(url, timeout=5)
+    if 200 <= reply.status_code < 300:
+        rows = reply.json()
+    else:
+        raise RuntimeError(f"only_on_success failed with status {reply.status_code}")
+    return rows
+
+
+def rate_limited(url):
+    reply = requests.get(url, timeout=5)
+    status = reply.status_code
+    if status == 404:
+        return []
+    if status in (429, 503):
+        raise RuntimeError(f"rate_limited failed with status {status}")
+    reply.raise_for_status()
+    return reply.json()
+
+
+def one_line(url):
+    reply = requests.get(url, timeout=5)
+    return reply.json() if reply.ok else []
+
+
+async def asynchronous(session: aiohttp.ClientSession, url):
+    async with session.get(url) as reply:
+        if reply.status >= 400:
+            raise RuntimeError(f"asynchronous failed with status {reply.status}")
+        return await reply.json()
+
+
+def matched(url):
+    reply = requests.get(url, timeout=5)
+    match reply.status_code:
+        case 200:
+            return reply.json()
+        case _:
+            return []
+
+
+def never_checked(url):
+    reply = requests.get(url, timeout=5)
+    reply.raise_for_status()
+    return reply.json().get("results", [])
+
+
+def exit_code():
+    done = subprocess.run(["git", "tag"], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"exit_code failed with status {done.returncode}")
+    return done.stdout.split()
+
+
+def exit_code_never_checked():
+    done = subprocess.run(["git", "tag"], capture_output=True, text=True)
+    return done.stdout.splitlines()
+
+
+def error_field(api):
+    body = api.search()
+    if "error" in body:
+        raise RuntimeError("error_field got an error reply")
+    return body["rows"]
+
+
+def status_word(api):
+    body = api.search()
+    if body["status"] != "ok":
+        raise RuntimeError("status_word got an error reply")
+    return body["rows"]
+
+
+def wrong_type(api):
+    body = api.search()
+    if not isinstance(body, list):
+        raise TypeError("wrong_type got a malformed reply")
+    return body

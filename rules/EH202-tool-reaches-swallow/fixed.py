@@ -1,0 +1,33 @@
+import asyncio
+
+import emptyhanded
+import httpx
+from langchain_core.tools import tool
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.http = httpx.Client()
+
+    def books(self, author: str) -> list[str]:
+        return self.http.get("/books", params={"by": author}).raise_for_status().json()
+
+    def shelf(self, isbn: str) -> list[str] | None:
+        return self.http.get(f"/shelves/{isbn}").raise_for_status().json()
+
+
+catalogue = Catalogue()
+
+
+@tool
+@emptyhanded.tool(never_empty=True, deliver="langchain")
+async def count_books(author: str) -> int:
+    """Count an author's books."""
+    return len(await asyncio.to_thread(catalogue.books, author))
+
+
+@tool
+@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="langchain")
+def where_is(isbn: str) -> str:
+    """Say where a book is shelved."""
+    return ", ".join(catalogue.shelf(isbn) or [])

@@ -1,0 +1,449 @@
+"""The same bug, and the same honest code, spelled in less usual ways."""
+
+import functools
+import json
+import logging
+import sqlite3 as database
+import subprocess as sp
+from asyncio import TimeoutError as Slow
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import NoReturn
+from urllib.request import urlopen
+
+import httpx
+import requests as rq
+from requests import get as http_get
+
+from .backend import crunch
+
+log = logging.getLogger(__name__)
+NETWORK_ERRORS = (rq.ConnectionError, rq.Timeout)
+ABSENT = (FileNotFoundError, KeyError)
+
+
+class MissingRow(LookupError):
+    pass
+
+
+class Outage(ConnectionError):
+    pass
+
+
+@dataclass
+class Results:
+    rows: list = field(default_factory=list)
+    error: str | None = None
+
+
+def outer(api):
+    def inner():
+        try:
+            return api.search()
+        except Slow:  # expect: EH101
+            return list()
+
+    return inner()
+
+
+def retry(times):
+    def decorate(function):
+        @functools.wraps(function)
+        async def wrapper(*args, **kwargs):
+            for _ in range(times):
+                try:
+                    return await function(*args, **kwargs)
+                except Exception:  # expect: EH102
+                    log.warning("trying again")
+            return []
+
+        return wrapper
+
+    return decorate
+
+
+class Store:
+    EMPTY = []
+
+    def rows(self):
+        try:
+            with closing(database.connect(self.path)) as db:
+                return db.execute("SELECT 1").fetchall()
+        except database.Error:  # expect: EH101
+            return self.EMPTY
+
+    def by_way_of_a_method(self):
+        try:
+            return self._load()
+        except Exception:  # expect: EH101
+            return self._nothing()
+
+    def _load(self):
+        with urlopen(self.url) as reply:
+            return json.load(reply)
+
+    def _nothing(self):
+        return {"rows": [], "total": 0}
+
+    def by_way_of_an_attribute(self):
+        try:
+            self.cached = self._load()
+        except OSError:  # expect: EH102
+            self.cached = []
+        return self.cached
+
+    def keeps_the_error_to_itself(self):
+        try:
+            return self._load()
+        except OSError as error:  # expect: EH101
+            self.last_error = error
+            return []
+
+    def stale_data_is_a_fallback(self):
+        try:
+            return self._load()
+        except OSError:
+            return self.cached
+
+    def only_computes(self, numbers):
+        try:
+            return self._squares(numbers)
+        except Exception:
+            return []
+
+    def _squares(self, numbers):
+        return [number * number for number in numbers]
+
+
+def tuple_of_types(url):
+    try:
+        return http_get(url).json()
+    except NETWORK_ERRORS:  # expect: EH101
+        return ()
+    except ABSENT:
+        return ()
+
+
+def own_classes(api):
+    try:
+        return api.search()
+    except MissingRow:
+        return []
+    except Outage:  # expect: EH101
+        return []
+
+
+def search_with_an_opaque_call(term):
+    try:
+        return crunch(term)
+    except Exception:  # expect: EH101
+        return []
+
+
+def one_branch_of_several(api, strict):
+    try:
+        return api.search()
+    except Exception as error:  # expect: EH101
+        if isinstance(error, PermissionError):
+            raise
+        return []
+
+
+def forbidden_is_not_absent(api):
+    try:
+        return api.search()
+    except httpx.HTTPStatusError as error:  # expect: EH101
+        if error.response.status_code in (403, 404):
+            return []
+        raise
+
+
+def absent_by_a_predicate(api):
+    try:
+        return api.search()
+    except Exception as error:
+        if isinstance(error, MissingRow):
+            return []
+        raise
+
+
+def conditional_expression(api, as_text):
+    try:
+        return api.search()
+    except OSError:  # expect: EH101
+        return "[]" if as_text else []
+
+
+def fills_an_object(api):
+    results = Results()
+    try:
+        results.rows = api.search()
+    except OSError:  # expect: EH102
+        log.exception("search failed")
+    return results
+
+
+def fills_an_object_honestly(api):
+    results = Results()
+    try:
+        results.rows = api.search()
+    except OSError as error:
+        results.error = str(error)
+    return results
+
+
+def fills_a_dict(api):
+    answer = {"rows": []}
+    try:
+        answer["rows"] = api.search()
+    except OSError:  # expect: EH102
+        pass
+    return json.dumps(answer)
+
+
+def fills_a_dict_honestly(api):
+    answer = {"rows": []}
+    try:
+        answer["rows"] = api.search()
+    except OSError:
+        answer["status"] = "unavailable"
+    return json.dumps(answer)
+
+
+def unpacks(api):
+    try:
+        rows, total = api.search()
+    except OSError:  # expect: EH102
+        rows, total = [], 0
+    return {"rows": rows, "total": total}
+
+
+def none_or_empty(api):
+    rows = None
+    with suppress(OSError):  # expect: EH102
+        rows = api.search()
+    return rows or []
+
+
+def with_else(api):
+    try:
+        reply = api.search()
+    except OSError:  # expect: EH102
+        log.error("search failed")
+    else:
+        return reply.rows
+    return []
+
+
+def counted_retries(api):
+    left = 3
+    while left > 0:
+        try:
+            return api.search()
+        except OSError:  # expect: EH102
+            left -= 1
+    return []
+
+
+def endless_retries(api):
+    while True:
+        try:
+            return api.search()
+        except OSError:
+            log.info("again")
+
+
+def last_attempt_gives_up(api):
+    for attempt in range(3):
+        try:
+            return api.search()
+        except OSError:  # expect: EH101
+            if attempt == 2:
+                return []
+
+
+def raises_the_last_error(api):
+    last = None
+    for _ in range(3):
+        try:
+            return api.search()
+        except OSError as error:
+            last = error
+    if last:
+        raise last
+    return []
+
+
+def fail(error) -> NoReturn: ...
+
+
+def stop(error):
+    log.error("giving up")
+    raise RuntimeError from error
+
+
+def raising_helpers(api):
+    try:
+        return api.search()
+    except TimeoutError as error:
+        fail(error)
+    except OSError as error:
+        stop(error)
+    return []
+
+
+def reports_to_the_callers_list(api, warnings):
+    try:
+        return api.search()
+    except OSError as error:
+        warnings.append(f"search: {error}")
+        return []
+
+
+def both_sources_fail(first, second):
+    try:
+        return first.search()
+    except OSError:
+        try:
+            return second.search()
+        except OSError:  # expect: EH101
+            return []
+
+
+def raised_into_its_own_handler(url):
+    try:
+        reply = rq.get(url)
+        if reply.status_code != 200:
+            raise RuntimeError(reply.text)
+        return reply.json()
+    except RuntimeError:  # expect: EH101
+        return []
+
+
+def verdict_in_a_variable(url):
+    reply = rq.post(url)
+    worked = reply.status_code == rq.codes.ok
+    if not worked:  # expect: EH104
+        return []
+    return reply.json()
+
+
+def logs_and_reads_on(url):
+    reply = httpx.get(url)
+    if reply.is_error:  # expect: EH104
+        log.warning("status %s", reply.status_code)
+    return reply.json().get("rows", [])
+
+
+def walrus(url):
+    if (reply := rq.get(url)).status_code // 100 != 2:  # expect: EH104
+        return []
+    return reply.json()
+
+
+def reply_is_an_argument(response):
+    if response.status_code >= 500:  # expect: EH104
+        return []
+    return response.json()
+
+
+def chained_and_unchecked(url):
+    return [row["id"] for row in rq.get(url).json().get("rows") or []]  # expect: EH104
+
+
+def key_test_is_no_status_check(url):
+    body = rq.get(url).json()
+    if "rows" not in body:  # expect: EH104
+        return "No rows found."
+    return body["rows"]
+
+
+def indexing_raises(url):
+    return rq.get(url).json()["rows"]
+
+
+def client_that_raises(url):
+    with httpx.Client() as client:
+        return client.get(url).raise_for_status().json().get("rows", [])
+
+
+def retries_a_status_then_raises(url):
+    for _ in range(3):
+        reply = rq.get(url)
+        if reply.status_code == 429:
+            continue
+        reply.raise_for_status()
+        return reply.json().get("rows", [])
+    raise RuntimeError("still limited")
+
+
+def success_flag(api):
+    body = api.search()
+    if not body.get("success"):  # expect: EH104
+        return []
+    return body["rows"]
+
+
+def graphql_errors(api):
+    body = api.execute("{ rows }")
+    if body.get("errors"):  # expect: EH104
+        log.error("query failed: %s", body["errors"])
+        return []
+    return body["data"]["rows"]
+
+
+def process_by_alias():
+    done = sp.run(["ls"], capture_output=True, text=True)
+    return done.stdout.split() if done.returncode == 0 else []  # expect: EH104
+
+
+def process_that_reports_stderr():
+    done = sp.run(["ls"], capture_output=True, text=True)
+    if done.stderr:
+        return f"ls said: {done.stderr}"
+    return done.stdout.split()
+
+
+async def async_generator(client: httpx.AsyncClient):
+    try:
+        async for line in client.stream_rows():
+            yield line
+    except httpx.HTTPError:  # expect: EH102
+        log.warning("stream broke")
+
+
+def empty_iterator(api):
+    try:
+        return iter(api.search())
+    except OSError:  # expect: EH101
+        return iter(())
+
+
+def procedure(api):
+    try:
+        api.post("/seen")
+    except OSError:
+        return
+
+
+def status_in_the_result(api):
+    try:
+        return {"status": "ok", "rows": api.search()}
+    except OSError:
+        return {"status": "error", "rows": []}
+
+
+def message_that_hides_it(api):
+    try:
+        return {"rows": api.search()}
+    except OSError:  # expect: EH101
+        return {"rows": [], "message": "Search complete."}
+
+
+def logs_the_error_text_only(api):
+    try:
+        return api.search()
+    except OSError as error:  # expect: EH101
+        message = f"search failed: {error}"
+        log.error(message)
+        return []

@@ -1,0 +1,126 @@
+"""The catalogue in rules/, and the cases modelled on public reports."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from emptyhanded.lint.catalogue import RULES
+
+CATALOGUE = Path(__file__).parents[2] / "rules"
+DATA = Path(__file__).parent / "data"
+HEADINGS = ["What it flags", "Why", "Bad", "Good", "Fix", "When to suppress"]
+
+every_rule = pytest.mark.parametrize("code", RULES)
+
+
+def entry(code):
+    return CATALOGUE / f"{code}-{RULES[code].name}"
+
+
+def selection(code):
+    """A fixture of one swallow rule must not draw another's finding instead."""
+    return ("--select", "EH1" if code.startswith("EH1") else code)
+
+
+def test_the_catalogue_holds_exactly_the_rules():
+    assert sorted(CATALOGUE.iterdir()) == sorted(map(entry, RULES))
+
+
+@every_rule
+def test_a_rule_has_a_page_and_fixtures(code):
+    page = (entry(code) / "README.md").read_text(encoding="utf-8")
+    assert page.startswith(f"# {code} {RULES[code].name}\n")
+    assert re.findall(r"^## (.*)", page, re.M) == HEADINGS
+    assert ("opt-in" in page) is not RULES[code].is_default
+    assert f"# expect: {code}" in (entry(code) / "bad.py").read_text(encoding="utf-8")
+    assert "def " in (entry(code) / "good.py").read_text(encoding="utf-8")
+
+
+@every_rule
+def test_bad_code_is_flagged_on_the_marked_lines(folder, code):
+    folder.write("bad.py", (entry(code) / "bad.py").read_bytes())
+    assert folder.found(*selection(code)) == folder.marked("bad.py")
+
+
+@every_rule
+def test_good_code_is_left_alone(folder, code):
+    folder.write("good.py", (entry(code) / "good.py").read_bytes())
+    assert folder.found(*selection(code)) == []
+
+
+@every_rule
+def test_fix_gives_the_fixed_file_or_changes_nothing(folder, code):
+    bad = re.sub(r"  # expect: .*", "", (entry(code) / "bad.py").read_text(encoding="utf-8"))
+    fixed = entry(code) / "fixed.py"
+    expected = fixed.read_text(encoding="utf-8") if fixed.exists() else bad
+    folder.write("bad.py", bad)
+    for _ in range(2):
+        folder.run("fix", "--unsafe-fixes", "--select", code)
+        assert folder.read("bad.py") == expected
+
+
+@every_rule
+def test_the_pages_examples_are_what_they_claim(folder, code):
+    page = folder.run("rule", code).out
+    assert page == (entry(code) / "README.md").read_text(encoding="utf-8")
+    bad, good = re.findall(r"```python\n(.*?)```", page, re.S)
+    folder.write("bad.py", bad)
+    folder.write("good.py", good)
+    found = folder.found("--select", code)
+    assert found
+    assert all(re.fullmatch(rf"bad.py:\d+ {code}", each) for each in found)
+
+
+@pytest.mark.parametrize("case", sorted((DATA / "cases").glob("*.py")), ids=lambda path: path.stem)
+def test_a_reported_case(folder, case):
+    lines = folder.write("case.py", case.read_bytes()).read_text().split("\n")
+    expected = [number for number, line in enumerate(lines, 1) if "# expect" in line]
+    assert [row["location"]["row"] for row in folder.rows("--select", "EH1")] == expected
+
+
+def test_less_usual_shapes(folder):
+    folder.write("shapes.py", (DATA / "shapes.py").read_bytes())
+    assert folder.found("--select", "EH1") == folder.marked("shapes.py")
+
+
+def test_every_way_of_declaring_a_tool(folder):
+    folder.write("tools.py", (DATA / "tools.py").read_bytes())
+    assert folder.found("--select", "EH201") == folder.marked("tools.py")
+
+
+def test_a_strands_module_is_a_tool(folder):
+    folder.write("lookup.py", 'TOOL_SPEC = {"name": "lookup"}\ndef lookup(use) -> list: ...\n')
+    assert folder.found() == ["lookup.py:2 EH201"]
+
+
+@pytest.mark.parametrize("setting", ["acme.actions.action", "action", "acme.*"])
+def test_a_projects_own_decorator_is_known_through_a_setting(folder, setting):
+    folder.write("a.py", "from acme.actions import action as act\n@act()\ndef rows() -> list: ...")
+    assert folder.found() == []
+    folder.write("pyproject.toml", f'[tool.emptyhanded]\ntool-decorators = ["{setting}"]')
+    assert folder.found() == ["a.py:3 EH201"]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "is_collection"),
+    [
+        ("typing.List[int]", True),
+        ("'list[Row] | None'", True),
+        ("Optional[Sequence[Row]]", True),
+        ("Annotated[set[str], 'tags']", True),
+        ("tuple[int, ...]", True),
+        ("dict[str, int]", True),
+        ("pd.DataFrame", True),
+        ("dict[str, Any]", False),
+        ("tuple[float, float]", False),
+        ("str", False),
+        ("int | None", False),
+        ("Order", False),
+    ],
+)
+def test_which_annotations_are_collections(folder, annotation, is_collection):
+    folder.write(
+        "a.py", f"from agents import function_tool\n@function_tool\ndef f() -> {annotation}: ..."
+    )
+    assert folder.found() == (["a.py:3 EH201"] if is_collection else [])
