@@ -67,7 +67,7 @@ def test_flake8_reads_the_editors_buffer_and_our_settings(folder):
 
 
 def test_the_plugin_never_raises(folder):
-    folder.write("deep.py", "x = " + "1+" * 600 + "1")
+    folder.write("deep.py", folder.swallow.replace("search()", "search(" + "'a' " * 600 + ")"))
     folder.write("wrong/pyproject.toml", "[tool.emptyhanded]\nselcet = []")
     folder.write("wrong/a.py")
     folder.write("z.py")

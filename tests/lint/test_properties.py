@@ -68,7 +68,7 @@ def random_module(seed):
     helper = "def helper(api):\n try:\n  return api.fetch()\n except OSError:\n  return None\n"
     bodies = [
         f"rows = []\nreply = requests.get(url)\n{random_block(chance, 3)}return rows\n"
-        for _ in range(12)
+        for _ in range(24)
     ]
     functions = [
         f"def search_{n}(api, url, urls):\n{textwrap.indent(b, '    ')}"

@@ -15,6 +15,8 @@ from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 from emptyhanded.lint.nesting import refuse_deep
 from emptyhanded.lint.syntax import real_position, walk
 
+_CONTINUED = "\0"  # Stands for a backslash and a newline, but keeps the offsets.
+
 
 def downlevel(text: str) -> str | None:
     """Return `text` in older syntax, or None if no version of Python accepts it."""
@@ -35,8 +37,8 @@ def downlevel(text: str) -> str | None:
         first = real_position(ranges[node].start, printed, lines, is_end=False)
         last = real_position(ranges[node].end, printed, lines, is_end=True)
         start, end = starts[first.line - 1] + first.column, starts[last.line - 1] + last.column
-        characters[start:end] = _overwrite(text[start:end], older)
-    return "".join(characters)
+        characters[start:end] = _overwrite("".join(characters[start:end]), older)
+    return "".join(characters).replace(_CONTINUED, "\\\n")
 
 
 def _replacements(
@@ -46,9 +48,7 @@ def _replacements(
         kind = type(node).__name__  # By name, since older libcst lacks the newest classes.
         match node:
             case cst.TypeParameters():
-                yield node.lbracket, "blank"
-                yield from ((parameter, "blank") for parameter in node.params)
-                yield node.rbracket, "blank"
+                yield node, "blank"
             case cst.ExceptStarHandler():
                 yield node, "except"
             case cst.TypeAlias():
@@ -89,7 +89,7 @@ def _overwrite(old: str, how: str) -> str:
         return re.sub(r"lazy(\s+)(\w+)", r"\2\1    ", old, count=1)
     if how == "union":
         return old.replace(",", "|")
-    return blank
+    return blank.replace("\n", _CONTINUED)
 
 
 def _parses(expression: str) -> bool:

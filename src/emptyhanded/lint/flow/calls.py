@@ -91,6 +91,8 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     for argument in arguments:
         if argument.reply is not None and argument.depth is Depth.WHOLE:
             argument.reply.passed_on = True
+    if effect is Effect.NONE and (helper := context.helper(call)) and helper.returns_blank:
+        return record([EMPTY, *arguments])
     is_local = effect is Effect.NONE or _names_nothing(name)
     if is_local and (found := _built(name, arguments)) is not None:
         return found
@@ -133,7 +135,8 @@ def _method(
         return replace(derived([owner]), kind=kind, truth=truth, lost=owner.lost)
     if owner.reply is not None and owner.effect and name in _BODY_READERS:
         return owner
-    if owner.reply is not None and not arguments and effect is Effect.NONE:
+    is_own = evaluator.context.helper(call) is not None or _names_nothing(name)
+    if owner.reply is not None and not arguments and effect is Effect.NONE and not is_own:
         is_view = name in _SAME_EMPTINESS and owner.kind is Kind.COLLECTION
         return owner if is_view else evaluator.field(owner, name)
     return None

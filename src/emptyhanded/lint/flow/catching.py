@@ -1,7 +1,6 @@
 """What a handler catches, and which of its branches are for a true absence."""
 
 import re
-from collections.abc import Sequence
 from enum import IntEnum
 
 import libcst as cst
@@ -87,11 +86,16 @@ def answering_branch(test: cst.BaseExpression) -> bool | None:
             if decisive in branches:
                 return decisive
             return branches[0] if branches[0] == branches[1] else _lenient(branches)
-        case cst.Comparison(comparisons=[target]) if _ABSENCE_SIGNS.search(_spelling([test])):
+        case cst.Comparison(comparisons=[target]) if _is_about_absence(test):
             return not isinstance(target.operator, _NEGATIONS)
-        case cst.Call() if _ABSENCE_SIGNS.search(_spelling([test])):
+        case cst.Call() if _is_about_absence(test):
             return True
     return None
+
+
+def _is_about_absence(test: cst.BaseExpression) -> bool:
+    said = _spelling(test)
+    return bool(_ABSENCE_SIGNS.search(said)) and not _FAILURE_SIGNS.search(said)
 
 
 def _lenient(branches: list[bool | None]) -> bool | None:
@@ -108,11 +112,11 @@ def singled_out_branch(test: cst.BaseExpression) -> bool | None:
         case cst.BooleanOperation(left=left, right=right):
             branch = singled_out_branch(left)
             return branch if branch == singled_out_branch(right) else None
-        case cst.Comparison(comparisons=[target]) if not _FAILURE_SIGNS.search(_spelling([test])):
+        case cst.Comparison(comparisons=[target]) if not _FAILURE_SIGNS.search(_spelling(test)):
             if isinstance(target.operator, cst.Equal | cst.In | cst.NotEqual | cst.NotIn):
                 return not isinstance(target.operator, _NEGATIONS)
         case cst.Call() if spell(test.func) != "isinstance":
-            return None if _FAILURE_SIGNS.search(_spelling([test])) else True
+            return None if _FAILURE_SIGNS.search(_spelling(test)) else True
     return None
 
 
@@ -121,9 +125,9 @@ def counts_attempts(test: cst.BaseExpression, counters: frozenset[str]) -> bool:
     return any(name in counters or _RETRY_WORDS & {*name.lower().split("_")} for name in names)
 
 
-def _spelling(nodes: Sequence[cst.CSTNode]) -> str:
+def _spelling(test: cst.BaseExpression) -> str:
     parts = [
         node.value if isinstance(node, cst.Integer) else text_of(node) or spell(node)
-        for node in walk(*nodes)
+        for node in walk(test)
     ]
     return " ".join(parts).replace("_", " ")

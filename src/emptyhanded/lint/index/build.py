@@ -15,7 +15,7 @@ from emptyhanded.lint.index.references import (
     values_of,
 )
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.shapes import always_raises, import_slot, with_uses
+from emptyhanded.lint.index.shapes import always_raises, import_slot, is_blank, with_uses
 from emptyhanded.lint.index.summary import (
     Alias,
     Call,
@@ -281,6 +281,8 @@ def _describe_result(function: Function, node: AnyFunction, nodes: list[ast.AST]
     else:
         values = [r for each in returns if each.value for r in values_of(each.value)]
         function.returns = values[:_MAX_ALTERNATIVES]
+
+    function.returns_blank = bool(returns) and all(is_blank(each.value) for each in returns)
 
     body = [s for s in node.body if not (type(s) is ast.Expr and type(s.value) is ast.Constant)]
     function.is_stub = all(

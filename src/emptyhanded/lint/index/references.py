@@ -10,6 +10,8 @@ _CONTAINERS = {
     *("list", "set", "frozenset", "tuple", "deque", "sequence", "iterable", "collection"),
     *("iterator", "asynciterator", "generator", "asyncgenerator", "asynciterable"),
 }
+# The frameworks' typed contexts, and the attribute under which each holds the user's object.
+_HOLDERS = {"RunContext": "deps", "RunContextWrapper": "context", "ToolRuntime": "context"}
 _MAPPINGS = {"dict", "mapping", "mutablemapping", "defaultdict"}
 
 
@@ -92,7 +94,8 @@ def _instances_of_generic(generic: ast.expr, inner: ast.expr) -> list[str]:
     if name.lower() in _CONTAINERS or name.lower() in _MAPPINGS:
         item = arguments[-1 if name.lower() in _MAPPINGS else 0]
         return [f"{reference}.*" for reference in instances_of(item)]
-    return instances_of(generic)
+    held = instances_of(arguments[0]) if name in _HOLDERS else []
+    return [*instances_of(generic), *(f"{reference}.*{_HOLDERS[name]}" for reference in held)]
 
 
 def last_name(reference: str) -> str:

@@ -41,7 +41,10 @@ class Bound:
 
 @dataclass(frozen=True)
 class Many:
+    """A collection of `item`, or with another `step`, an object that holds one by that name."""
+
     item: "Symbol"
+    step: str = "[]"
 
 
 Symbol = External | Package | Class | Instance | Bound | Many
@@ -175,11 +178,11 @@ class Resolver:
 
     def _step(self, symbol: Symbol, step: str) -> list[Symbol]:
         match symbol, step:
-            case _, "*":
-                return [Many(symbol)]
+            case _ if step.startswith("*"):
+                return [Many(symbol, step[1:] or "[]")]
             case External(name), _:
                 return [External(f"{name}.{step}")]
-            case Many(item), "[]":
+            case Many(item, taken), _ if step == taken:
                 return [item]
             case Many(), "values" | "()":
                 return [symbol]

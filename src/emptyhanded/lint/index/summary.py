@@ -87,6 +87,7 @@ class Function(Scope):
     receiver: str | None = None  # The name of `self` or `cls`.
     returns: list[str] = field(default_factory=list)
     annotation: str = ""
+    returns_blank: bool = False
     never_returns: bool = False
     is_stub: bool = False
     is_generator: bool = False

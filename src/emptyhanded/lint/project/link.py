@@ -9,7 +9,13 @@ from emptyhanded.lint.engine import Known
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.index.resolve import Bound, External, Resolver
 from emptyhanded.lint.index.summary import Function, Scope, Use
-from emptyhanded.lint.index.tools import Tool, find_tools, gives_result, result_calls
+from emptyhanded.lint.index.tools import (
+    Tool,
+    find_tools,
+    gives_result,
+    result_calls,
+    wrapper_position,
+)
 from emptyhanded.lint.project.graph import CallGraph, Edge
 from emptyhanded.lint.project.imports import ProjectImporter
 from emptyhanded.lint.project.workspace import File, refresh
@@ -59,6 +65,9 @@ class Project:
                 if known is None or _certainty(tool) > _certainty(known):
                     tools[function] = tool
         return tools
+
+    def has_wrapper(self, function: Function) -> bool:
+        return wrapper_position(function, self._resolver) is not None
 
     def learn(self) -> list[File]:
         """Tell each file what the others reveal, and return those whose reports are now stale."""

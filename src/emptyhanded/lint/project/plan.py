@@ -137,7 +137,7 @@ class Plan:
 
     def is_wrapped(self, tool: Function) -> bool:
         wrap = self.project.file_of(tool).report.wraps.get(tool.number)
-        return wrap is not None and not wrap.edits
+        return self.project.has_wrapper(tool) if wrap is None else not wrap.edits
 
     def _is_understood(self, tool: Function) -> bool:
         """Under an unknown framework `deliver="text"` may change the tool's schema."""

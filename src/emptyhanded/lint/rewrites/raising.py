@@ -184,8 +184,9 @@ def _raise_statement(node: cst.CSTNode, fault: Fault, function: str) -> str:
         return f'raise TypeError("{function} got a malformed reply")'
     # The reply's own text is left out: it may hold secrets.
     statuses = HTTP_STATUS_FIELDS | EXIT_STATUS_FIELDS
-    for part in walk(getattr(node, "test", node)):
-        name = spell(part)
+    parts = list(walk(getattr(node, "test", node)))
+    attributes = {part.attr for part in parts if isinstance(part, cst.Attribute)}
+    for name in (spell(part) for part in parts if part not in attributes):
         is_plain = all(step.isidentifier() for step in name.split("."))
         if is_plain and field_name(name.rpartition(".")[2]) in statuses - {"getcode"}:
             return f'raise RuntimeError(f"{function} failed with status {{{name}}}")'
