@@ -14,6 +14,7 @@ from emptyhanded.cli.terminal import printable
 COMMANDS = {
     "check": 'Find where a failure can turn into "no results".',
     "rule": "Explain a rule, or list them all.",
+    "probe": "Fail each tool's dependencies, and see what the model would be told.",
 }
 
 

@@ -1,0 +1,5 @@
+def meet(rows):
+    return None
+
+
+class Meeting: ...

@@ -1,0 +1,154 @@
+"""What `emptyhanded probe` prints: the table and the swallows, or JSON."""
+
+import json
+import linecache
+import shlex
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+from emptyhanded.cli.probe_findings import Meeting
+from emptyhanded.cli.terminal import printable, wants_colour
+from emptyhanded.faults.fault import KINDS
+from emptyhanded.faults.probe.rows import Location, Plan, Row, Verdict
+from emptyhanded.runtime.scrub import scrub
+
+SCHEMA_VERSION = 1
+
+_STYLES = {"swallowed": "1;31", "surfaced": "32", "masked": "33", "unverified": "35", "bold": "1"}
+_TEXT_SHOWN = 200
+
+
+def print_json(plan: Plan, rows: list[Row], meeting: Meeting | None) -> None:
+    counts = Counter(row.verdict for row in rows)
+    report = {
+        "schema_version": SCHEMA_VERSION,
+        "target": plan.target,
+        "results": [_result(plan, row, meeting) for row in rows],
+        "summary": {verdict: counts[verdict] for verdict in get_args(Verdict)},
+    }
+    print(json.dumps(report, indent=2))
+
+
+def _result(plan: Plan, row: Row, meeting: Meeting | None) -> dict[str, Any]:
+    result = row.model_dump(exclude={"other_drops": True, "location": {"nearby_rows"}})
+    return result | {"rerun": rerun_command(plan, [row])}
+
+
+def rerun_command(plan: Plan, rows: list[Row]) -> str:
+    """The command for these rows, which are of one tool, alone."""
+    tool = rows[0].tool
+    words = ["emptyhanded", "probe", plan.target, "--tool", tool]
+    faults = [row.fault for row in rows if row.fault]
+    if named := [fault for fault in faults if fault != "exception"]:
+        words += ["--fault", ",".join(named)]
+    for function, error in plan.raising.items() if "exception" in faults else ():
+        words += ["--raise", f"{function}={error}"]
+    for name, value in plan.arguments.items():
+        if name.rpartition(".")[0] in ("", tool):
+            words += ["--arg", scrub(f"{name}={value}")]
+    for host in plan.allow:
+        words += ["--allow-host", host]
+    defaults = Plan(target=plan.target)
+    for option in ("context", "host", "let_through", "nth", "once", "timeout"):
+        if (value := getattr(plan, option)) != getattr(defaults, option):
+            words += [f"--{option.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return shlex.join(words)
+
+
+def print_text(plan: Plan, rows: list[Row], meeting: Meeting | None) -> None:
+    sections = [_table(rows), *_swallows(plan, rows, meeting), _notes(rows), _summary(plan, rows)]
+    print("\n\n".join(text for lines in sections if (text := "\n".join(lines))))
+
+
+def _styled(text: str, style: str) -> str:
+    text = printable(text)
+    wanted = style in _STYLES and wants_colour(sys.stdout)
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if wanted else text
+
+
+def _table(rows: list[Row]) -> Iterator[str]:
+    ran = [row for row in rows if row.verdict != "skipped" and row.fault]
+    faults = [kind for kind in KINDS if any(row.fault == kind for row in ran)]
+    verdicts = {(row.tool, row.fault): row.verdict for row in ran}
+    lines = [["tool", *faults]] if ran else []
+    for tool in dict.fromkeys(row.tool for row in ran):
+        lines.append([tool, *(verdicts.get((tool, fault), "-") for fault in faults)])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for number, cells in enumerate(lines):
+        yield "  ".join(
+            _styled(cell, cell if number else "bold") + " " * (width - len(cell))
+            for cell, width in zip(cells, widths, strict=True)
+        ).rstrip()
+
+
+def _swallows(plan: Plan, rows: list[Row], meeting: Meeting | None) -> Iterator[list[str]]:
+    groups: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        if row.verdict == "swallowed":
+            groups[row.tool, _place(row.location)].append(row)
+    for (tool, place), group in groups.items():
+        first = group[0]
+        faults = ", ".join(str(row.fault) for row in group)
+        details = {"dropped at": place}
+        if where := first.location:
+            details["dropped at"] += f", in {where.function}"
+            details[""] = scrub(linecache.getline(where.filename, where.row).strip())
+        details["model reads"] = _short(first.model_text)
+        details["rerun"] = rerun_command(plan, group)
+        yield [
+            f"{_styled(tool, 'bold')} {_styled('swallowed', 'swallowed')} {faults}",
+            *(printable(f"  {label:<11}  {text}") for label, text in details.items() if text),
+        ]
+
+
+def _place(location: Location | None) -> str:
+    return f"{_relative(location.filename)}:{location.row}" if location else "an unknown line"
+
+
+def _relative(filename: str) -> str:
+    path = Path(filename)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _short(text: str | None) -> str:
+    text = " ".join((text or "").split()) or "(nothing at all)"
+    return text if len(text) <= _TEXT_SHOWN else text[: _TEXT_SHOWN - 1] + "…"
+
+
+def _notes(rows: list[Row]) -> Iterator[str]:
+    """Why rows were not measured, and what is odd about those that were."""
+    groups: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        if row.reason:
+            groups[row.verdict, row.reason][row.tool] = None
+        elif row.verdict == "masked":
+            reason = f"the model is not told of the failure, and reads {_short(row.model_text)}"
+            groups[row.verdict, reason][row.tool] = None
+    for (verdict, reason), tools in sorted(groups.items(), key=lambda group: group[0][0]):
+        yield f"{_styled(verdict, verdict)}: {printable(', '.join(tools))}"
+        yield printable(f"  {reason}")
+
+
+def _summary(plan: Plan, rows: list[Row]) -> Iterator[str]:
+    if not rows:
+        yield printable(f"No tools were found in {plan.target}, so nothing was measured.")
+        return
+    counts = Counter(row.verdict for row in rows)
+    tally = [f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict) if counts[verdict]]
+    yield f"{_count(len(rows), 'row')}: {', '.join(tally)}."
+    tools = {row.tool for row in rows}
+    measured = {row.tool for row in rows if row.fired}
+    swallowing = {row.tool for row in rows if row.verdict == "swallowed"}
+    if not measured:
+        yield _styled("No fault fired, so nothing was measured.", "swallowed")
+        return
+    rest = f" Not measured: {_count(len(tools - measured), 'tool')}." if tools - measured else ""
+    outcome = f"{len(swallowing)} of {_count(len(measured), 'tool')} measured swallowed a failure."
+    yield _styled(outcome, "swallowed" if swallowing else "surfaced") + rest
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

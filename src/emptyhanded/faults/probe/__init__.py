@@ -1,0 +1,1 @@
+"""Call a tool while its dependencies fail, and judge what comes back."""

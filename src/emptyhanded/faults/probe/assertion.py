@@ -1,0 +1,89 @@
+"""The probe as one line of a test."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from typing import Any
+
+from emptyhanded._usage import did_you_mean
+from emptyhanded.faults.fault import KINDS, Fault, Kind
+from emptyhanded.faults.injection import as_fault
+from emptyhanded.faults.probe.arguments import make_arguments
+from emptyhanded.faults.probe.discovery import find_tools
+from emptyhanded.faults.probe.loop import Loop
+from emptyhanded.faults.probe.rows import FIRST_FAULT, Row
+from emptyhanded.faults.probe.tool import Tool
+from emptyhanded.faults.probe.trial import run_trial
+from emptyhanded.faults.scope import Scope
+from emptyhanded.faults.seams import installed
+
+
+def assert_no_swallow(
+    tool: object,
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    faults: Iterable[Fault | Kind] | None = None,
+    name: str | None = None,
+    context: object = None,
+    block: bool = True,
+    allow: Iterable[str] = (),
+) -> None:
+    """Fail unless every fault fires beneath the tool, and none comes back as "nothing found".
+
+    Args:
+        tool: A function or a framework's tool; or an MCP server, agent or list that holds one.
+        arguments: What to call it with. Whatever else it requires is made from its schema.
+        faults: Each is tried in a call of its own. By default, every kind that fits its I/O.
+        name: Which tool, where `tool` holds several.
+        context: Pydantic AI's `deps`, or the OpenAI Agents SDK's `context`.
+        block: Fail the I/O that the fault is not aimed at. If false, that I/O really happens.
+        allow: Hosts that are neither faulted nor blocked.
+    """
+    __tracebackhide__ = True
+    chosen = None if faults is None else _as_faults(faults)
+    allow = [allow] if isinstance(allow, str) else list(allow)
+    with installed(), closing(Loop()) as loop:
+        found = _one(find_tools(tool, loop, context).tools, name)
+        values = {**make_arguments(found.schema), **(arguments or {})}
+        fitting: set[Kind] = set()
+
+        def attempt(fault: Fault) -> tuple[Fault, Row]:
+            scope = Scope(
+                [fault], block=block, allow=allow, on_attempt=lambda io: fitting.update(io.fits)
+            )
+            return fault, run_trial(found, values, scope, loop)
+
+        rows = [attempt(fault) for fault in chosen or [Fault(FIRST_FAULT)]]
+        if chosen is None:
+            others = [kind for kind in KINDS if kind in fitting - {FIRST_FAULT, "exception"}]
+            rows += [attempt(Fault(kind)) for kind in others]
+    if problems := [_describe(*each) for each in rows if each[1].verdict not in _PASSING]:
+        raise AssertionError("\n".join(problems))
+
+
+_PASSING = ("surfaced", "masked")
+
+
+def _as_faults(faults: Iterable[Fault | Kind]) -> list[Fault]:
+    several: Any = [faults] if isinstance(faults, str | Fault) else faults
+    if not (chosen := [as_fault(fault) for fault in several]):
+        raise ValueError("`faults` is empty, so nothing would be tested.")
+    return chosen
+
+
+def _one(tools: dict[str, Tool], name: str | None) -> Tool:
+    if name is None and len(tools) == 1:
+        return next(iter(tools.values()))
+    if name in tools:
+        return tools[name]
+    if not tools:
+        raise ValueError("that is not a tool, and holds none.")
+    if name is None:
+        raise ValueError(f"choose one tool with `name=`: {', '.join(tools)}.")
+    raise ValueError(f"there is no tool `{name}`.{did_you_mean(name, tools)}")
+
+
+def _describe(fault: Fault, row: Row) -> str:
+    if row.verdict != "swallowed":
+        return f"the fault {fault} never fired beneath {row.tool}: {row.reason}"
+    where = f" at {row.location.filename}:{row.location.row}" if row.location else ""
+    return f"{row.tool} swallowed {fault}{where}; the model would read {row.model_text!r}"

@@ -1,0 +1,157 @@
+"""Find the line that dropped a failure, from the trace of the call."""
+
+import ast
+import functools
+import inspect
+import linecache
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from emptyhanded.faults.probe.judge import Judge
+from emptyhanded.faults.probe.rows import Location
+from emptyhanded.faults.probe.tracing import Return, Trace
+
+_STATUS_TEST = re.compile(
+    r"\b(status(_?code)?|ok|(is_)?(success|errors?)|return_?code|exit_code)\b|Exception|\.code\b",
+    re.IGNORECASE,
+)
+_STATUS_ATTRIBUTES = ("status_code", "status", "returncode")
+
+
+@dataclass(frozen=True)
+class _Drop:
+    location: Location
+    decided: bool  # It caught the failure or tested for it, and did not merely pass a value on.
+    answered: bool  # It gave an answer, where best-effort work such as an audit log just ends.
+    failures: int
+
+
+def find_drops(trace: Trace, judge: Judge) -> list[Location]:
+    """The likeliest line first, then the others that turned a failure into nothing."""
+    drops = [
+        _describe(returned)
+        for returned in trace.returns
+        if _saw_failure(returned) and _is_nothing(returned.value, judge)
+    ]
+    # The sort is stable, so among equals the innermost function, which returned first, leads.
+    drops.sort(key=lambda drop: (not drop.decided, not drop.answered, -drop.failures))
+    chosen = drops[:1] + [drop for drop in drops[1:] if drop.decided and drop.answered]
+    unique = {(drop.location.filename, drop.location.row): drop.location for drop in chosen}
+    return list(unique.values())
+
+
+def _saw_failure(returned: Return) -> bool:
+    if returned.arguments is None:
+        return True
+    # It began later, but was handed the response, as a parser is. A `False` there is a test.
+    is_answer = returned.value is not None and not isinstance(returned.value, int | str)
+    return (is_answer or bool(returned.raised_at)) and any(map(_is_response, returned.arguments))
+
+
+def _is_response(value: Any) -> bool:
+    return any(inspect.getattr_static(value, name, None) is not None for name in _STATUS_ATTRIBUTES)
+
+
+def _is_nothing(value: Any, judge: Judge) -> bool:
+    is_raw = _is_response(value) and type(value).__name__.endswith(("Response", "Process"))
+    return not is_raw and judge.verdict(value) == "swallowed"
+
+
+def _describe(returned: Return) -> _Drop:
+    code, rows = returned.code, returned.rows
+    nodes = _nodes(code.co_filename)
+    last = [node for node in nodes if isinstance(node, ast.Return) and _spans(node, rows[-1])]
+    caught = _catching_row(nodes, returned) if returned.raised_at else None
+    tested = _testing_row(nodes, rows)
+    location = Location(
+        filename=code.co_filename,
+        row=caught or tested or _defaulting_row(nodes, rows) or _guarding_row(nodes, rows[-1]),
+        function=getattr(code, "co_qualname", code.co_name),
+        nearby_rows=[] if caught else sorted(set(rows)),
+    )
+    answered = returned.value is not None or bool(last)
+    return _Drop(location, bool(caught or tested), answered, returned.failures)
+
+
+def _catching_row(nodes: list[ast.AST], returned: Return) -> int | None:
+    handlers = [node for node in nodes if isinstance(node, ast.ExceptHandler)]
+    raises = [node.lineno for node in nodes if isinstance(node, ast.Raise)]
+    raised = set(raises).intersection(returned.rows)
+    for row in returned.rows:
+        for handler in handlers:
+            passed_on = any(_spans(handler, line) for line in raised)
+            if _spans(handler.body[0], row) and not passed_on:
+                return handler.lineno
+    around = [node for node in nodes if _spans(node, returned.raised_at or 0)]
+    for node in reversed(around):
+        if isinstance(node, ast.With | ast.AsyncWith) and "suppress" in ast.unparse(node.items[0]):
+            return node.lineno
+        if isinstance(node, ast.Try) and node.finalbody:
+            final = node.finalbody[0].lineno
+            if any(_spans(statement, returned.rows[-1]) for statement in node.finalbody):
+                return _finally_row(returned.code.co_filename, final)
+    return None
+
+
+def _finally_row(filename: str, body_row: int) -> int:
+    # The tree does not record where the keyword is.
+    lines = linecache.getlines(filename)[:body_row]
+    return max(row for row, line in enumerate(lines, 1) if line.lstrip().startswith("finally"))
+
+
+def _testing_row(nodes: list[ast.AST], rows: list[int]) -> int | None:
+    """The last test of a status to run. Earlier ones, such as for a 404, did not apply."""
+    ran = set(rows)
+    tests = [
+        node.lineno
+        for node in nodes
+        if isinstance(node, ast.If | ast.IfExp | ast.Match)
+        and (test := node.subject if isinstance(node, ast.Match) else node.test).lineno in ran
+        and _STATUS_TEST.search(ast.unparse(test))
+        and "404" not in ast.unparse(test)
+    ]
+    return max(tests, default=None)
+
+
+def _defaulting_row(nodes: list[ast.AST], rows: list[int]) -> int | None:
+    """The first `.get(key, default)` to run: it reads an error's body as if it were data."""
+    lookups = {
+        node.func.end_lineno
+        for node in nodes
+        if isinstance(node, ast.Call)
+        and isinstance(node.func, ast.Attribute)
+        and node.func.attr == "get"
+        and len(node.args) == 2
+    }
+    return next((row for row in rows if row in lookups), None)
+
+
+def _guarding_row(nodes: list[ast.AST], returning_row: int) -> int:
+    """The `if` that leads straight to the `return`, or else the `return`."""
+    guards = (
+        node.lineno
+        for node in nodes
+        if isinstance(node, ast.If)
+        and isinstance(node.body[-1], ast.Return)
+        and _spans(node.body[-1], returning_row)
+    )
+    return next(guards, returning_row)
+
+
+def _spans(node: ast.AST, row: int) -> bool:
+    return getattr(node, "lineno", row + 1) <= row <= (getattr(node, "end_lineno", None) or 0)
+
+
+def _nodes(filename: str) -> list[ast.AST]:
+    linecache.checkcache(filename)
+    return _parsed("".join(linecache.getlines(filename)))
+
+
+@functools.lru_cache(maxsize=32)
+def _parsed(source: str) -> list[ast.AST]:
+    """Outer nodes first."""
+    try:
+        return list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):
+        return []  # The file has changed since it was imported.

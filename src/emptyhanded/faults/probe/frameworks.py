@@ -1,0 +1,119 @@
+"""The agent frameworks' tool objects, each called the way that its framework calls it."""
+
+import json
+from collections.abc import Awaitable, Callable
+from importlib import import_module
+from typing import Any
+
+from emptyhanded.faults.probe.tool import Reply, Tool
+
+_CALL_ID = "call_1"
+
+
+def _langchain(tool: Any, context: Any) -> Tool:
+    schema = tool.tool_call_schema
+    is_async = getattr(tool, "coroutine", None) and not getattr(tool, "func", None)
+
+    def reply(message: Any) -> Any:
+        if not hasattr(message, "status"):  # A `Command`, say.
+            return message
+        content = message.content
+        text = content if isinstance(content, str) else json.dumps(content, default=str)
+        return Reply(content, text, message.status == "error")
+
+    def call(arguments: dict[str, Any]) -> Any:
+        request = {"type": "tool_call", "id": _CALL_ID, "name": tool.name, "args": arguments}
+        return _then(tool.ainvoke(request), reply) if is_async else reply(tool.invoke(request))
+
+    function = getattr(tool, "func", None) or getattr(tool, "coroutine", None) or tool._run
+    return Tool(
+        tool.name,
+        schema if isinstance(schema, dict) else schema.model_json_schema(),
+        call,
+        function,
+    )
+
+
+def _pydantic_ai(tool: Any, context: Any) -> Tool:
+    schema = tool.function_schema
+    run_context = import_module("pydantic_ai").RunContext(
+        deps=context,
+        model=import_module("pydantic_ai.models.test").TestModel(),
+        usage=import_module("pydantic_ai.usage").RunUsage(),
+    )
+
+    def call(arguments: dict[str, Any]) -> Any:
+        return _then(
+            schema.call(schema.validator.validate_python(arguments), run_context),
+            lambda value: getattr(value, "return_value", value),
+        )
+
+    return Tool(tool.name, schema.json_schema, call, tool.function, bool(tool.requires_approval))
+
+
+def _openai_agents(tool: Any, context: Any) -> Tool:
+    def call(arguments: dict[str, Any]) -> Any:
+        text = json.dumps(arguments)
+        tool_context = import_module("agents.tool_context").ToolContext(
+            context, tool_name=tool.name, tool_call_id=_CALL_ID, tool_arguments=text
+        )
+        return _then(tool.on_invoke_tool(tool_context, text), _as_str)
+
+    function = getattr(tool, "__wrapped__", None)
+    return Tool(tool.name, tool.params_json_schema, call, function, bool(tool.needs_approval))
+
+
+def _llama_index(tool: Any, context: Any) -> Tool:
+    def reply(output: Any) -> Reply:
+        return Reply(output.raw_output, output.content, output.is_error)
+
+    def call(arguments: dict[str, Any]) -> Any:
+        if hasattr(tool, "acall"):
+            return _then(tool.acall(**arguments), reply)
+        return reply(tool(**arguments))
+
+    function = getattr(tool, "real_fn", None)
+    return Tool(tool.metadata.get_name(), tool.metadata.get_parameters_dict(), call, function)
+
+
+def _smolagents(tool: Any, context: Any) -> Tool:
+    required = [name for name, field in tool.inputs.items() if not field.get("nullable")]
+    schema = {"properties": tool.inputs, "required": required}
+    return Tool(tool.name, schema, lambda arguments: _as_str(tool(**arguments)), tool.forward)
+
+
+def _as_str(value: Any) -> Reply:
+    return Reply(value, str(value))
+
+
+async def _then(pending: Awaitable[Any], convert: Callable[[Any], Any]) -> Any:
+    return convert(await pending)
+
+
+# By "package.Class", so that no framework is imported in order to recognise it.
+TOOLS: dict[str, Callable[[Any, Any], Tool]] = {
+    "langchain_core.BaseTool": _langchain,
+    "pydantic_ai.Tool": _pydantic_ai,
+    "agents.FunctionTool": _openai_agents,
+    "llama_index.BaseTool": _llama_index,
+    "smolagents.Tool": _smolagents,
+}
+
+# What holds tools, and how to get them out.
+HOLDERS: dict[str, Callable[[Any], Any]] = {
+    "langchain_core.BaseToolkit": lambda toolkit: toolkit.get_tools(),
+    "langgraph.ToolNode": lambda node: node.tools_by_name,
+    "langgraph.Pregel": lambda graph: [
+        node.bound for node in graph.nodes.values() if hasattr(node.bound, "tools_by_name")
+    ],
+    "pydantic_ai.AbstractAgent": lambda agent: agent.toolsets,
+    "pydantic_ai.FunctionToolset": lambda toolset: toolset.tools,
+    "pydantic_ai.WrapperToolset": lambda toolset: [toolset.wrapped],
+    "pydantic_ai.CombinedToolset": lambda toolset: toolset.toolsets,
+    "agents.AgentBase": lambda agent: agent.tools,
+    "llama_index.BaseToolSpec": lambda spec: spec.to_tool_list(),
+    "llama_index.BaseWorkflowAgent": lambda agent: agent.tools or [],
+    "smolagents.MultiStepAgent": lambda agent: [
+        tool for name, tool in agent.tools.items() if name != "final_answer"
+    ],
+}

@@ -1,0 +1,52 @@
+"""httpx and httpx2, at their network transports."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from emptyhanded.faults.fault import Fault
+from emptyhanded.faults.patches import Patches
+from emptyhanded.faults.scope import decide, passing, watched
+from emptyhanded.faults.seams import replies
+from emptyhanded.faults.seams.errors import connection_refused, timed_out
+
+
+def install(patches: Patches, httpx: ModuleType) -> None:
+    @patches.wrap(httpx.HTTPTransport, "handle_request")
+    def handle(original: Any, transport: Any, request: Any) -> Any:
+        if fault := _fault_for(request):
+            return _fail(httpx, request, fault, str(timed_out()), str(connection_refused()))
+        with passing():
+            return original(transport, request)
+
+    @patches.wrap(httpx.AsyncHTTPTransport, "handle_async_request")
+    async def handle_async(original: Any, transport: Any, request: Any) -> Any:
+        if fault := _fault_for(request):
+            # Real I/O lets other tasks run, and can be cancelled. httpx depends on anyio.
+            await import_module("anyio.lowlevel").checkpoint()
+            # The real async timeout has no message, which trips code that tests `str(error)`.
+            return _fail(httpx, request, fault, "", "All connection attempts failed")
+        with passing():
+            return await original(transport, request)
+
+
+def _fault_for(request: Any) -> Fault | None:
+    url = request.url
+    default_port = {"http": 80, "https": 443, "ws": 80, "wss": 443}.get(url.scheme)
+    if not watched() or not default_port:  # httpx itself rejects a URL with no scheme.
+        return None
+    return decide(replies.request(request.method, url.host, url.port or default_port))
+
+
+def _fail(httpx: ModuleType, request: Any, fault: Fault, timeout: str, refusal: str) -> Any:
+    if fault.kind == "timeout":
+        raise httpx.ReadTimeout(timeout, request=request)
+    if fault.kind == "refused":
+        raise httpx.ConnectError(refusal, request=request) from connection_refused()
+    reply = replies.REPLIES[fault.kind]
+    return httpx.Response(
+        reply.status.value,
+        headers=reply.headers,
+        stream=httpx.ByteStream(reply.body_for(request.method)),
+        extensions={"http_version": b"HTTP/1.1", "reason_phrase": reply.status.phrase.encode()},
+    )

@@ -1,0 +1,90 @@
+"""The backstop: Python's own sockets, for the libraries that have no seam."""
+
+import errno
+import socket
+import weakref
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+from emptyhanded.faults.patches import Patches
+from emptyhanded.faults.scope import Attempt, decide, passing, state, watched
+from emptyhanded.faults.seams.errors import connection_refused, timed_out
+
+# Sockets that belong to a library with a seam, which decides for them. Those libraries also
+# write outside their seams, as when they close a TLS session.
+_spoken_for: weakref.WeakSet[socket.socket] = weakref.WeakSet()
+
+
+def install(patches: Patches, module: ModuleType) -> None:
+    @patches.wrap(module, "create_connection")
+    def create_connection(original: Any, address: Any, *args: Any, **kwargs: Any) -> Any:
+        # Before the name is resolved, so that a fault can be aimed at the name.
+        if not watched():
+            return original(address, *args, **kwargs)
+        if error := _failure(address, opening=True):
+            raise error
+        with passing():
+            connected = original(address, *args, **kwargs)
+        _spoken_for.discard(connected)
+        return connected
+
+    @patches.wrap(module.socket, "connect")
+    def connect(original: Any, sock: socket.socket, address: Any) -> Any:
+        if _is_watched(sock) and (error := _failure(address, opening=True)):
+            raise error
+        return original(sock, address)
+
+    @patches.wrap(module.socket, "connect_ex")
+    def connect_ex(original: Any, sock: socket.socket, address: Any) -> Any:
+        if _is_watched(sock) and (error := _failure(address, opening=True)):
+            return error.errno or errno.EAGAIN
+        return original(sock, address)
+
+    @patches.wrap(module.socket, "sendto")
+    def sendto(original: Any, sock: socket.socket, *args: Any) -> Any:
+        if _is_watched(sock) and (error := _failure(args[-1], opening=False)):
+            raise error
+        return original(sock, *args)
+
+    for name in ("send", "sendall", "sendmsg", "sendfile"):
+        if hasattr(module.socket, name):
+            patches.wrap(module.socket, name)(_send)
+
+
+def install_tls(patches: Patches, ssl: ModuleType) -> None:
+    for name in ("send", "write"):
+        patches.wrap(ssl.SSLSocket, name)(_send)
+
+
+def _send(original: Any, sock: socket.socket, *args: Any, **kwargs: Any) -> Any:
+    if _is_watched(sock) and (error := _failure(_peer(sock), opening=False)):
+        # Some clients ignore a failed send and wait for the reply. This wakes them.
+        with suppress(OSError):
+            socket.socket.shutdown(sock, socket.SHUT_RDWR)
+        raise error
+    return original(sock, *args, **kwargs)
+
+
+def _is_watched(sock: socket.socket) -> bool:
+    if state.get().passing:
+        _spoken_for.add(sock)
+    return watched() and sock not in _spoken_for
+
+
+def _peer(sock: socket.socket) -> Any:
+    try:
+        return sock.getpeername()
+    except OSError:
+        return None
+
+
+def _failure(address: Any, *, opening: bool) -> OSError | None:
+    if not address:  # One of a pair, such as an event loop wakes itself with.
+        return None
+    host, port = address[:2] if isinstance(address, tuple | list) else (address, None)
+    operation = "connect" if opening else "send"
+    fault = decide(Attempt("socket", operation, ("refused", "timeout"), str(host), port, opening))
+    if fault is None:
+        return None
+    return timed_out() if fault.kind == "timeout" else connection_refused()

@@ -1,0 +1,93 @@
+"""subprocess, asyncio's subprocesses and `os.system`. A real process stands in for the program."""
+
+import asyncio
+import inspect
+import os
+import subprocess
+import sys
+from pathlib import PurePath
+from types import FrameType, ModuleType
+from typing import Any
+
+from emptyhanded.faults.fault import Fault
+from emptyhanded.faults.patches import Patches
+from emptyhanded.faults.scope import Attempt, decide, watched
+
+# Not 1, which grep, diff and their like use for a true "nothing found".
+_EXIT_STATUS = 2
+_FAIL = f"import sys; print('error: operation failed', file=sys.stderr); sys.exit({_EXIT_STATUS})"
+# It lives long enough to be killed, then ends as timeout(1) does for a caller that only polls.
+_STALL = "import sys, time; time.sleep(2); sys.exit(124)"
+_STALLED = "_emptyhanded_stalled"
+
+# These run programs to learn about the machine, on behalf of any library.
+_INCIDENTAL = frozenset({"platform", "ctypes.util", "uuid"})
+
+
+def install(patches: Patches, module: ModuleType) -> None:
+    @patches.wrap(module.Popen, "__init__")
+    def start(original: Any, process: Any, args: Any, *rest: Any, **kwargs: Any) -> None:
+        if not (fault := _fault_for(args, can_stall=True)):
+            original(process, args, *rest, **kwargs)
+            return
+        call = inspect.signature(original).bind(process, args, *rest, **kwargs)
+        script = _STALL if fault.kind == "timeout" else _FAIL
+        stand_in = [sys.executable, "-I", "-S", "-c", script]
+        call.arguments.update(args=stand_in, executable=None, shell=False, env=None)
+        original(*call.args, **call.kwargs)
+        process.args = args
+        setattr(process, _STALLED, fault.kind == "timeout")
+
+    @patches.wrap(module.Popen, "communicate")
+    def communicate(original: Any, process: Any, input: Any = None, timeout: Any = None) -> Any:
+        _expire(process, timeout)
+        return original(process, input, timeout)
+
+    @patches.wrap(module.Popen, "wait")
+    def wait(original: Any, process: Any, timeout: Any = None) -> Any:
+        _expire(process, timeout)
+        return original(process, timeout)
+
+    async def wait_async(original: Any, process: Any, *args: Any, **kwargs: Any) -> Any:
+        popen = process._transport.get_extra_info("subprocess")
+        if getattr(popen, "__dict__", {}).pop(_STALLED, False):
+            raise asyncio.TimeoutError  # As from the `wait_for` that a caller puts around this.
+        return await original(process, *args, **kwargs)
+
+    patches.wrap(asyncio.subprocess.Process, "communicate")(wait_async)
+    patches.wrap(asyncio.subprocess.Process, "wait")(wait_async)
+
+    @patches.wrap(os, "system")
+    def system(original: Any, command: Any) -> Any:
+        fails = _fault_for(command, can_stall=False)
+        return original(f"exit {_EXIT_STATUS}" if fails else command)
+
+
+def _expire(process: Any, timeout: float | None) -> None:
+    if not vars(process).pop(_STALLED, False):
+        return
+    if timeout is not None:
+        raise subprocess.TimeoutExpired(process.args, timeout)
+    process.kill()  # With no limit it would wait for ever, so it sees the program killed.
+
+
+def _fault_for(command: Any, *, can_stall: bool) -> Fault | None:
+    if not watched() or _is_incidental():
+        return None
+    if isinstance(command, str | bytes):
+        # In a shell's command, settings may come first, and they may be secret.
+        words = [word for word in os.fsdecode(command).split() if "=" not in word]
+    else:
+        words = list(command)[:1] if isinstance(command, list | tuple) else [command]
+    named = words and isinstance(words[0], str | bytes | os.PathLike)
+    program = PurePath(os.fsdecode(words[0])).name if named else ""
+    if can_stall:
+        return decide(Attempt("subprocess", "run", ("nonzero_exit", "timeout"), program))
+    return decide(Attempt("subprocess", "run", ("nonzero_exit",), program))
+
+
+def _is_incidental() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__") not in _INCIDENTAL:
+        frame = frame.f_back
+    return frame is not None
