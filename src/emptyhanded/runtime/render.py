@@ -5,16 +5,22 @@ import datetime
 import enum
 import json
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
+from itertools import chain
+from operator import length_hint
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from emptyhanded.runtime.log import logger
+from emptyhanded.runtime.scrub import REDACTED, is_secret_name
 
 MAX_CHARACTERS = 64_000
 MAX_DEPTH = 32
 _MAX_INTEGER_BITS = 14_000  # Python refuses to print much more.
+_MAX_FLAT_ROWS = 1000
+_FLAT = frozenset({str, int, float, bool, type(None)})
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -26,7 +32,7 @@ def render(
 
     What does not fit is cut, under a line that says so.
     """
-    text = _custom_text(value, custom)
+    text = _custom_text(value, custom) if custom else _flat_rows(value, limit)
     if text is None:
         text = value if isinstance(value, str) and value else _encode(to_plain(value, limit))
     text = text[: limit + 1].encode(errors="backslashreplace").decode()
@@ -40,9 +46,23 @@ def render(
     return notice + text[: max(limit - len(notice) - 1, 0)] + "…"
 
 
-def _custom_text(value: object, custom: Callable[[Any], str] | None) -> str | None:
-    if custom is None:
+def _flat_rows(value: Any, limit: int) -> str | None:
+    """A short list of flat rows, the usual result, as JSON without a walk in Python."""
+    if type(value) is not list or len(value) > _MAX_FLAT_ROWS or set(map(type, value)) != {dict}:
         return None
+    cells = [*chain.from_iterable(map(dict.values, value))]
+    if not _FLAT.issuperset(map(type, cells)) or sum(map(length_hint, cells)) > limit:
+        return None
+    if not all(type(name) is str for name in set().union(*value)):
+        return None
+    try:
+        data = to_json(value)
+    except ValueError:  # A lone surrogate
+        return None
+    return None if b"NaN" in data or b"Infinity" in data else data.decode()
+
+
+def _custom_text(value: object, custom: Callable[[Any], str]) -> str | None:
     try:
         return str(custom(value))
     except Exception:
@@ -133,11 +153,15 @@ class _Converter:
             return sorted(self.items(value), key=_encode)
         if isinstance(value, Iterator):
             return f"<unread {type(value).__name__}>"  # Reading would use it up, or never end.
-        if isinstance(value, Collection) or hasattr(value, "_result_cache"):
+        if isinstance(value, Sized) and isinstance(value, Iterable):
             return self.items(value)
         kind: Any = type(value)
         if kind.__str__ is object.__str__ and kind.__repr__ is object.__repr__:
-            public = [pair for pair in getattr(value, "__dict__", {}).items() if pair[0][0] != "_"]
+            public = [  # An ORM's row, say. Its author did not choose to show every attribute.
+                (name, REDACTED if is_secret_name(name) else attribute)
+                for name, attribute in getattr(value, "__dict__", {}).items()
+                if not name.startswith("_")
+            ]
             return self.pairs(public) if public else f"<{kind.__name__}>"
         return self.convert(str.__str__(str(value)))
 
