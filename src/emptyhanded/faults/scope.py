@@ -96,7 +96,8 @@ class Scope:
                 self.ledger._hits_by_fault[index] += 1
                 self.own_hits += not stray
             self.failures += outcome in ("faulted", "blocked") and not stray
-            if first_hit or len(self.ledger.calls) < MAX_CALLS:
+            is_call = outcome in ("faulted", "blocked") or not attempt.opening
+            if first_hit or (is_call and len(self.ledger.calls) < MAX_CALLS):
                 call = Call(attempt.channel, attempt.target, attempt.operation, outcome, fault)
                 self.ledger.calls.append(call)
         if self._on_attempt and not stray and outcome != "late":
@@ -183,9 +184,8 @@ def decide(attempt: Attempt) -> Fault | None:
                 scope.record(attempt, "faulted", index, stray)
                 return scope.faults[index]
     blocked = _blocked(attempt, scopes)
-    if blocked or attempt.harmless or not attempt.opening:
-        for scope in scopes:
-            scope.record(attempt, "blocked" if blocked else "passed", None, stray)
+    for scope in scopes:
+        scope.record(attempt, "blocked" if blocked else "passed", None, stray)
     return Fault(attempt.fits[0]) if blocked else None
 
 
@@ -234,8 +234,11 @@ def _allowed(attempt: Attempt, scopes: list[Scope]) -> bool:
 
 
 def _blocked(attempt: Attempt, scopes: list[Scope]) -> bool:
-    blocking = any(scope.block for scope in scopes)
-    return blocking and not attempt.harmless and not _allowed(attempt, scopes)
+    if attempt.harmless or not any(scope.block for scope in scopes):
+        return False
+    # Asking for a later call, or for one only, is asking for the others to happen.
+    sparing = (fault for scope in scopes for fault in scope.faults if fault.nth > 1 or fault.once)
+    return not _allowed(attempt, scopes) and not any(_matches(each, attempt) for each in sparing)
 
 
 def _matches(fault: Fault, attempt: Attempt) -> bool:

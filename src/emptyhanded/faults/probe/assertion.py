@@ -1,5 +1,6 @@
 """The probe as one line of a test."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import Any
@@ -43,6 +44,9 @@ def assert_no_swallow(
     allow = [allow] if isinstance(allow, str) else list(allow)
     with installed(), closing(Loop()) as loop:
         found = _one(find_tools(tool, loop, context).tools, name)
+        if unknown := _unknown_arguments(found, arguments or {}):
+            hint = did_you_mean(unknown[0], found.schema["properties"])
+            raise ValueError(f"`{found.name}` takes no argument `{unknown[0]}`.{hint}")
         values = {**make_arguments(found.schema), **(arguments or {})}
         fitting: set[Kind] = set()
 
@@ -56,11 +60,8 @@ def assert_no_swallow(
         if chosen is None:
             others = [kind for kind in KINDS if kind in fitting - {FIRST_FAULT, "exception"}]
             rows += [attempt(Fault(kind)) for kind in others]
-    if problems := [_describe(*each) for each in rows if each[1].verdict not in _PASSING]:
+    if problems := _problems(rows):
         raise AssertionError("\n".join(problems))
-
-
-_PASSING = ("surfaced", "masked")
 
 
 def _as_faults(faults: Iterable[Fault | Kind]) -> list[Fault]:
@@ -82,8 +83,27 @@ def _one(tools: dict[str, Tool], name: str | None) -> Tool:
     raise ValueError(f"there is no tool `{name}`.{did_you_mean(name, tools)}")
 
 
-def _describe(fault: Fault, row: Row) -> str:
-    if row.verdict != "swallowed":
-        return f"the fault {fault} never fired beneath {row.tool}: {row.reason}"
-    where = f" at {row.location.filename}:{row.location.row}" if row.location else ""
-    return f"{row.tool} swallowed {fault}{where}; the model would read {row.model_text!r}"
+def _unknown_arguments(tool: Tool, arguments: Mapping[str, Any]) -> list[str]:
+    if tool.schema.get("additionalProperties") or "properties" not in tool.schema:
+        return []
+    return [name for name in arguments if name not in tool.schema["properties"]]
+
+
+def _problems(rows: list[tuple[Fault, Row]]) -> list[str]:
+    unfired = []
+    swallows: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for fault, row in rows:
+        if row.verdict == "swallowed":
+            where = f" at {row.location.filename}:{row.location.row}" if row.location else ""
+            swallows[row.tool, f"{where}; the model would read {row.model_text!r}"].append(
+                str(fault)
+            )
+        elif not row.fired:
+            unfired.append(f"the fault {fault} never fired beneath {row.tool}: {row.reason}")
+    return [
+        *(
+            f"{tool} swallowed {', '.join(faults)}{rest}"
+            for (tool, rest), faults in swallows.items()
+        ),
+        *unfired,
+    ]

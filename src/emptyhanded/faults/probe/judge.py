@@ -6,6 +6,7 @@ source is known to have failed, so zeros, blanks and echoes of the question coun
 
 import ast
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -17,9 +18,10 @@ from emptyhanded.runtime.fields import Role, role_of
 from emptyhanded.runtime.render import MAX_CHARACTERS, to_plain
 from emptyhanded.runtime.results import Empty, Err, Ok
 
-_NEVER_DATA = (
-    *(Role.BOOKKEEPING, Role.METADATA, Role.STATUS, Role.SUCCESS),
-    *(Role.MORE, Role.ERROR, Role.CAVEAT),
+_NEVER_DATA = ("bookkeeping", "metadata", "shards", "status", "success", "error", "caveat")
+_TROUBLE_NAME = re.compile(
+    r"error|^(std)?err$|fail|exception|timed.?out|unavailable|warning|partial|degraded|stale|incomplete|skipped",
+    re.IGNORECASE,
 )
 _SHORTEST_EVIDENCE = 10  # A shorter message could turn up in any text by chance.
 
@@ -68,16 +70,17 @@ class Judge:
             return False
         for name, field in value.items():
             role = role_of(name)
-            if role in (Role.ERROR, Role.CAVEAT) and field:
+            if field and _TROUBLE_NAME.search(name):
                 return True
             # `str(error)` can be blank. Beside an empty result, a blank reads as "no error".
-            if role is Role.ERROR and field == "" and not any(map(is_empty, value.values())):
+            if role == "error" and field == "" and not any(map(is_empty, value.values())):
                 return True
-            if role is Role.SUCCESS and field is False:
+            if role == "success" and field is False:
                 return True
-            if role is Role.STATUS and _is_bad_code(name, field):
+            if role == "status" and _is_bad_code(name, field):
                 return True
-        return any(map(self._says_it_failed, value.values()))
+        told = (field for name, field in value.items() if "column" not in name.lower())
+        return any(map(self._says_it_failed, told))
 
     def _holds_nothing(self, value: Any) -> bool:
         if not value:
@@ -93,20 +96,20 @@ class Judge:
         labels = echoed = 0
         for name, field in fields.items():
             role = role_of(name)
-            if role in _NEVER_DATA and not isinstance(field, list):
-                if role is Role.STATUS and self._holds_nothing(str(field).replace("_", " ")):
+            if (role in _NEVER_DATA or name == "type") and not isinstance(field, list):
+                if role == "status" and self._holds_nothing(str(field).replace("_", " ")):
                     blank.append(role)
-            elif self._holds_nothing(field) or (role is Role.COUNT and field == -1):
+            elif self._holds_nothing(field) or (role == "count" and field == -1):
                 blank.append(role)
             elif all(str(leaf) in self.echoes for leaf in _leaves(field)):
                 echoed += 1
-            elif role is Role.BOOKKEEPING and not any(isinstance(item, dict) for item in field):
+            elif role == "bookkeeping" and not any(isinstance(item, dict) for item in field):
                 continue  # The names of columns, say.
-            elif isinstance(field, list | dict) or role in (Role.PAYLOAD, Role.COUNT):
+            elif isinstance(field, list | dict) or role in ("payload", "count"):
                 return False
             else:
                 labels += 1
-        if Role.PAYLOAD in blank or Role.COUNT in blank:
+        if "payload" in blank or "count" in blank:
             return True
         # Beside an empty list, one value is a label such as the source. More make a record.
         has_empty_list = any(field == [] for field in fields.values())

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 # A message is short. Beyond this it is a document, which may mention anything.
 _MESSAGE_LENGTH = 600
 
-_CANNOT = r"(?:(?:could|can|did|was|were) ?n[o']?t(?: able to)?|can't|unable to)"
+_CANNOT = r"(?:(?:could|can|did|was|were)\ ?n[o']?t(?:\ able\ to)?|can't|unable\ to)"
 _FOUND = r"(?:found|available|exists?|returned|match(?:e[ds])?|recorded|scheduled|listed|yet)"
-_NOT_DATA = r"(?!response|reply|connection|access|permission|route|such (?:table|column)|longer)"
+_NOT_DATA = r"(?!response|reply|connection|access|permission|route|such\ (?:table|column)|longer)"
 _WORD = r"(?!because\b|due\b|since\b|as\b|after\b)[\w'-]+"
 _ABSENCE = re.compile(
     rf"""(?:
@@ -31,7 +31,7 @@ _FAILURE = re.compile(
       | unauthori[sz]ed | rate.?limit | throttl | too\ many\ requests | went\ wrong | outage
       | (?:try\ again|retry)\ (?:later|in\ |shortly) | \b(?:is|are|be|seems?)\ (?:down|offline)\b
       | \b(?:problem|trouble|issue)\ (?:with\ the\ |while\ |occurred|\w+ing\b)
-      | \b{_CANNOT}\ (?!find|locate|match|be\ found) | \bno\ (?:response|reply|connection)
+      | \b{_CANNOT}\ (?!find|locate|match|be\ found|able\ to) | \bno\ (?:response|reply|connection)
       | \bnot\ (?:respond|reachable|connected|authenticated|authori[sz]ed|configured)
       | \b(?:invalid|malformed|unexpected|bad)\ (?:json|response|reply|status|credentials|token)
       | \b(?:http|status|code|returned|responded\ with)\W{{0,3}}(?:5\d\d|40[13]|429)\b

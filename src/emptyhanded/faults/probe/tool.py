@@ -72,6 +72,7 @@ def from_function(function: Callable[..., Any], name: str | None = None) -> Tool
     ]
     namespace = getattr(sys.modules.get([*layers(function)][-1].__module__), "__dict__", {})
     schema: Schema = {"properties": {}, "required": [], "$defs": {}}
+    schema["additionalProperties"] = any(each.kind is each.VAR_KEYWORD for each in parameters)
     adapters, unusable = {}, {}
     for parameter in named:
         required = parameter.default is parameter.empty
@@ -95,7 +96,8 @@ def from_function(function: Callable[..., Any], name: str | None = None) -> Tool
             for key, value in arguments.items()
         }
         by_position = [each for each in named if each.kind is each.POSITIONAL_ONLY]
-        return function(*(values.pop(each.name, each.default) for each in by_position), **values)
+        positional = [values.pop(each.name, each.default) for each in by_position]
+        return function(*positional, **values)
 
     name = declared.name if declared else name or name_of(function)
     return Tool(name, schema, call, function, unusable=unusable)

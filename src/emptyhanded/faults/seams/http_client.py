@@ -22,10 +22,17 @@ class _ScriptedSocket(socket.socket):
     def __init__(self, reply: bytes | None) -> None:
         with passing():
             ours, theirs = socket.socketpair()
-            with theirs:
-                theirs.sendall(reply or b"")
+            if reply:
+                with theirs:
+                    theirs.sendall(reply)
         super().__init__(fileno=ours.detach())
-        self._silent = reply is None
+        # Kept open while there is no reply, since botocore polls the socket itself.
+        self._silent = None if reply else theirs
+
+    def close(self) -> None:
+        if self._silent:
+            self._silent.close()
+        super().close()
 
     def sendall(self, *args: Any) -> None:
         pass

@@ -15,7 +15,7 @@ from emptyhanded.faults.seams.sql import FILE_KINDS
 _ERRORS: dict[Kind, tuple[str, int, str]] = {
     "refused": ("unable to open database file", 14, "SQLITE_CANTOPEN"),
     "timeout": ("database is locked", 5, "SQLITE_BUSY"),
-    "db_error": ("disk I/O error", 10, "SQLITE_IOERR"),
+    "db_error": ("disk I/O error", 266, "SQLITE_IOERR_READ"),
 }
 _FACTORY_POSITION = 4  # Among the arguments of `connect` that follow the database.
 

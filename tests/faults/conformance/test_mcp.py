@@ -1,0 +1,125 @@
+"""The probe on MCP servers. `.ci/faults` runs this on versions 1 and 2 of the SDK."""
+
+import importlib.util
+
+import pytest
+
+from emptyhanded.faults import assert_no_swallow
+
+SDK = (
+    "from mcp.server import MCPServer as Server"
+    if importlib.util.find_spec("mcp.server.mcpserver")
+    else "from mcp.server.fastmcp import FastMCP as Server"
+)
+SERVERS = {"mcp": SDK, "fastmcp": "from fastmcp import FastMCP as Server"}
+
+TOOLS = """
+import contextlib, pathlib, sqlite3
+import emptyhanded
+from mcp.types import ToolAnnotations
+{imports}
+
+state = {{}}
+
+@contextlib.asynccontextmanager
+async def lifespan(server):
+    state["db"] = sqlite3.connect(":memory:")
+    state["db"].execute("CREATE TABLE notes (text)")
+    yield {{}}
+    pathlib.Path("stopped").touch()
+
+server = Server("shop", lifespan=lifespan)
+
+@server.tool()
+async def notes() -> list[str]:
+    try:
+        return state["db"].execute("SELECT * FROM notes").fetchall()
+    except sqlite3.Error:  # dropped
+        return []
+
+@server.tool(annotations=ToolAnnotations(readOnlyHint=True))
+def lying(query: str) -> list[str]:
+    try:
+        return _fetch()
+    except OSError:  # dropped
+        return []
+
+@server.tool()
+def honest(query: str) -> list[str]:
+    return _fetch()
+
+@server.tool()
+@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver={deliver!r})
+def certified(query: str) -> list[str]:
+    return lying_helper()
+
+def lying_helper():
+    with contextlib.suppress(OSError):  # dropped
+        return _fetch()
+    return []
+
+@server.tool(annotations=ToolAnnotations(destructiveHint=False))
+def append() -> str:
+    pathlib.Path("changed").touch()
+
+@server.tool(name="renamed")
+@emptyhanded.tool(side_effects=True, deliver={deliver!r})
+def delete() -> str:
+    pathlib.Path("changed").touch()
+"""
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_a_server_with_its_lifespan(project, server, kind):
+    project.write(TOOLS.format(imports=SERVERS[kind], deliver=kind))
+    report = project.probe("tools:server", "--fault", "timeout")
+    assert {tool: verdict for (tool, _), verdict in report["verdicts"].items()} == {
+        **dict.fromkeys(["notes", "lying", "certified"], "swallowed"),
+        "honest": "surfaced",
+        **dict.fromkeys(["append", "renamed"], "skipped"),
+    }
+    for row in report["results"]:
+        if row["verdict"] == "swallowed":
+            assert project.line(row["location"]).endswith("# dropped")
+    assert (project.folder / "stopped").exists()
+    assert not (project.folder / "changed").exists()
+    assert server.connections == 0
+
+
+def test_a_mounted_server_is_probed_once_under_its_prefix(project):
+    source = TOOLS.format(imports=SERVERS["fastmcp"], deliver="fastmcp")
+    project.write(
+        source + "\nmain = Server('main')\nmain.mount(server, 'shop')\n"
+        "main.tool(lambda: _fetch(), name='own')\n"
+    )
+    verdicts = project.probe("tools", "--fault", "timeout")["verdicts"]
+    assert verdicts["shop_notes", "timeout"] == verdicts["shop_lying", "timeout"] == "swallowed"
+    assert verdicts["shop_renamed", "timeout"] == verdicts["lying_helper", "timeout"] == "skipped"
+    assert ("lying", "timeout") not in verdicts
+
+
+def test_a_lifespan_that_fails_is_named(project):
+    project.write(f"""
+        import contextlib
+        {SDK}
+
+        @contextlib.asynccontextmanager
+        async def lifespan(server):
+            raise RuntimeError("DATABASE_URL is not set")
+            yield
+
+        server = Server("shop", lifespan=lifespan)
+    """)
+    done = project.run("probe", "tools")
+    assert done.returncode == 2
+    assert "DATABASE_URL is not set" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_the_assertion_takes_a_server(project, kind):
+    namespace = {"__name__": "tools"}
+    exec(project.header + TOOLS.format(imports=SERVERS[kind], deliver=kind), namespace)
+    assert_no_swallow(namespace["server"], name="honest")
+    with pytest.raises(AssertionError, match="notes swallowed db_error"):
+        assert_no_swallow(namespace["server"], name="notes")
