@@ -9,7 +9,7 @@ from typing import cast
 
 from emptyhanded._usage import UsageError
 from emptyhanded.cli import probe_report
-from emptyhanded.cli.probe_findings import meet
+from emptyhanded.cli.probe_findings import Meeting
 from emptyhanded.cli.terminal import printable
 from emptyhanded.faults.fault import KINDS, Fault, Kind, check_host
 from emptyhanded.faults.probe.rows import Plan
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
     with _progress() as progress:
         rows = probe(plan, progress)
         progress(len(rows), len(rows), "comparing with `check`")
-        meeting = None if args.no_check else meet(rows)
+        meeting = None if args.no_check else Meeting(rows)
     if args.output_format == "json":
         probe_report.print_json(plan, rows, meeting)
     else:

@@ -5,7 +5,8 @@ import linecache
 import shlex
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
@@ -28,13 +29,14 @@ def print_json(plan: Plan, rows: list[Row], meeting: Meeting | None) -> None:
         "target": plan.target,
         "results": [_result(plan, row, meeting) for row in rows],
         "summary": {verdict: counts[verdict] for verdict in get_args(Verdict)},
+        "findings": meeting and [asdict(suspect) for suspect in meeting.suspects],
     }
     print(json.dumps(report, indent=2))
 
 
 def _result(plan: Plan, row: Row, meeting: Meeting | None) -> dict[str, Any]:
     result = row.model_dump(exclude={"other_drops": True, "location": {"nearby_rows"}})
-    return result | {"rerun": rerun_command(plan, [row])}
+    return result | {"check": meeting and meeting.status(row), "rerun": rerun_command(plan, [row])}
 
 
 def rerun_command(plan: Plan, rows: list[Row]) -> str:
@@ -59,7 +61,8 @@ def rerun_command(plan: Plan, rows: list[Row]) -> str:
 
 
 def print_text(plan: Plan, rows: list[Row], meeting: Meeting | None) -> None:
-    sections = [_table(rows), *_swallows(plan, rows, meeting), _notes(rows), _summary(plan, rows)]
+    sections: list[Iterable[str]] = [_table(rows), *_swallows(plan, rows, meeting), _notes(rows)]
+    sections.append([*_summary(plan, rows), *(_comparison(rows, meeting) if meeting else ())])
     print("\n\n".join(text for lines in sections if (text := "\n".join(lines))))
 
 
@@ -85,27 +88,56 @@ def _table(rows: list[Row]) -> Iterator[str]:
 
 
 def _swallows(plan: Plan, rows: list[Row], meeting: Meeting | None) -> Iterator[list[str]]:
-    groups: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+    """A paragraph for each tool, with an entry for each line that dropped a failure."""
+    by_tool: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if row.verdict == "swallowed":
-            groups[row.tool, _place(row.location)].append(row)
-    for (tool, place), group in groups.items():
-        first = group[0]
-        faults = ", ".join(str(row.fault) for row in group)
-        details = {"dropped at": place}
-        if where := first.location:
-            details["dropped at"] += f", in {where.function}"
-            details[""] = scrub(linecache.getline(where.filename, where.row).strip())
-        details["model reads"] = _short(first.model_text)
-        details["rerun"] = rerun_command(plan, group)
-        yield [
-            f"{_styled(tool, 'bold')} {_styled('swallowed', 'swallowed')} {faults}",
-            *(printable(f"  {label:<11}  {text}") for label, text in details.items() if text),
-        ]
+            by_tool[row.tool].append(row)
+    for tool, swallowed in by_tool.items():
+        lines = []
+        for place in dict.fromkeys(_place(row.location) for row in swallowed):
+            group = [row for row in swallowed if _place(row.location) == place]
+            faults = ", ".join(str(row.fault) for row in group)
+            lines.append(f"{_styled(tool, 'bold')} {_styled('swallowed', 'swallowed')} {faults}")
+            lines += [
+                printable(f"  {key:<11}  {text}") for key, text in _details(group[0], meeting)
+            ]
+        yield [*lines, printable(f"  {'rerun':<11}  {rerun_command(plan, swallowed)}")]
+
+
+def _details(row: Row, meeting: Meeting | None) -> Iterator[tuple[str, str]]:
+    if (where := row.location) and where.traced:
+        yield "dropped at", f"{_place(where)}, in {where.function}"
+        if source := linecache.getline(where.filename, where.row).strip():
+            yield "", _short(scrub(source))
+    else:
+        yield "dropped at", f"a line that was not traced; the tool is at {_place(where)}"
+    yield "model reads", _short(row.model_text)
+    if meeting:
+        found = ", ".join(
+            f"{each.code} at {_relative(each.filename)}:{each.row}"
+            + (" (silenced by noqa)" if each.suppressed else "")
+            for each in meeting.confirmed(row)
+        )
+        otherwise = "missed this" if meeting.status(row) == "missed" else "could not be compared"
+        yield "check", f"confirmed {found}" if found else otherwise
+
+
+def _comparison(rows: list[Row], meeting: Meeting) -> Iterator[str]:
+    if not any(row.verdict == "swallowed" for row in rows):
+        return
+    confirmed = sum(bool(suspect.confirmed_by) for suspect in meeting.suspects)
+    missed = {_place(row.location) for row in rows if meeting.status(row) == "missed"}
+    others = len(meeting.suspects) - confirmed
+    yield (
+        f"check: {_count(confirmed, 'finding')} confirmed, "
+        f"{_count(len(missed), 'swallowing line')} missed"
+        + (f", {_count(others, 'other finding')} in the same files unproven." if others else ".")
+    )
 
 
 def _place(location: Location | None) -> str:
-    return f"{_relative(location.filename)}:{location.row}" if location else "an unknown line"
+    return f"{_relative(location.filename)}:{location.row}" if location else "an unknown place"
 
 
 def _relative(filename: str) -> str:

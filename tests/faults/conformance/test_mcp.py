@@ -121,5 +121,5 @@ def test_the_assertion_takes_a_server(project, kind):
     namespace = {"__name__": "tools"}
     exec(project.header + TOOLS.format(imports=SERVERS[kind], deliver=kind), namespace)
     assert_no_swallow(namespace["server"], name="honest")
-    with pytest.raises(AssertionError, match="notes swallowed db_error"):
+    with pytest.raises(AssertionError, match="notes swallowed timeout, db_error"):
         assert_no_swallow(namespace["server"], name="notes")

@@ -121,9 +121,9 @@ class _Finder:
 
     def _add(self, tools: list[Tool], doubt: str | None = None) -> None:
         """Add those that were not already found by another way."""
-        known = [_identity(tool.function) for tool in self.found.tools.values() if tool.function]
+        known = list(self.found.tools.values())
         for tool in tools:
-            if tool.function and _identity(tool.function) in known:
+            if any(_is_same(tool, other) for other in known):
                 continue
             name, number = tool.name, 1
             while tool.name in self.found.tools:
@@ -134,12 +134,10 @@ class _Finder:
                 self.found.doubts[tool.name] = doubt
 
 
-def _identity(function: Any) -> tuple[int, ...]:
-    """Wrappers do not make a function another tool, but a partial or a bound object does."""
-    *outer, innermost = layers(function)
-    partials = [layer for layer in outer if isinstance(layer, functools.partial)]
-    body = getattr(innermost, "__func__", innermost)
-    return tuple(map(id, [body, getattr(function, "__self__", None), *partials]))
+def _is_same(new: Tool, known: Tool) -> bool:
+    """A wrapper of the author's makes another tool. One that a framework adds keeps the name."""
+    inside = list(layers(known.function))
+    return new.function in (inside if new.name == known.name else inside[:1])
 
 
 def _is(value: Any, kinds: Any) -> str | None:

@@ -56,10 +56,10 @@ class Session:
     async def _list(self, client: Any) -> list[dict[str, Any]]:
         if self._is_fastmcp:
             return [_wire(tool) for tool in await client.list_tools()]
-        pages = [_wire(await client.list_tools())]
-        while cursor := pages[-1].get("nextCursor"):
-            pages.append(_wire(await client.list_tools(cursor=cursor)))
-        return [tool for page in pages for tool in page["tools"]]
+        pages = [await client.list_tools()]
+        while cursor := _wire(pages[-1]).get("nextCursor"):
+            pages.append(await client.list_tools(cursor=cursor))
+        return [_wire(tool) for page in pages for tool in page.tools]
 
     async def _tool(self, client: Any, listed: dict[str, Any]) -> Tool:
         name, hints = listed["name"], listed.get("annotations", {})

@@ -33,6 +33,7 @@ class Location(BaseModel):
     filename: str
     row: int
     function: str
+    traced: bool = True  # If not, this is only where the tool is defined.
     nearby_rows: list[int] = []  # Other lines that a linter could fairly blame for the same drop.
 
 

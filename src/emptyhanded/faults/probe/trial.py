@@ -88,7 +88,8 @@ def _judge(row: Row, tool: Tool, reply: Reply, judge: Judge, trace: Trace) -> No
     says_no = is_false and (tool.side_effects or _REPORTS_SUCCESS.search(tool.name))
     row.verdict = "surfaced" if reply.failed or says_no else judge.verdict(reply.value)
     if row.verdict == "swallowed":
-        row.location, *row.other_drops = find_drops(trace, judge) or [_definition(tool)]  # type: ignore[list-item]
+        drops = find_drops(trace, judge)
+        row.location, row.other_drops = drops[0] if drops else _definition(tool), drops[1:]
     elif row.verdict == "masked" and (unseen := blind_spots()):
         row.reason = f"its data may have come through {', '.join(unseen)}, which has no seam"
     elif row.verdict == "surfaced" and prose.says_not_found(reply.text):
@@ -101,7 +102,9 @@ def _definition(tool: Tool) -> Location | None:
     if not functions:
         return None
     code = functions[-1].__code__
-    return Location(filename=code.co_filename, row=code.co_firstlineno, function=code.co_name)
+    return Location(
+        filename=code.co_filename, row=code.co_firstlineno, function=code.co_name, traced=False
+    )
 
 
 def _why_not_fired(scope: Scope, reply: Reply) -> tuple[Verdict, str]:
