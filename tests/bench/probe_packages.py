@@ -11,7 +11,6 @@ import csv
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
 import tempfile
@@ -45,7 +44,7 @@ PACKAGES = {
             "REDIS_PORT": "{port}",
             "MCP_DOCS_SEARCH_URL": "http://127.0.0.1:{port}/",
         },
-        "refused",
+        "db_error",
     ),
 }
 
@@ -61,6 +60,16 @@ class Failing(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     do_POST = do_GET
+
+    def parse_request(self):
+        if not self.raw_requestline.startswith(b"*"):
+            return super().parse_request()
+        # A Redis command: so many arguments, each a length and a value.
+        for _ in range(2 * int(self.raw_requestline[1:])):
+            self.rfile.readline()
+        self.wfile.write(b"-ERR internal error\r\n")
+        self.close_connection = False
+        return False
 
     def log_message(self, *args):
         pass
@@ -101,15 +110,15 @@ def probe(command, package, port, *options):
 
 def measure(command, package):
     fault = PACKAGES[package][3]
-    with CountingServer(("127.0.0.1", 0), Failing) as server, socket.socket() as refusing:
+    with CountingServer(("127.0.0.1", 0), Failing) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        refusing.bind(("127.0.0.1", 0))
         began = time.perf_counter()
         report = probe(command, package, server.server_port)
         seconds, reached = time.perf_counter() - began, server.connections
         # With the host allowed nothing is injected, so this is what the real failure gives.
-        port = refusing.getsockname()[1] if fault == "refused" else server.server_port
-        real = probe(command, package, port, "--fault", fault, "--allow-host", "127.0.0.1")
+        real = probe(
+            command, package, server.server_port, "--fault", fault, "--allow-host", "127.0.0.1"
+        )
         server.shutdown()
 
     rows = report["results"]
@@ -127,15 +136,15 @@ def measure(command, package):
     print(f"  under {fault}: {dict(Counter(row['verdict'] for row in injected.values()))}")
     print(f"  same text as under a real one: {len(injected) - len(differing)} of {len(injected)}")
     for tool in differing:
-        print(f"    {tool}: {injected[tool]['model_text']!r} against {really[tool]!r}")
+        print(f"    {tool}: {injected[tool]['model_text']!r}\n      really: {really[tool]!r}")
     print(f"  swallowing lines, by what `check` says: {dict(Counter(lines.values()))}")
     agrees = package != "mcp-atlassian" or agrees_with_labels(injected)
     return agrees and not reached and seconds < 60
 
 
 def steady(text):
-    """Without the ports and times, which differ between any two runs."""
-    return re.sub(r"(?<=127\.0\.0\.1:)\d+|\d{4}-\d\d-\d\dT[\d:.]+", "", text or "")
+    """Without the times, which differ between any two runs."""
+    return re.sub(r"\b\d{10}\b|\d{4}-\d\d-\d\dT[\d:.]+", "", text or "")
 
 
 def agrees_with_labels(injected):

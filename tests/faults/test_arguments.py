@@ -45,7 +45,7 @@ def test_the_function_gets_the_type_that_it_asks_for(kind):
     [
         (Literal["a", "b"], "value", "a"),
         (tuple[int, str], "value", (1, "example")),
-        (dict[str, int], "value", {}),
+        (dict[str, int], "value", {"example": 1}),
         (str, "userId", "1"),
         (str, "start_date", "2025-01-15"),
         (Annotated[float, Field(gt=0, lt=1)], "value", 0.5),

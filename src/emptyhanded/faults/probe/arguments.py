@@ -106,6 +106,9 @@ def _value(field: Any, name: str, root: Schema, depth: int, *, defaults: bool = 
     if depth > _MAX_DEPTH:
         return None
     match _type_of(schema):
+        case "object" if depth and "properties" not in schema:
+            # A mapping, and like a list it is not left empty.
+            return {"example": _value(schema.get("additionalProperties"), "", root, depth + 1)}
         case "object":
             fields = schema.get("properties", {})
             required = schema.get("required", ())

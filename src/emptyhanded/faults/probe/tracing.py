@@ -16,6 +16,7 @@ _UNTRACED = sys.stdlib_module_names | {
     *("emptyhanded", "pydantic", "typing_extensions", "anyio", "rich", "tenacity", "jsonschema"),
     *("httpx", "httpx2", "httpcore", "httpcore2", "requests", "urllib3", "aiohttp", "botocore"),
     *("redis", "psycopg", "sqlalchemy", "aiosqlite", "opentelemetry", "langsmith", "_pytest"),
+    *("pygments", "markdown_it", "structlog", "loguru", "numpy", "pandas", "h11", "beartype"),
     *("mcp", "mcp_types", "fastmcp", "langchain_core", "langgraph", "pydantic_ai"),
 }
 _RETURNS = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST") if name in dis.opmap}

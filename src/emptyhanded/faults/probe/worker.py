@@ -1,6 +1,7 @@
 """The process in which the user's code runs. It answers the runner in lines of JSON."""
 
 import json
+import logging
 import os
 import pkgutil
 import sys
@@ -59,6 +60,9 @@ class Worker:
         except UsageError as error:
             self._send(error=str(error))
             return
+        if not self._plan.verbose:
+            # Nobody would read it, forced failures should page nobody, and tracebacks are slow.
+            logging.disable()
         for line in requests:
             name, kind = json.loads(line)
             try:
