@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from emptyhanded.lint.flow.catching import is_exception_class
 from emptyhanded.lint.flow.conditions import verdict
-from emptyhanded.lint.flow.faults import Trouble
+from emptyhanded.lint.flow.faults import JSON_CONTAINERS, Trouble
 from emptyhanded.lint.flow.values import (
     BLANK,
     COLLECTIONS,
@@ -26,12 +25,18 @@ from emptyhanded.lint.flow.values import (
     derived,
     labelled,
     record,
-    text,
 )
 from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import elements, spell
-from emptyhanded.lint.words import field_name, has_word, names_error, vocabulary, words
+from emptyhanded.lint.words import (
+    claims_absence,
+    field_name,
+    has_word,
+    names_error,
+    vocabulary,
+    words,
+)
 
 if TYPE_CHECKING:
     from emptyhanded.lint.flow.evaluate import Evaluator
@@ -86,7 +91,8 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     for argument in arguments:
         if argument.reply is not None and argument.depth is Depth.WHOLE:
             argument.reply.passed_on = True
-    if effect is Effect.NONE and (found := _built(name, arguments)) is not None:
+    is_local = effect is Effect.NONE or _names_nothing(name)
+    if is_local and (found := _built(name, arguments)) is not None:
         return found
     from_inputs = derived(inputs)
     if effect is Effect.NONE and (from_inputs.effect or from_inputs.follows_failure):
@@ -173,7 +179,7 @@ def _known_function(
     if name == "range" and all(type(each.literal) is int for each in arguments[:2]):
         return Value(Kind.CONSTANT, literal=range(*(int(str(a.literal)) for a in arguments[:2])))
     if name == "getattr" and len(arguments) > 1 and isinstance(arguments[1].literal, str):
-        return evaluator.field(first, arguments[1].literal)
+        return _lookup(evaluator, call, first, arguments[1:])
     if name == "isinstance" and len(arguments) == 2:
         return _is_instance(evaluator, first, call.args[1].value)
     return None
@@ -194,21 +200,22 @@ def _collected(call: cst.Call, name: str, arguments: list[Value]) -> Value:
 
 
 def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression) -> Value:
-    names = [last_name(spell(each)) for each in elements(types)]
+    classes = [last_name(spell(each)) for each in elements(types)]
     if subject.literal is None:
         return verdict(False, subject)
-    if subject.kind is Kind.EMPTY and {"list", "dict"}.issuperset(names):
+    if subject.kind is Kind.EMPTY and JSON_CONTAINERS.issuperset(classes):
         return verdict(True, subject)
-    of_container = not {"dict", "list"}.isdisjoint(names)
-    if of_container and subject.reply and subject.depth in (Depth.WHOLE, Depth.FIELD):
+    is_near = subject.depth in (Depth.WHOLE, Depth.FIELD)
+    if subject.reply and is_near and JSON_CONTAINERS.intersection(classes):
         subject.reply.type_tested.add(subject.field)
-    if evaluator.fault is None:
-        return verdict(None, subject)
-    of_exception = any(map(is_exception_class, names))
-    truth = evaluator.fault.is_instance(
-        subject, of_exception=of_exception, of_container=of_container
-    )
+    truth = evaluator.fault.is_instance(subject, classes) if evaluator.fault else None
     return verdict(truth, subject)
+
+
+def _names_nothing(name: str) -> bool:
+    """True of `Empty`, `empty_page` and `no_results`."""
+    is_empty = "empty" in words(name) and not {"is", "non", "not"}.intersection(words(name))
+    return is_empty or claims_absence(" ".join(words(name)))
 
 
 def _built(name: str, arguments: list[Value]) -> Value | None:
@@ -216,13 +223,13 @@ def _built(name: str, arguments: list[Value]) -> Value | None:
     if name.lstrip("_")[:1].isupper():
         if _ERROR_CLASS.search(name):
             return ERROR
-        if name == "Empty" or text(" ".join(words(name))).kind is Kind.ABSENCE:
+        if _names_nothing(name):
             return Value(Kind.EMPTY, truth=True)
         is_flagged = any(each.literal is False for each in arguments)  # As in `Outcome(x, False)`.
         return record(arguments, maker="" if is_flagged else name)
     if names_error(name):
         return ERROR
-    if "empty" in words(name) and "is" not in words(name):
+    if _names_nothing(name):
         return record([EMPTY, *arguments])
     found = record(arguments)
     return (
