@@ -1,14 +1,13 @@
 """Where the probe's proofs meet the linter's findings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
+from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Location, Row
-from emptyhanded.lint.catalogue import UNCHECKED
-from emptyhanded.lint.engine import check_source
-from emptyhanded.lint.noqa import Suppressions
-from emptyhanded.lint.source import UncheckedError, decode, read
+from emptyhanded.lint.discovery import absolute
+from emptyhanded.lint.project.run import Request, load
 
 Status = Literal["confirmed", "missed", "unchecked"]
 
@@ -28,8 +27,7 @@ class Suspect:
 
 class Meeting:
     def __init__(self, rows: list[Row]) -> None:
-        # None for a file that could not be checked.
-        self._by_file: dict[str, list[Suspect] | None] = {}
+        self._by_file = _check({drop.filename for row in rows for drop in row.drops})
         for row in rows:
             for suspect in self.confirmed(row):
                 if row.tool not in suspect.confirmed_by:
@@ -37,42 +35,45 @@ class Meeting:
 
     @property
     def suspects(self) -> list[Suspect]:
-        return [suspect for found in self._by_file.values() for suspect in found or ()]
+        return [suspect for found in self._by_file.values() for suspect in found]
 
     def confirmed(self, row: Row) -> list[Suspect]:
-        drops = [row.location, *row.other_drops] if row.location else []
-        return [suspect for drop in drops for suspect in self._at(drop)]
+        return [suspect for drop in row.drops for suspect in self._at(drop)]
 
     def status(self, row: Row) -> Status | None:
         if row.verdict != "swallowed":
             return None
         if self.confirmed(row):
             return "confirmed"
-        where = row.location
-        checked = where and where.traced and self._by_file[where.filename] is not None
+        checked = row.drops and row.drops[0].filename in self._by_file
         return "missed" if checked else "unchecked"
 
     def _at(self, drop: Location) -> list[Suspect]:
-        if drop.filename not in self._by_file:
-            self._by_file[drop.filename] = _check(drop.filename)
-        suspects = self._by_file[drop.filename] or []
+        suspects = self._by_file.get(drop.filename, [])
         exact = [suspect for suspect in suspects if suspect.row == drop.row]
         return exact or [suspect for suspect in suspects if suspect.row in drop.nearby_rows]
 
 
-def _check(filename: str) -> list[Suspect] | None:
-    path = Path(filename)
+def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
+    """Run the linter as `check` does. A file that it could not check is left out."""
+    names = {absolute(filename): filename for filename in sorted(filenames)}
+    if not names:
+        return {}
     try:
-        source = decode(read(path))
-    except UncheckedError:
-        return None
-    findings = check_source(source, path.stem).findings
-    if any(finding.code == UNCHECKED for finding in findings):
-        return None
-    noqa = Suppressions(source)
-    rows = [(finding.code, finding.span.start.line) for finding in findings]
-    return [
-        Suspect(code, filename, row, noqa.cover(code, row))
-        for code, row in rows
-        if code.startswith(_SWALLOW_RULES)
-    ]
+        project = load(Request(list(names)))
+    except UsageError:  # noqa: EH101 - each row then says "unchecked", and the verdicts stand
+        return {}
+    return {
+        names[file.path]: [
+            Suspect(
+                finding.code,
+                names[file.path],
+                finding.span.start.line,
+                suppressed=finding.is_suppressed or finding.code not in file.codes,
+            )
+            for finding in file.report.findings
+            if finding.code.startswith(_SWALLOW_RULES)
+        ]
+        for file in project.files
+        if file.is_checked and not file.is_unchecked
+    }

@@ -3,22 +3,21 @@
 import json
 import linecache
 import shlex
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
+from emptyhanded.cli.lint_options import counted, shown_path
 from emptyhanded.cli.probe_findings import Meeting
-from emptyhanded.cli.terminal import printable, wants_colour
-from emptyhanded.faults.fault import KINDS
+from emptyhanded.cli.probe_table import styled, table
+from emptyhanded.cli.terminal import printable
 from emptyhanded.faults.probe.rows import Location, Plan, Row, Verdict
 from emptyhanded.runtime.scrub import scrub
 
 SCHEMA_VERSION = 1
 
-_STYLES = {"swallowed": "1;31", "surfaced": "32", "masked": "33", "unverified": "35", "bold": "1"}
 _TEXT_SHOWN = 200
 
 
@@ -61,30 +60,9 @@ def rerun_command(plan: Plan, rows: list[Row]) -> str:
 
 
 def print_text(plan: Plan, rows: list[Row], meeting: Meeting | None) -> None:
-    sections: list[Iterable[str]] = [_table(rows), *_swallows(plan, rows, meeting), _notes(rows)]
+    sections: list[Iterable[str]] = [table(rows), *_swallows(plan, rows, meeting), _notes(rows)]
     sections.append([*_summary(plan, rows), *(_comparison(rows, meeting) if meeting else ())])
     print("\n\n".join(text for lines in sections if (text := "\n".join(lines))))
-
-
-def _styled(text: str, style: str) -> str:
-    text = printable(text)
-    wanted = style in _STYLES and wants_colour(sys.stdout)
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if wanted else text
-
-
-def _table(rows: list[Row]) -> Iterator[str]:
-    ran = [row for row in rows if row.verdict != "skipped" and row.fault]
-    faults = [kind for kind in KINDS if any(row.fault == kind for row in ran)]
-    verdicts = {(row.tool, row.fault): row.verdict for row in ran}
-    lines = [["tool", *faults]] if ran else []
-    for tool in dict.fromkeys(row.tool for row in ran):
-        lines.append([tool, *(verdicts.get((tool, fault), "-") for fault in faults)])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for number, cells in enumerate(lines):
-        yield "  ".join(
-            _styled(cell, cell if number else "bold") + " " * (width - len(cell))
-            for cell, width in zip(cells, widths, strict=True)
-        ).rstrip()
 
 
 def _swallows(plan: Plan, rows: list[Row], meeting: Meeting | None) -> Iterator[list[str]]:
@@ -98,7 +76,7 @@ def _swallows(plan: Plan, rows: list[Row], meeting: Meeting | None) -> Iterator[
         for place in dict.fromkeys(_place(row.location) for row in swallowed):
             group = [row for row in swallowed if _place(row.location) == place]
             faults = ", ".join(str(row.fault) for row in group)
-            lines.append(f"{_styled(tool, 'bold')} {_styled('swallowed', 'swallowed')} {faults}")
+            lines.append(f"{styled(tool, 'bold')} {styled('swallowed', 'swallowed')} {faults}")
             lines += [
                 printable(f"  {key:<11}  {text}") for key, text in _details(group[0], meeting)
             ]
@@ -115,8 +93,8 @@ def _details(row: Row, meeting: Meeting | None) -> Iterator[tuple[str, str]]:
     yield "model reads", _short(row.model_text)
     if meeting:
         found = ", ".join(
-            f"{each.code} at {_relative(each.filename)}:{each.row}"
-            + (" (silenced by noqa)" if each.suppressed else "")
+            f"{each.code} at {shown_path(Path(each.filename))}:{each.row}"
+            + (" (hidden by noqa or settings)" if each.suppressed else "")
             for each in meeting.confirmed(row)
         )
         otherwise = "missed this" if meeting.status(row) == "missed" else "could not be compared"
@@ -128,21 +106,18 @@ def _comparison(rows: list[Row], meeting: Meeting) -> Iterator[str]:
         return
     confirmed = sum(bool(suspect.confirmed_by) for suspect in meeting.suspects)
     missed = {_place(row.location) for row in rows if meeting.status(row) == "missed"}
-    others = len(meeting.suspects) - confirmed
+    others = sum(not (each.confirmed_by or each.suppressed) for each in meeting.suspects)
     yield (
-        f"check: {_count(confirmed, 'finding')} confirmed, "
-        f"{_count(len(missed), 'swallowing line')} missed"
-        + (f", {_count(others, 'other finding')} in the same files unproven." if others else ".")
+        f"check: {counted(confirmed, 'finding')} confirmed, "
+        f"{counted(len(missed), 'swallowing line')} missed"
+        + (f", {counted(others, 'other finding')} in the same files unproven." if others else ".")
     )
 
 
 def _place(location: Location | None) -> str:
-    return f"{_relative(location.filename)}:{location.row}" if location else "an unknown place"
-
-
-def _relative(filename: str) -> str:
-    path = Path(filename)
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return (
+        f"{shown_path(Path(location.filename))}:{location.row}" if location else "an unknown place"
+    )
 
 
 def _short(text: str | None) -> str:
@@ -160,7 +135,7 @@ def _notes(rows: list[Row]) -> Iterator[str]:
             reason = f"the model is not told of the failure, and reads {_short(row.model_text)}"
             groups[row.verdict, reason][row.tool] = None
     for (verdict, reason), tools in sorted(groups.items(), key=lambda group: group[0][0]):
-        yield f"{_styled(verdict, verdict)}: {printable(', '.join(tools))}"
+        yield f"{styled(verdict, verdict)}: {printable(', '.join(tools))}"
         yield printable(f"  {reason}")
 
 
@@ -170,17 +145,13 @@ def _summary(plan: Plan, rows: list[Row]) -> Iterator[str]:
         return
     counts = Counter(row.verdict for row in rows)
     tally = [f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict) if counts[verdict]]
-    yield f"{_count(len(rows), 'row')}: {', '.join(tally)}."
+    yield f"{counted(len(rows), 'row')}: {', '.join(tally)}."
     tools = {row.tool for row in rows}
     measured = {row.tool for row in rows if row.fired}
     swallowing = {row.tool for row in rows if row.verdict == "swallowed"}
     if not measured:
-        yield _styled("No fault fired, so nothing was measured.", "swallowed")
+        yield styled("No fault fired, so nothing was measured.", "swallowed")
         return
-    rest = f" Not measured: {_count(len(tools - measured), 'tool')}." if tools - measured else ""
-    outcome = f"{len(swallowing)} of {_count(len(measured), 'tool')} measured swallowed a failure."
-    yield _styled(outcome, "swallowed" if swallowing else "surfaced") + rest
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    rest = f" Not measured: {counted(len(tools - measured), 'tool')}." if tools - measured else ""
+    outcome = f"{len(swallowing)} of {counted(len(measured), 'tool')} measured swallowed a failure."
+    yield styled(outcome, "swallowed" if swallowing else "surfaced") + rest

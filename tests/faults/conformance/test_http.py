@@ -211,10 +211,11 @@ def test_the_librarys_own_retries_run_and_take_no_time(server):
         assert session.get(server.url).json() == {"results": ["real"]}
 
 
-def test_a_proxy_is_not_contacted_either(start_server):
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_proxy_is_not_contacted_either(start_server, scheme):
     proxy, origin = start_server(), start_server()
     with inject(Fault("http_500", host=origin.host), block=True):
-        response = requests.get(f"https://{origin.host}/", proxies={"https": proxy.url})
+        response = requests.get(f"{scheme}://{origin.host}/", proxies={scheme: proxy.url})
     assert (response.status_code, proxy.connections, origin.connections) == (500, 0, 0)
 
 

@@ -36,7 +36,7 @@ def find_drops(trace: Trace, judge: Judge) -> list[Location]:
     ]
     # The sort is stable, so among equals the innermost function, which returned first, leads.
     drops.sort(key=lambda drop: (not drop.decided, not drop.answered, -drop.failures))
-    chosen = drops[:1] + [drop for drop in drops[1:] if drop.decided and drop.answered]
+    chosen = drops[:1] + [drop for drop in drops[1:] if drop.answered]
     unique = {(drop.location.filename, drop.location.row): drop.location for drop in chosen}
     return list(unique.values())
 
@@ -68,7 +68,7 @@ def _describe(returned: Return) -> _Drop:
         filename=code.co_filename,
         row=caught or tested or _defaulting_row(nodes, rows) or _guarding_row(nodes, rows[-1]),
         function=getattr(code, "co_qualname", code.co_name),
-        nearby_rows=[] if caught else sorted(set(rows)),
+        nearby_rows=[] if caught else _rows_taken(nodes, rows),
     )
     answered = returned.value is not None or bool(last)
     return _Drop(location, bool(caught or tested), answered, returned.failures)
@@ -125,6 +125,14 @@ def _defaulting_row(nodes: list[ast.AST], rows: list[int]) -> int | None:
         and len(node.args) == 2
     }
     return next((row for row in rows if row in lookups), None)
+
+
+def _rows_taken(nodes: list[ast.AST], rows: list[int]) -> list[int]:
+    """The lines that ran, less the tests whose branch did not."""
+    ran = set(rows)
+    branches = (node for node in nodes if isinstance(node, ast.If | ast.ExceptHandler))
+    idle = {node.lineno for node in branches if not any(_spans(node.body[0], row) for row in ran)}
+    return sorted(ran - idle)
 
 
 def _guarding_row(nodes: list[ast.AST], returning_row: int) -> int:

@@ -12,7 +12,6 @@ _CALL_ID = "call_1"
 
 def _langchain(tool: Any, context: Any) -> Tool:
     schema = tool.tool_call_schema
-    is_async = getattr(tool, "coroutine", None) and not getattr(tool, "func", None)
 
     def reply(message: Any) -> Any:
         if not hasattr(message, "status"):  # A `Command`, say.
@@ -23,7 +22,10 @@ def _langchain(tool: Any, context: Any) -> Tool:
 
     def call(arguments: dict[str, Any]) -> Any:
         request = {"type": "tool_call", "id": _CALL_ID, "name": tool.name, "args": arguments}
-        return _then(tool.ainvoke(request), reply) if is_async else reply(tool.invoke(request))
+        try:
+            return reply(tool.invoke(request))
+        except NotImplementedError:  # How a tool says that it is async only.
+            return _then(tool.ainvoke(request), reply)
 
     function = getattr(tool, "func", None) or getattr(tool, "coroutine", None) or tool._run
     return Tool(

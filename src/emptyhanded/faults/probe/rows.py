@@ -49,5 +49,9 @@ class Row(BaseModel):
     calls: list[str] = []
 
     @property
+    def drops(self) -> list[Location]:
+        return [self.location, *self.other_drops] if self.location and self.location.traced else []
+
+    @property
     def fired(self) -> bool:
         return self.verdict in ("swallowed", "surfaced", "masked")

@@ -6,6 +6,7 @@ import os
 import pkgutil
 import sys
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any, TextIO
@@ -35,6 +36,7 @@ def main() -> None:
     plan = Plan.model_validate(json.loads(requests.readline()))
     sys.path.insert(0, str(Path.cwd()))
     sys.argv = [plan.target]
+    threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
     # Both come before the import, so as to reach the connections and threads that it starts.
     threading.settrace(tracing.on_call)
     with installed():
@@ -43,6 +45,13 @@ def main() -> None:
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(0)  # An exit handler or a leftover thread could do the I/O that was held back.
+
+
+def _die_with(parent: int) -> None:
+    """A runner that is killed cannot end a tool that hangs."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
 
 
 class Worker:

@@ -9,6 +9,7 @@ import sys
 from dataclasses import replace
 from types import ModuleType
 from typing import Any
+from urllib.parse import urlsplit
 
 from emptyhanded.faults.patches import Patches
 from emptyhanded.faults.scope import Attempt, decide, passing, watched, would_fail
@@ -45,8 +46,10 @@ class _ScriptedSocket(socket.socket):
 
 def install(patches: Patches, client: ModuleType) -> None:
     @patches.wrap(client.HTTPConnection, "putrequest")
-    def begin(original: Any, connection: Any, method: str, *args: Any, **kwargs: Any) -> Any:
-        if watched() and (fault := decide(_request(connection, method))):
+    def begin(
+        original: Any, connection: Any, method: str, url: str, *args: Any, **kwargs: Any
+    ) -> Any:
+        if watched() and (fault := decide(_request(connection, method, url))):
             if connection.sock:
                 connection.sock.close()
                 connection.sock = None
@@ -54,7 +57,7 @@ def install(patches: Patches, client: ModuleType) -> None:
                 raise _refusal(connection)
             reply = replies.REPLIES.get(fault.kind)
             connection.sock = _ScriptedSocket(reply.on_the_wire(method) if reply else None)
-        return original(connection, method, *args, **kwargs)
+        return original(connection, method, url, *args, **kwargs)
 
     @patches.wrap(client.HTTPConnection, "send")
     def send(original: Any, *args: Any, **kwargs: Any) -> Any:
@@ -83,7 +86,11 @@ def _connect(original: Any, connection: Any) -> None:
         connection.is_verified = True  # Or urllib3 warns of a certificate that it never saw.
 
 
-def _request(connection: Any, method: str) -> Attempt:
+def _request(connection: Any, method: str, url: str = "") -> Attempt:
+    """Through a proxy, it is the final host that counts."""
+    if url and url.startswith("http://"):
+        address = urlsplit(url)
+        return replies.request(method, address.hostname or "", address.port or 80)
     if tunnel := getattr(connection, "_tunnel_host", None):
         return replies.request(method, tunnel, connection._tunnel_port)
     return replies.request(method, connection.host, connection.port)

@@ -1,0 +1,53 @@
+"""The probe beside the linter."""
+
+
+def test_findings_are_confirmed_and_misses_shown(project):
+    project.write("""
+        def found():
+            try:
+                return urllib.request.urlopen(URL).readlines()
+            except OSError:
+                return []
+
+        def silenced():
+            try:
+                return urllib.request.urlopen(URL).readlines()
+            except OSError:  # noqa: EH101
+                return []
+
+        def _never_called():
+            try:
+                return urllib.request.urlopen(URL).readlines()
+            except OSError:
+                return []
+
+        def hidden():
+            answer = eval("list")
+            try:
+                return urllib.request.urlopen(URL).readlines()
+            except OSError as error:
+                return answer(error.args[9:])
+    """)
+    report = project.probe("tools", "--fault", "timeout")
+    assert [row["check"] for row in report["results"]] == ["confirmed", "confirmed", "missed"]
+    assert [(f["code"], f["suppressed"], f["confirmed_by"]) for f in report["findings"]] == [
+        ("EH101", False, ["found"]),
+        ("EH101", True, ["silenced"]),
+        ("EH101", False, []),
+    ]
+    text = project.run("probe", "tools", "--fault", "timeout").stdout
+    assert "confirmed EH101 at tools.py:8\n" in text
+    assert "2 findings confirmed, 1 swallowing line missed, 1 other finding" in text
+
+
+def test_a_linter_that_cannot_run_costs_no_verdict(project):
+    project.write("""
+        def search():
+            try:
+                return _fetch()
+            except OSError:
+                return []
+    """)
+    (project.folder / "pyproject.toml").write_text("[tool.emptyhanded]\nmisspelt = 1\n")
+    (row,) = project.probe("tools", "--fault", "timeout")["results"]
+    assert (row["verdict"], row["check"]) == ("swallowed", "unchecked")
