@@ -28,7 +28,6 @@ def fault(request: pytest.FixtureRequest) -> Iterator["FaultFixture"]:
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
     # Here rather than at teardown: the test fails instead of passing with an error beside it,
     # and other fixtures clean up with working I/O.
-    __tracebackhide__ = True
     try:
         result = yield
     finally:

@@ -108,6 +108,24 @@ def parse(response):
     return body.get("results", [])  # dropped
 
 
+def after_a_real_fallback(host):
+    try:
+        return fetch(host)
+    except OSError:
+        print("trying the other way")
+    with get(host) as response:
+        return json.load(response).get("results", [])  # dropped
+
+
+def audited_in_the_same_function(host):
+    try:
+        results = fetch(host)
+    except OSError:  # dropped
+        results = []
+    audit(host)
+    return results
+
+
 def reported(host):
     try:
         return {"results": fetch(host)}
@@ -152,7 +170,7 @@ def exit_status_ignored(host):
     [
         *(second_handler, raised_again_then_caught, through_a_helper, before_an_audit_log),
         *(suppressed, in_finally, bad_status, never_checked, report_ignored, in_a_pool, in_a_task),
-        *(generator, exit_status_ignored),
+        *(generator, exit_status_ignored, after_a_real_fallback, audited_in_the_same_function),
     ],
 )
 def test_the_line_is_found(tool, server):

@@ -1,6 +1,7 @@
 """The whole loop on the bundled example, which is a real MCP server."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -26,3 +27,11 @@ def test_check_finds_it_probe_is_red_fix_probe_is_green(project, server, monkeyp
     assert green["verdicts"] == dict.fromkeys(red["verdicts"], "surfaced")
     assert "TOOL FAILED" in green["rows"]["open_tickets", "http_500"]["model_text"]
     assert (green["status"], project.run("check").returncode, server.connections) == (0, 0, 0)
+
+
+def test_the_probe_page_shows_what_is_printed(project, server, monkeypatch):
+    shutil.copytree(EXAMPLE, project.folder, dirs_exist_ok=True)
+    monkeypatch.setenv("TICKETS_URL", server.url)
+    page = (EXAMPLE.parents[1] / "docs" / "probe.md").read_text(encoding="utf-8")
+    command, output = re.search(r"```console\n\$ emptyhanded (.*?)\n(.*?)```", page, re.S).groups()
+    assert project.run(*command.split()).stdout == output

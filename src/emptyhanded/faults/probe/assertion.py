@@ -94,7 +94,11 @@ def _problems(rows: list[tuple[Fault, Row]]) -> list[str]:
     swallows: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for fault, row in rows:
         if row.verdict == "swallowed":
-            where = f" at {row.location.filename}:{row.location.row}" if row.location else ""
+            where = ""
+            if place := row.location:
+                where = (
+                    f" {'at' if place.traced else 'somewhere under'} {place.filename}:{place.row}"
+                )
             swallows[row.tool, f"{where}; the model would read {row.model_text!r}"].append(
                 str(fault)
             )

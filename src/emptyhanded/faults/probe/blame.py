@@ -10,7 +10,7 @@ from typing import Any
 
 from emptyhanded.faults.probe.judge import Judge
 from emptyhanded.faults.probe.rows import Location
-from emptyhanded.faults.probe.tracing import Return, Trace
+from emptyhanded.faults.probe.tracing import Return, Stretch, Trace
 
 _STATUS_TEST = re.compile(
     r"\b(status(_?code)?|ok|(is_)?(success|errors?)|return_?code|exit_code)\b|Exception|\.code\b",
@@ -29,11 +29,11 @@ class _Drop:
 
 def find_drops(trace: Trace, judge: Judge) -> list[Location]:
     """The likeliest line first, then the others that turned a failure into nothing."""
-    drops = [
-        _describe(returned)
-        for returned in trace.returns
-        if _saw_failure(returned) and _is_nothing(returned.value, judge)
-    ]
+    witnesses = [returned for returned in trace.returns if _saw_failure(returned)]
+    drops = [_describe(each) for each in witnesses if _is_nothing(each.value, judge)]
+    if not drops:  # A library caught it, and asked a callback of the user's what to return.
+        last = [each for each in trace.returns[-1:] if each.value is not None]
+        drops = [_describe(each) for each in last if _is_nothing(each.value, judge)]
     # The sort is stable, so among equals the innermost function, which returned first, leads.
     drops.sort(key=lambda drop: (not drop.decided, not drop.answered, -drop.failures))
     chosen = drops[:1] + [drop for drop in drops[1:] if drop.answered]
@@ -46,7 +46,9 @@ def _saw_failure(returned: Return) -> bool:
         return True
     # It began later, but was handed the response, as a parser is. A `False` there is a test.
     is_answer = returned.value is not None and not isinstance(returned.value, int | str)
-    return (is_answer or bool(returned.raised_at)) and any(map(_is_response, returned.arguments))
+    return (is_answer or bool(returned.stretches[0].raised_at)) and any(
+        map(_is_response, returned.arguments)
+    )
 
 
 def _is_response(value: Any) -> bool:
@@ -59,38 +61,38 @@ def _is_nothing(value: Any, judge: Judge) -> bool:
 
 
 def _describe(returned: Return) -> _Drop:
-    code, rows = returned.code, returned.rows
+    code, last_row = returned.code, returned.stretches[-1].rows[-1]
     nodes = _nodes(code.co_filename)
-    last = [node for node in nodes if isinstance(node, ast.Return) and _spans(node, rows[-1])]
-    caught = _catching_row(nodes, returned) if returned.raised_at else None
-    tested = _testing_row(nodes, rows)
+    # The latest failure first: a handler that went on to try something else dropped nothing.
+    for stretch in reversed(returned.stretches):
+        caught = _catching_row(nodes, stretch, code.co_filename) if stretch.raised_at else None
+        decided = caught or _testing_row(nodes, stretch.rows)
+        if row := decided or _defaulting_row(nodes, stretch.rows):
+            break
     location = Location(
         filename=code.co_filename,
-        row=caught or tested or _defaulting_row(nodes, rows) or _guarding_row(nodes, rows[-1]),
+        row=row or _guarding_row(nodes, last_row),
         function=getattr(code, "co_qualname", code.co_name),
-        nearby_rows=[] if caught else _rows_taken(nodes, rows),
+        nearby_rows=[] if caught else _rows_taken(nodes, stretch.rows),
     )
-    answered = returned.value is not None or bool(last)
-    return _Drop(location, bool(caught or tested), answered, returned.failures)
+    explicit = any(isinstance(node, ast.Return) and _spans(node, last_row) for node in nodes)
+    return _Drop(location, bool(decided), returned.value is not None or explicit, returned.failures)
 
 
-def _catching_row(nodes: list[ast.AST], returned: Return) -> int | None:
+def _catching_row(nodes: list[ast.AST], stretch: Stretch, filename: str) -> int | None:
     handlers = [node for node in nodes if isinstance(node, ast.ExceptHandler)]
-    raises = [node.lineno for node in nodes if isinstance(node, ast.Raise)]
-    raised = set(raises).intersection(returned.rows)
-    for row in returned.rows:
+    raised = {node.lineno for node in nodes if isinstance(node, ast.Raise)} & set(stretch.rows)
+    for row in dict.fromkeys(stretch.rows):
         for handler in handlers:
             passed_on = any(_spans(handler, line) for line in raised)
             if _spans(handler.body[0], row) and not passed_on:
                 return handler.lineno
-    around = [node for node in nodes if _spans(node, returned.raised_at or 0)]
+    around = [node for node in nodes if _spans(node, stretch.raised_at or 0)]
     for node in reversed(around):
         if isinstance(node, ast.With | ast.AsyncWith) and "suppress" in ast.unparse(node.items[0]):
             return node.lineno
-        if isinstance(node, ast.Try) and node.finalbody:
-            final = node.finalbody[0].lineno
-            if any(_spans(statement, returned.rows[-1]) for statement in node.finalbody):
-                return _finally_row(returned.code.co_filename, final)
+        if isinstance(node, ast.Try) and any(_spans(s, stretch.rows[-1]) for s in node.finalbody):
+            return _finally_row(filename, node.finalbody[0].lineno)
     return None
 
 
@@ -123,6 +125,7 @@ def _defaulting_row(nodes: list[ast.AST], rows: list[int]) -> int | None:
         and isinstance(node.func, ast.Attribute)
         and node.func.attr == "get"
         and len(node.args) == 2
+        and not isinstance(node.args[1], ast.Name)
     }
     return next((row for row in rows if row in lookups), None)
 

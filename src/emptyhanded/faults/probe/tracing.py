@@ -26,13 +26,20 @@ _MAX_RETURNS = 5000
 
 
 @dataclass
+class Stretch:
+    """What one function did from a failure until the next."""
+
+    rows: list[int]  # The line that was running at the failure, and those that ran after it.
+    raised_at: int | None = None  # The line of the first exception that it saw.
+
+
+@dataclass
 class Return:
     """A function that returned after a failure."""
 
     code: CodeType
     value: Any
-    rows: list[int]  # The line that was running at the failure, and those that ran after it.
-    raised_at: int | None  # The line of the first exception that it then saw.
+    stretches: list[Stretch]
     failures: int  # How many calls had failed by then.
     arguments: list[Any] | None  # Only if it began after the failure.
 
@@ -54,9 +61,9 @@ class _Watcher:
     def __init__(self, trace: Trace, frame: FrameType) -> None:
         self.trace = trace
         self.failures = trace.scope.failures
-        self.rows = [frame.f_lineno]
-        self.raised_at: int | None = None
-        self.arguments = None
+        self.stretch = Stretch([frame.f_lineno])
+        self.stretches: list[Stretch] = []  # Those that began with a failure.
+        self.arguments: list[Any] | None = None
         if self.failures:
             names = frame.f_code.co_varnames[: frame.f_code.co_argcount]
             self.arguments = [frame.f_locals.get(name) for name in names]
@@ -65,23 +72,21 @@ class _Watcher:
         trace = self.trace
         if self.failures != trace.scope.failures:
             self.failures, self.arguments = trace.scope.failures, None
-            if self.raised_at is None:
-                del self.rows[:-1]
+            self.stretch = Stretch(self.stretch.rows[-1:])
+            self.stretches.append(self.stretch)
         if event == "line":
-            self.rows.append(frame.f_lineno)
-            frame.f_trace_lines = len(self.rows) < _MAX_LINES
+            self.stretch.rows.append(frame.f_lineno)
+            frame.f_trace_lines = len(self.stretch.rows) < _MAX_LINES
         elif not self.failures or len(trace.returns) >= _MAX_RETURNS:
             pass
         elif event == "exception" and not issubclass(argument[0], _CONTROL_FLOW):
-            self.raised_at = self.raised_at or frame.f_lineno
+            self.stretch.raised_at = self.stretch.raised_at or frame.f_lineno
             frame.f_trace_lines = True
             trace.errors[_MAX_RETURNS:] = [argument[1]]
         elif event == "return" and frame.f_code.co_code[frame.f_lasti] in _RETURNS:
-            trace.returns.append(
-                Return(
-                    frame.f_code, argument, self.rows, self.raised_at, self.failures, self.arguments
-                )
-            )
+            stretches = self.stretches or [self.stretch]
+            returned = Return(frame.f_code, argument, stretches, self.failures, self.arguments)
+            trace.returns.append(returned)
         return self
 
 
