@@ -15,6 +15,7 @@ COMMANDS = {
     "check": 'Find where a failure can turn into "no results".',
     "fix": "Make swallowed failures raise, and wrap the tools above them.",
     "rule": "Explain a rule, or list them all.",
+    "probe": "Fail each tool's dependencies, and see what the model would be told.",
 }
 
 

@@ -1,0 +1,127 @@
+"""Watch a tool's functions as a failure travels up through them."""
+
+import dis
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import CodeType, FrameType
+from typing import Any
+
+from emptyhanded.faults.scope import Scope
+
+# These hand a failure on, or are not the user's to mend. Tracing them would only cost time.
+_UNTRACED = sys.stdlib_module_names | {
+    *("emptyhanded", "pydantic", "typing_extensions", "anyio", "rich", "tenacity", "jsonschema"),
+    *("httpx", "httpx2", "httpcore", "httpcore2", "requests", "urllib3", "aiohttp", "botocore"),
+    *("redis", "psycopg", "sqlalchemy", "aiosqlite", "opentelemetry", "langsmith", "_pytest"),
+    *("pygments", "markdown_it", "structlog", "loguru", "numpy", "pandas", "h11", "beartype"),
+    *("mcp", "mcp_types", "fastmcp", "langchain_core", "langgraph", "pydantic_ai"),
+}
+_RETURNS = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST") if name in dis.opmap}
+_CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit)
+_MAX_LINES = 2000  # Of one call of one function. Past that it is a hot loop.
+_MAX_RETURNS = 5000
+
+
+@dataclass
+class Stretch:
+    """What one function did from a failure until the next."""
+
+    rows: list[int]  # The line that was running at the failure, and those that ran after it.
+    raised_at: int | None = None  # The line of the first exception that it saw.
+
+
+@dataclass
+class Return:
+    """A function that returned after a failure."""
+
+    code: CodeType
+    value: Any
+    stretches: list[Stretch]
+    failures: int  # How many calls had failed by then.
+    arguments: list[Any] | None  # Only if it began after the failure.
+
+
+@dataclass
+class Trace:
+    scope: Scope
+    returns: list[Return] = field(default_factory=list)
+    errors: list[BaseException] = field(default_factory=list)
+
+    @property
+    def messages(self) -> set[str]:
+        return {str(error) for error in self.errors}
+
+
+class _Watcher:
+    """The trace function of one frame."""
+
+    def __init__(self, trace: Trace, frame: FrameType) -> None:
+        self.trace = trace
+        self.failures = trace.scope.failures
+        self.stretch = Stretch([frame.f_lineno])
+        self.stretches: list[Stretch] = []  # Those that began with a failure.
+        self.arguments: list[Any] | None = None
+        if self.failures:
+            names = frame.f_code.co_varnames[: frame.f_code.co_argcount]
+            self.arguments = [frame.f_locals.get(name) for name in names]
+
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> "_Watcher":
+        trace = self.trace
+        if self.failures != trace.scope.failures:
+            self.failures, self.arguments = trace.scope.failures, None
+            self.stretch = Stretch(self.stretch.rows[-1:])
+            self.stretches.append(self.stretch)
+        if event == "line":
+            self.stretch.rows.append(frame.f_lineno)
+            frame.f_trace_lines = len(self.stretch.rows) < _MAX_LINES
+        elif not self.failures or len(trace.returns) >= _MAX_RETURNS:
+            pass
+        elif event == "exception" and not issubclass(argument[0], _CONTROL_FLOW):
+            self.stretch.raised_at = self.stretch.raised_at or frame.f_lineno
+            frame.f_trace_lines = True
+            trace.errors[_MAX_RETURNS:] = [argument[1]]
+        elif event == "return" and frame.f_code.co_code[frame.f_lasti] in _RETURNS:
+            stretches = self.stretches or [self.stretch]
+            returned = Return(frame.f_code, argument, stretches, self.failures, self.arguments)
+            trace.returns.append(returned)
+        return self
+
+
+_current: Trace | None = None
+
+
+def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+    trace = _current
+    if trace is None:
+        if threading.gettrace() is not on_call:
+            sys.settrace(None)  # A pool's thread that has outlived the tracing.
+        return None
+    if frame.f_trace:  # A coroutine or generator resumes.
+        return frame.f_trace
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    if package in _UNTRACED or frame.f_code.co_name == "<module>":
+        return None
+    return _Watcher(trace, frame)
+
+
+@contextmanager
+def tracing(scope: Scope) -> Iterator[Trace]:
+    """Trace this thread and new ones, unless a debugger or coverage is already at it."""
+    global _current
+    trace = Trace(scope)
+    if _current or sys.gettrace() not in (None, on_call):
+        yield trace
+        return
+    for_threads = threading.gettrace()
+    _current = trace
+    threading.settrace(on_call)
+    sys.settrace(on_call)
+    try:
+        yield trace
+    finally:
+        sys.settrace(None)
+        threading.settrace(for_threads)
+        _current = None
