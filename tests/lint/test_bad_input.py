@@ -39,7 +39,17 @@ def places(folder):
         PLAIN.replace("\n\n", "\n# \u2028 \x85 \v\n").encode(),
         PLAIN.replace("OSError:", "OSError :").encode(),
     ],
-    ids=["plain", "bom", "crlf", "cr", "no-newline", "form-feed", "form-feed-before", "separators", "spaced"],
+    ids=[
+        "plain",
+        "bom",
+        "crlf",
+        "cr",
+        "no-newline",
+        "form-feed",
+        "form-feed-before",
+        "separators",
+        "spaced",
+    ],
 )
 def test_the_way_a_file_is_saved_changes_nothing(folder, data):
     folder.write("a.py", data)
