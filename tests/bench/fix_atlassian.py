@@ -31,7 +31,8 @@ from mcp_atlassian.servers import main_mcp
 
 async def main():
     async with Client(main_mcp) as client:
-        tools = {t.name: t.model_dump(mode="json", by_alias=True) for t in await client.list_tools()}
+        listed = await client.list_tools()
+        tools = {each.name: each.model_dump(mode="json", by_alias=True) for each in listed}
         replies = {}
         for name in sys.argv[1:]:
             required = tools[name]["inputSchema"].get("required", [])
@@ -70,6 +71,7 @@ def ask(python, source, handler, tools):
             "JIRA_URL": f"http://127.0.0.1:{jira.server_port}",
             "JIRA_PERSONAL_TOKEN": "any",
             "TOOLSETS": "all",
+            "PYTHONHASHSEED": "0",  # Some of its defaults are joined from a set.
             "NO_PROXY": "127.0.0.1",
             "FASTMCP_CHECK_FOR_UPDATES": "off",
         }
@@ -79,7 +81,7 @@ def ask(python, source, handler, tools):
         jira.shutdown()
     if done.returncode:
         sys.exit(done.stderr.decode()[-2000:])
-    return json.loads(done.stdout)
+    return json.loads(done.stdout.decode().replace(settings["JIRA_URL"], "JIRA"))
 
 
 def main(scratch):

@@ -101,7 +101,7 @@ def received(framework, app, model, customer):
         return f"{'flagged' if reply.is_error else ''} {[block.text for block in reply.content]}"
     model.play(("orders", {"customer": customer}))
     run_agent(framework, app, model)
-    return json.dumps(model.last_message["content"])
+    return json.dumps(model.last_message["content"]).replace("\\", "")  # Some encode it twice.
 
 
 @pytest.mark.parametrize("framework", DECLARATIONS)

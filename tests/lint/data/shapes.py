@@ -447,3 +447,19 @@ def logs_the_error_text_only(api):
         message = f"search failed: {error}"
         log.error(message)
         return []
+
+
+def result_without_its_rows(api, shelf) -> Results:
+    label = api.fetch_label(shelf)
+    try:
+        return Results.from_reply(api.search(shelf), shelf=shelf, label=label)
+    except OSError:  # expect: EH101
+        return Results(shelf=shelf, label=label)
+
+
+def result_from_an_earlier_call(api) -> Results:
+    draft = api.search()
+    try:
+        return Results(rows=api.rerank(draft))
+    except OSError:
+        return Results(rows=draft)

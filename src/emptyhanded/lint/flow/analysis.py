@@ -227,7 +227,7 @@ class Analysis:
             return None
         if value.kind is Kind.ABSENCE:
             return Outcome.ABSENCE
-        if value.kind is Kind.EMPTY or self._is_default_result(value):
+        if value.kind is Kind.EMPTY or self._is_default_result(way_out):
             return Outcome.EMPTY
         if value.kind is Kind.FALSY:
             return Outcome.FALSY
@@ -244,14 +244,28 @@ class Analysis:
             for ours, theirs in zip(value.literal, success.literal, strict=False)
         )
 
-    def _is_default_result(self, value: Value) -> bool:
-        """True of `Page(query=query)`: the function's result type, holding nothing fetched."""
-        if not value.maker or value.kind not in (Kind.GIVEN, Kind.FALSY):
+    def _is_default_result(self, way_out: Exit) -> bool:
+        """True of `Page(query=query)`: the function's result type, without what was fetched."""
+        maker = way_out.value.maker
+        is_result_type = maker in self._result_types or _RESULT_CLASS.search(maker)
+        if not maker or not is_result_type or _NOT_A_RESULT.search(maker):
             return False
-        is_result_type = value.maker in self._result_types or _RESULT_CLASS.search(value.maker)
-        return bool(is_result_type) and not _NOT_A_RESULT.search(value.maker)
+        if way_out.value.kind in (Kind.GIVEN, Kind.FALSY):
+            return True
+        # It may hold an earlier call's data, if success passes the same and the rows as well.
+        passed = _passed_to(maker, way_out.node)
+        is_subset = any(passed < _passed_to(maker, node) for node, _ in self.results)
+        return way_out.state.reacting and bool(passed) and "?" not in passed and is_subset
 
     @cached_property
     def _result_types(self) -> set[str]:
         makers = {value.maker for _, value in self.results if value.is_data}
         return makers | set(re.findall(r"\w+", self.function.annotation))
+
+
+def _passed_to(maker: str, node: cst.Return | None) -> set[str]:
+    """Return the arguments of `return Maker(...)` or `return Maker.from_reply(...)`."""
+    call = node.value if node else None
+    if isinstance(call, cst.Call) and maker in spell(call.func).split("."):
+        return {spell(argument.value) for argument in call.args}
+    return set()
