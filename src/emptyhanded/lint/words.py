@@ -55,6 +55,11 @@ _WRITING = vocabulary(
     "add append save store write put post set update upsert insert create delete remove drop "
     "move modify clear send publish upload refresh register close start stop init connect"
 )
+_COMPUTING = vocabulary(
+    "as to from is has parse format convert build make validate normalize serialize deserialize "
+    "render clean sanitize strip merge sort filter match compile compute calculate encode decode "
+    "split escape truncate coerce"
+)
 _NOT_PLURAL = vocabulary(
     "status details params args kwargs stats metrics settings options headers contents analysis "
     "credentials res attrs alias series canvas"
@@ -106,6 +111,10 @@ def names_reply(name: str) -> bool:
 
 def names_lookup(function_name: str) -> bool:
     return has_word(function_name, _READING) and not names_write(function_name)
+
+
+def names_computation(function_name: str) -> bool:
+    return "".join(words(function_name)[:1]) in _COMPUTING
 
 
 def names_write(function_name: str) -> bool:

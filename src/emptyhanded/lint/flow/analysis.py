@@ -17,7 +17,7 @@ from emptyhanded.lint.flow.values import BLANK, ERROR, Channel, Kind, Value
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.syntax import Fragment, Handler, elements, spell, statements, walk
-from emptyhanded.lint.words import names_lookup
+from emptyhanded.lint.words import names_computation, words
 
 _RESULT_CLASS = re.compile(r"(Results?|Response|Page|List|Output|Collection|Hits|Matches)$")
 _NOT_A_RESULT = re.compile(
@@ -157,7 +157,9 @@ class Analysis:
         if caught is Caught.OPERATIONAL:
             return Effect.CERTAIN
         if caught is Caught.ANYTHING:
-            expects_failure = self._raises_alarm(node) or names_lookup(self.function.name)
+            name = self.function.name
+            is_in_memory = names_computation(name) or "extract" in words(name)
+            expects_failure = self._raises_alarm(node) or not is_in_memory
             return effect if effect > Effect.UNKNOWN or expects_failure else Effect.NONE
         if caught is Caught.SPECIFIC:
             return Effect.POSSIBLE if effect >= Effect.POSSIBLE else Effect.NONE

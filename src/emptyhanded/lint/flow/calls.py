@@ -34,6 +34,7 @@ from emptyhanded.lint.words import (
     field_name,
     has_word,
     names_error,
+    names_reply,
     vocabulary,
     words,
 )
@@ -78,8 +79,9 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
         evaluator.called_unknown, effect = True, Effect.NONE
     name = last_name(context.name_of(call.func))
     inputs = [*([owner] if owner else []), *arguments]
-    if has_word(name, _DECODERS) and any(map(_is_raw_reply, inputs)):
-        evaluator.decoded_reply = True
+    if has_word(name, _DECODERS):
+        roots = [spell(each.value).partition(".")[0] for each in call.args[:1]]
+        evaluator.decoded_reply |= any(map(_is_raw_reply, inputs)) or any(map(names_reply, roots))
 
     found = None
     if owner is not None:

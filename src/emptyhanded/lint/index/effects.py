@@ -6,7 +6,7 @@ from functools import cache
 
 from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
-from emptyhanded.lint.words import has_word, vocabulary, words
+from emptyhanded.lint.words import has_word, names_computation, vocabulary, words
 
 
 class Effect(IntEnum):
@@ -39,7 +39,7 @@ _MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.
 _UNTYPED = ("typing.", "builtins.object.", "builtins.getattr.", "collections.abc.Callable")
 
 _IO_NAMES = vocabulary(
-    "open urlopen listdir scandir iterdir rglob read_text read_bytes readline readlines read_csv "
+    "open urlopen is_dir is_file listdir scandir iterdir rglob read_text read_bytes readline readlines read_csv "
     "read_parquet read_excel read_json read_sql read_sql_query execute executemany fetchall "
     "fetchone fetchmany raise_for_status post request invoke ainvoke check_output communicate "
     "create_subprocess_exec create_subprocess_shell open_connection recv"
@@ -47,18 +47,13 @@ _IO_NAMES = vocabulary(
 _HAND_OFFS = vocabulary("to_thread run_in_executor run_sync wait_for run_until_complete gather")
 _IO_VERBS = vocabulary(
     "fetch search query download scrape crawl retrieve load read request predict completion "
-    "completions chat embed api http"
+    "completions chat embed api http subprocess"
 )
 _WEAK_VERBS = vocabulary("get list find lookup describe call run generate send select scan count")
 _REMOTE_OBJECTS = vocabulary(
     "client session conn connection cursor cur db database api http redis s3 llm collection store "
     "vectorstore engine service driver bucket sdk backend repo repository retriever loader reader "
     "browser fs objects pool gateway"
-)
-_MEMORY_VERBS = vocabulary(
-    "as to from is has parse format convert build make validate normalize serialize deserialize "
-    "render clean sanitize strip merge sort filter match compile compute calculate encode decode "
-    "split escape truncate coerce"
 )
 # Methods of lists and strings that remote clients also have.
 _SHARED_METHODS = vocabulary("add index insert keys text update")
@@ -91,9 +86,13 @@ class Effects:
             return Effect.NONE
         symbols = self._resolver.resolve(scope, reference)
         known = [self._of_symbol(symbol, depth) for symbol in symbols]
-        if known and None not in known:
-            return max(effect for effect in known if effect is not None)
         guess = _by_name(reference)
+        if known and None not in known:
+            # What a function of this file does may be out of sight, if its name promises I/O.
+            is_promised = guess >= Effect.LIKELY and any(isinstance(s, Bound) for s in symbols)
+            return max(
+                Effect.UNKNOWN if is_promised else Effect.NONE, *filter(None, known), Effect.NONE
+            )
         is_remote_style = awaited or (
             has_keywords
             and is_delegated(reference)
@@ -149,6 +148,8 @@ def _of_external(name: str) -> Effect | None:
         return Effect.NONE
     if last in _IO_NAMES or name in ("os.walk", "os.stat", "json.load", "pickle.load"):
         return Effect.CERTAIN
+    if name in ("builtins.TimeoutError", "builtins.ConnectionError", "builtins.OSError"):
+        return Effect.POSSIBLE  # Whoever raises one of these stands in for I/O.
     if last in _HAND_OFFS or name == "asyncio.run":
         return Effect.LIKELY
     if name.startswith(_UNTYPED) and ".()" in name:
@@ -168,7 +169,7 @@ def _by_name(reference: str) -> Effect:
     verb = "".join(words(name)[:1])
     if name in _IO_NAMES:
         return Effect.CERTAIN
-    if name in _MEMORY_METHODS or verb in _MEMORY_VERBS or owners == ["?"]:
+    if name in _MEMORY_METHODS or names_computation(name) or owners == ["?"]:
         return Effect.NONE
     if name[:1].isupper() and not is_delegated(reference):
         return Effect.UNKNOWN  # `SearchResult(...)` searches nothing.
