@@ -22,7 +22,7 @@ def mixed_with_true_absence(session, query):
     try:
         return session.execute(query).one()
     except (NoResultFound, SQLAlchemyError):  # expect: EH103
-        return {"success": False, "error": "User not found"}
+        return {"error": "User not found"}
 
 
 def by_way_of_empty(api):

@@ -16,7 +16,7 @@ def mixed_with_true_absence(session, query):
     try:
         return session.execute(query).one()
     except NoResultFound:
-        return {"success": False, "error": "User not found"}
+        return {"error": "User not found"}
 
 
 def by_way_of_empty(api):
@@ -29,5 +29,5 @@ def by_way_of_empty(api):
 def any_status(url):
     reply = requests.get(url, timeout=5)
     if not reply.ok:
-        raise RuntimeError("any_status got an error reply")
+        raise RuntimeError(f"any_status failed: {reply!r}")
     return reply.text

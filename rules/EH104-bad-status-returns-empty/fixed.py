@@ -75,14 +75,14 @@ def exit_code_never_checked():
 def error_field(api):
     body = api.search()
     if "error" in body:
-        raise RuntimeError("error_field got an error reply")
+        raise RuntimeError(f"error_field failed: {body!r}")
     return body["rows"]
 
 
 def status_word(api):
     body = api.search()
     if body["status"] != "ok":
-        raise RuntimeError("status_word got an error reply")
+        raise RuntimeError(f"status_word failed: {body!r}")
     return body["rows"]
 
 

@@ -18,7 +18,10 @@ def get_balance(bank):
 
 
 def read_notes(path):
-    return path.read_text()
+    try:
+        return path.read_text()
+    except FileNotFoundError:
+        return ""
 
 
 def count_orders(db):

@@ -1,3 +1,5 @@
+import functools
+
 import emptyhanded
 from fastmcp import FastMCP
 
@@ -19,4 +21,11 @@ def undelivered(db) -> list[str]:
 @server.tool
 @emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="fastmcp")
 def for_another_framework(db) -> list[str]:
+    return db.titles()
+
+
+@server.tool
+@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="fastmcp")
+@functools.cache
+def beneath_a_cache(db) -> list[str]:
     return db.titles()

@@ -177,3 +177,8 @@ sys.exit(main(["check", "--statistics"]))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stdout.startswith("11\tEH101\texcept-returns-empty\n 1\tEH001\tunchecked-file\n")
+
+
+def test_a_notebook_is_not_passed_as_clean(folder):
+    folder.write("a.ipynb", '{"cells": []}')
+    assert folder.found("a.ipynb") == ["a.ipynb:1 EH001"]

@@ -4,6 +4,7 @@ import os
 import stat
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,7 @@ def test_a_whole_chain_is_mended_once(chain):
     ("caller", "listed"),
     [
         ("def nightly():\n    return search(1)", "from report.py:3: nightly"),
+        ("HANDLERS = {'a': search}", "from report.py:2: the module itself"),
         ("ROWS = search(1)", "from report.py:2: the module itself"),
     ],
 )
@@ -129,12 +131,24 @@ BODY = "    try:\n        return api.search()\n    except OSError:\n        retu
             "",
             "protocol",
         ),
+        (
+            "from langchain.tools import tool\n@tool\ndef f(api):",
+            "def g():\n    return f.invoke(1)",
+            "`g` uses it",
+        ),
+        ("from langchain.tools import tool\n@app.get('/')\n@tool\ndef f(api):", "", "route"),
+        (
+            "import agno.tools, haystack\n@agno.tools.tool\ndef f(api):",
+            "haystack.Tool(function=f)",
+            "two frameworks",
+        ),
+        ("from strands import tool\n@tool\ndef f(api) -> dict:", "", "envelope"),
         ("from fastmcp.tools import tool\n@tool\ndef f(api) -> Page:", "", "model"),
         ("from smolagents import CodeAgent, tool\n@tool\ndef f(api):", "", "generated code"),
         (
             "from strands import tool\n@tool\ndef f(api):",
             "def g():\n    return f(1)",
-            "`g` calls it",
+            "`g` uses it",
         ),
     ],
 )
@@ -297,3 +311,101 @@ def test_fixing_the_fixtures_adds_no_finding_of_ruffs_f_rules(folder):
     assert "made to raise" in folder.run("fix", "--unsafe-fixes", "--select", "ALL").out
     assert complaints() <= before
     assert "changed none" in folder.run("fix", "--unsafe-fixes", "--select", "ALL").out
+
+
+@pytest.mark.parametrize("decorator", ["@retry(stop=3)", "@functools.lru_cache"])
+def test_a_retry_or_a_cache_still_sees_the_exception(chain, decorator):
+    chain.write("tools.py", TOOL.replace("def orders", f"{decorator}\ndef orders"))
+    assert chain.run("fix").status == 0
+    assert f"@tool\n{WRAPPER}{decorator}\ndef orders" in chain.read("tools.py")
+
+
+def test_a_swallow_behind_an_unknown_object_holds_back_the_wrapper(folder):
+    folder.write(
+        "client.py",
+        "class Client:\n" + textwrap.indent(folder.swallow, "    ").replace("(api)", "(self, api)"),
+    )
+    tool = TOOL.replace("from client import search\n", "").replace("search(api)", "api.search(1)")
+    folder.write("tools.py", tool)
+    assert folder.found("--select", "EH202") == []
+    assert "may call `Client.search`" in folder.run("fix", "--unsafe-fixes", "tools.py").out
+    assert folder.run("fix").status == 1
+    assert folder.read("tools.py") == tool
+    assert folder.run("fix", "--unsafe-fixes").status == 0
+    assert WRAPPER in folder.read("tools.py")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return search(api) or api.fetch_mirror()",
+        "rows = search(api)\n    if not rows:\n        rows = mirror(api)\n    return rows",
+    ],
+)
+def test_a_swallow_that_a_fallback_relies_on_is_unsafe(chain, body):
+    chain.write("tools.py", TOOL.replace("return search(api)", body))
+    chain.run("fix")
+    assert chain.read("client.py") == chain.swallow
+    assert "from tools.py:8: orders" in chain.run("fix", "--unsafe-fixes").out
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (
+            "try:\n  rows = api.search()\n except OSError:\n  rows = []\n api.close()\n return rows",
+            "clean-up",
+        ),
+        (
+            "r = api.post('/')\n if r.status_code in (404, 500):\n  return []\n return r.json()",
+            "a test of its own",
+        ),
+        (
+            "try:\n  return api.search()\n except OSError as e:\n  if e.code in (403, 404):\n   return []\n  raise",
+            "a test of its own",
+        ),
+        (
+            "try:\n  return api.search()\n except OSError:\n  if api.strict:\n   raise\n  return []",
+            "a flag",
+        ),
+    ],
+)
+def test_a_swallow_whose_removal_would_break_something_is_left(folder, body, reason):
+    folder.write("a.py", f"def search(api):\n {body}\n")
+    assert reason in folder.run("fix", "--unsafe-fixes").out
+    assert folder.read("a.py") == f"def search(api):\n {body}\n"
+
+
+def test_a_missing_file_stays_a_true_absence(folder):
+    source = (
+        "def notes(path):\n try:\n  return open(path).readlines()\n except OSError:\n  return []\n"
+    )
+    folder.write("a.py", source)
+    assert folder.run("fix", "--unsafe-fixes").status == 0
+    assert folder.read("a.py") == source.replace("OSError", "FileNotFoundError")
+
+
+def test_a_tool_class_with_both_entries_is_mended(folder):
+    run = textwrap.indent(
+        f"def _run(self, api):\n{BODY}async def _arun(self, api):\n    return self._run(api)\n",
+        "    ",
+    )
+    folder.write("a.py", f"from langchain.tools import BaseTool\nclass Orders(BaseTool):\n{run}")
+    assert folder.run("fix").status == 0
+    assert folder.read("a.py").count(WRAPPER) == 2
+
+
+def test_a_handler_in_the_tool_that_keeps_the_flag_unset_is_named(chain):
+    body = "try:\n        return search(api)\n    except Exception as error:\n        return [f'Error: {error}']"
+    chain.write("tools.py", TOOL.replace("return search(api)", body))
+    assert "orders: its own handler returns the error as a success" in chain.run("fix").out
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+def test_a_link_is_fixed_once_and_stays_a_link(folder):
+    folder.write("b.py")
+    (folder.path / "a.py").symlink_to("b.py")
+    assert folder.run("fix", "--unsafe-fixes", "--diff").out.count("--- a/") == 1
+    folder.run("fix", "--unsafe-fixes", "a.py")
+    assert (folder.path / "a.py").is_symlink()
+    assert folder.read("b.py") == RAISING

@@ -46,6 +46,11 @@ def calling(expression, setup="from shop.client import Client", parameters=""):
     "body",
     [
         calling("Client().search()"),
+        calling("cast(Client, thing).search()"),
+        calling(
+            "api.search()",
+            "from shop.client import Client\napi = None\ndef start():\n    global api\n    api = Client()",
+        ),
         calling("C().search()", "from ..client import Client as C"),
         calling("shop.client.shared.search()", "import shop.client"),
         calling("client.shared.search()", "from .. import client"),

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     lines = [
         *_changes(mending, is_preview=args.diff),
         *_exposed(mending),
-        *_unwrapped(mending),
+        *_unfinished(mending),
         *(f"Left {shown_path(path)} alone: {reason}." for path, reason in left_alone.items()),
         *_remaining(remaining),
     ]
@@ -90,10 +90,10 @@ def _exposed(mending: Mending) -> Iterator[str]:
             yield f"      from {shown_path(project.file_of(caller).path)}:{call.line}: {name}"
 
 
-def _unwrapped(mending: Mending) -> Iterator[str]:
-    left = list(mending.unwrapped())
+def _unfinished(mending: Mending) -> Iterator[str]:
+    left = list(mending.unfinished())
     if left:
-        yield from ("", "These tools will now see an exception, but could not be wrapped:")
+        yield from ("", "These tools will now see an exception, and no wrapper will:")
     for tool, reason in left:
         place = f"{shown_path(mending.project.file_of(tool).path)}:{tool.line}"
         yield f"  {place}: {tool.qualified_name}: {reason}"
@@ -106,7 +106,9 @@ def _remaining(remaining: list[Entry]) -> Iterator[str]:
     for entry in by_hand:
         finding = entry.finding
         advice = (
-            f"{finding.rewrite.advice}: {entry.obstacle}" if finding.rewrite else finding.message
+            f"{finding.rewrite.advice}. Not done, because {entry.obstacle}"
+            if finding.rewrite
+            else finding.message
         )
         yield f"  {shown_path(entry.file.path)}:{finding.span.start.line}: {finding.code} {advice}"
     if unsafe := sum(entry.safety is Safety.UNSAFE for entry in remaining):

@@ -38,7 +38,12 @@ class Discovery:
                 raise UsageError(f"no such file or folder: {given}")
             if not self.is_forced_out(path):
                 found += self._walk(path) if path.is_dir() else [path]
-        return list(dict.fromkeys(found))
+        # A file and a link to it are one file, which must be counted and fixed once.
+        by_target = {
+            os.path.realpath(each): each
+            for each in sorted(found, key=Path.is_symlink, reverse=True)
+        }
+        return sorted(by_target.values())
 
     def is_forced_out(self, path: Path) -> bool:
         if not self.force_exclude:

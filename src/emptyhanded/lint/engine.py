@@ -69,17 +69,21 @@ def check_source(
 def _known_from_file(module: Module, resolver: Resolver, tool_decorators: Sequence[str]) -> Known:
     tools: dict[int, Tool] = {}
     for function, tool in find_tools(module, resolver, tool_decorators):
-        tools.setdefault(function.number, tool)
+        tools[function.number] = tools.get(function.number, tool).combined(tool)
     has_results = any(gives_result(module.functions[number], resolver) for number in tools)
     return Known(tools, result_calls(module, resolver) if has_results else {})
 
 
+def _may_mislead_caller(function: Function) -> bool:
+    return function.may_drop_failure or function.returns_error_dict
+
+
 def _candidates(module: Module, resolver: Resolver, known: Known) -> list[Function]:
-    has_suspects = any(function.may_drop_failure for function in module.functions)
+    has_suspects = any(map(_may_mislead_caller, module.functions))
 
     def calls_suspect(function: Function) -> bool:
         return any(
-            helper.may_drop_failure
+            _may_mislead_caller(helper)
             for call in function.calls
             if call.use is not Use.HANDED
             for helper in resolver.functions(function, call.reference)

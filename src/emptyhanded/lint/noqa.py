@@ -29,21 +29,25 @@ class Suppressions:
             return False
         if self._covers_file:
             return True
-        comment = _INLINE.search(self._joined.get(line) or self._lines[line - 1])
-        if comment is None or comment["codes"] is None:
-            return comment is not None
-        return code.startswith(tuple(re.findall(r"\w+", comment["codes"])))
+        # Joining needs the tokenizer, which is slow, so first see whether any comment would do.
+        if not any(_covers(text, code) for text in self._commented):
+            return False
+        return _covers(self._joined.get(line) or self._lines[line - 1], code)
+
+    @cached_property
+    def _commented(self) -> list[str]:
+        return [line for line in self._lines if "noqa" in line.lower()]
 
     @cached_property
     def _covers_file(self) -> bool:
-        return any(map(_WHOLE_FILE.match, self._lines))
+        return any(map(_WHOLE_FILE.match, self._commented))
 
     @cached_property
     def _joined(self) -> dict[int, str]:
         """Lines that a backslash or a multi-line string joins share their comment."""
         joined: dict[int, str] = {}
         first = None
-        with suppress(tokenize.TokenError, SyntaxError):  # The later lines then stand alone.
+        with suppress(tokenize.TokenError, SyntaxError):  # noqa: EH102 - lines then stand alone
             for token in tokenize.generate_tokens(io.StringIO("\n".join(self._lines)).readline):
                 first = first or token.start[0]
                 if token.type in (tokenize.NL, tokenize.NEWLINE):
@@ -53,3 +57,10 @@ class Suppressions:
                         joined.update(dict.fromkeys(range(first, last + 1), text))
                     first = None
         return joined
+
+
+def _covers(text: str, code: str) -> bool:
+    comment = _INLINE.search(text)
+    if comment is None or comment["codes"] is None:
+        return comment is not None
+    return code.startswith(tuple(re.findall(r"\w+", comment["codes"])))

@@ -1,6 +1,7 @@
 """Reading libcst trees."""
 
 import dataclasses
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
@@ -33,6 +34,7 @@ class Fragment:
         lines = source.lines[first - 1 : function.last_line]
         is_indented = lines[0].rpartition("\f")[2].startswith((" ", "\t"))
         self._lines = ["if True:", *lines] if is_indented else lines
+        self._def_line = function.line
         self._shift = first - 1 - is_indented
         # libcst refuses an indented line that holds only a backslash.
         text = "\n".join("" if line.strip() == "\\" else line for line in self._lines) + "\n"
@@ -52,10 +54,18 @@ class Fragment:
 
     def span(self, node: cst.CSTNode) -> Span:
         """Return where the node is in the whole file, without any brackets around it."""
+        if node is self.node.name and (name := self._name_span()):
+            return name
         found = self._ranges[node]
         start = real_position(found.start, self._printed, self._lines, is_end=False)
         end = real_position(found.end, self._printed, self._lines, is_end=True)
         return Span(*(Position(line + self._shift, column) for line, column in (start, end)))
+
+    def _name_span(self) -> Span | None:
+        """Most tools need no other position, and working them all out is slow."""
+        line = self._def_line
+        found = re.search(r"\bdef\s+(\w+)", self._lines[line - self._shift - 1])
+        return found and Span(Position(line, found.start(1)), Position(line, found.end(1)))
 
     @cached_property
     def _ranges(self) -> Mapping[cst.CSTNode, CodeRange]:
@@ -63,7 +73,8 @@ class Fragment:
 
     @cached_property
     def _printed(self) -> list[str]:
-        return self._module.code.split("\n")
+        is_at_risk = any("\f" in line or " :" in line or "\\" in line for line in self._lines)
+        return self._module.code.split("\n") if is_at_risk else self._lines
 
 
 def real_position(

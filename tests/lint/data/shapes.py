@@ -463,3 +463,88 @@ def result_from_an_earlier_call(api) -> Results:
         return Results(rows=api.rerank(draft))
     except OSError:
         return Results(rows=draft)
+
+
+def error_status_beside_it(api):
+    try:
+        return jsonify(api.search())
+    except TimeoutError:
+        return jsonify([]), 503
+    except ConnectionError:
+        return JSONResponse({"items": []}, status_code=502)
+    except OSError:
+        return {"status": "error", "content": [{"text": "Element not found."}]}
+
+
+def empty_queryset(api):
+    try:
+        return Order.objects.filter(id__in=api.search())
+    except OSError:  # expect: EH101
+        return Order.objects.none()
+
+
+async def times_out_quietly(db):
+    rows = []
+    with anyio.move_on_after(3):  # expect: EH102
+        rows = await db.fetch()
+    return rows
+
+
+def request_or_error(url):
+    try:
+        return rq.get(url).raise_for_status().json()
+    except OSError as error:
+        return {"error": str(error)}
+
+
+def ignores_the_helpers_error(url):
+    return request_or_error(url).get("items", [])  # expect: EH104
+
+
+def heeds_the_helpers_error(url):
+    body = request_or_error(url)
+    if "error" in body:
+        return body
+    return body.get("items", [])
+
+
+def unparseable_model_reply(agent):
+    response = agent.step()
+    try:
+        return json.loads(response.text)
+    except json.JSONDecodeError:  # expect: EH101
+        return []
+
+
+def parse_with_a_library(text):
+    try:
+        return crunch(text)
+    except Exception:
+        return []
+
+
+def statement_timeout(db):
+    try:
+        return db.execute("SELECT 1").fetchall()
+    except psycopg.errors.QueryCanceled:  # expect: EH101
+        return []
+
+
+def unchecked_after_a_cache(cache, url):
+    try:
+        if hit := cache.fetch(url):
+            return hit
+    except ConnectionError:
+        log.info("the cache is down")
+    return rq.get(url).json().get("results", [])  # expect: EH104
+
+
+def pages_into_an_object(url):
+    results = Results()
+    while url:
+        reply = rq.get(url)
+        if not reply.ok:  # expect: EH105
+            break
+        results.rows.extend(reply.json()["rows"])
+        url = reply.json()["next"]
+    return results

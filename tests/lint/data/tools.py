@@ -159,6 +159,7 @@ def autogen_wrapped() -> list: ...  # expect: EH201
 def kernel_added() -> list: ...  # expect: EH201
 def hay_function() -> list: ...  # expect: EH201
 def on_invoke() -> list: ...  # expect: EH201
+def in_a_loop() -> list: ...  # expect: EH201
 def only_a_callback() -> list: ...
 
 
@@ -179,4 +180,6 @@ AgnoAgent(tools=[agno_plain])
 AssistantAgent("name", tools=[autogen_plain, autogen_tools.FunctionTool(autogen_wrapped, "")])
 Kernel().add_function("plugin", kernel_added)
 haystack_tools.Tool(name="name", function=hay_function)
+for each in (in_a_loop,):
+    fast.tool(each)
 sorted([], key=only_a_callback)

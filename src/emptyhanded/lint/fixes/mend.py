@@ -43,15 +43,21 @@ class Mending:
         with room_to_recurse():
             for function in map(self.function, self.raising):
                 if not plan.is_contained(function, covered):
-                    yield function, list(plan.exposed(function, covered))
+                    yield function, list(plan.exposed(function, covered)) or plan.callers(function)
 
-    def unwrapped(self) -> Iterator[tuple[Function, str]]:
-        """Yield each tool that stands unwrapped over something that now raises, and why."""
+    def unfinished(self) -> Iterator[tuple[Function, str]]:
+        """Yield each tool where the new exception does not reach a wrapper, and why."""
         plan = Plan(self.project)
         with room_to_recurse():
             for tool in map(self.function, self.above):
                 if not plan.is_wrapped(tool):
-                    yield tool, plan.wrap_safety(tool)[1] or "its file was left alone"
+                    reason = plan.wrap_safety(tool)[1] or "its file was left alone"
+                    yield tool, f"not wrapped, because {reason}"
+                elif any(
+                    (each.code, each.function, each.is_suppressed) == ("EH205", tool.number, False)
+                    for each in self.project.file_of(tool).report.findings
+                ):
+                    yield tool, "its own handler returns the error as a success (EH205)"
 
 
 def mend(project: Project, *, unsafe: bool) -> Mending:
@@ -67,7 +73,8 @@ def mend(project: Project, *, unsafe: bool) -> Mending:
         if not changed:
             return mending
         for tool in plan.tools:
-            if any(_key(plan, r.function) in mending.raising for r in plan.project.reach(tool)):
+            beneath = (*plan.project.reach(tool), *plan.project.suspects(tool))
+            if any(_key(plan, reach.function) in mending.raising for reach in beneath):
                 mending.above[_key(plan, tool)] = None
         refresh(changed)
         mending.project = Project(project.files)
@@ -94,7 +101,9 @@ def _wraps(
         own = [f for f in file.report.findings if f.function == number and not f.is_suppressed]
         codes = {finding.code for finding in own} & file.codes
         is_asked = key in above or bool(codes & {"EH201", "EH204", "EH205"})
-        if not is_asked or plan.project.reach(tool) or plan.wrap_safety(tool)[0] not in allowed:
+        if not is_asked or plan.project.reach(tool) or plan.project.suspects(tool):
+            continue
+        if plan.wrap_safety(tool)[0] not in allowed:
             continue
         # A tool that returns the new exception as text would keep the error flag from being set.
         errors = [

@@ -102,6 +102,8 @@ class Analysis:
 
     def caught(self, node: Handler | cst.With) -> list[tuple[cst.BaseExpression | None, Caught]]:
         """Return each exception type that a handler or `suppress` names, with its class."""
+        if isinstance(node, cst.With) and self.context.gives_up_quietly(node):
+            return [(None, Caught.OPERATIONAL)]
         if isinstance(node, cst.With):
             types = self.context.suppressed(node)
         elif node.type is None:
@@ -213,7 +215,9 @@ class Analysis:
         if isinstance(way_out.state.blamed, cst.If | cst.IfExp | cst.Match):
             return True
         # With no test to go by, only a reply that is known not to raise can be called unchecked.
-        return fault.reply.channel is not Channel.OTHER
+        return (
+            fault.reply.channel is not Channel.OTHER or fault.trouble is Trouble.ERROR_FROM_HELPER
+        )
 
     def _judged(self, exits: list[Exit], evidence: Effect) -> list[tuple[Exit, Outcome]]:
         """Some outcomes need surer evidence that the failure is an outage."""

@@ -57,6 +57,7 @@ _BODY_READERS = vocabulary("json text read aread decode raise_for_status result"
 _DECODERS = vocabulary("json loads fromstring parse eval soup")
 _STATUS_CHECKS = {"raise_for_status": Trouble.HTTP_STATUS, "check_returncode": Trouble.EXIT_STATUS}
 _CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
+_HOLDER_CLASS = re.compile(r"(Results?|Page|List|Collection)$")
 _ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
 
 
@@ -127,6 +128,8 @@ def _method(
         return _lookup(evaluator, call, owner, arguments)
     if owner.kind in BLANK and name in _SAME_EMPTINESS:
         return owner
+    if name == "none" and not arguments:
+        return EMPTY  # An empty queryset.
     if name == "format":
         return evaluator.formatted(owner, arguments)
     if name == "join" and len(arguments) == 1 and arguments[0].kind is Kind.EMPTY:
@@ -230,6 +233,8 @@ def _built(name: str, arguments: list[Value]) -> Value | None:
             return ERROR
         if _names_nothing(name):
             return Value(Kind.EMPTY, truth=True)
+        if _HOLDER_CLASS.search(name) and not arguments:
+            return Value(Kind.EMPTY, truth=True, maker=name)
         is_flagged = any(each.literal is False for each in arguments)  # As in `Outcome(x, False)`.
         return record(arguments, maker="" if is_flagged else name)
     if names_error(name):

@@ -26,7 +26,7 @@ _ANSWER = re.compile(
     r"NotFound|DoesNotExist|NotExist|NoSuch|No[A-Z]\w*Found|Missing|Exists|Conflict|Duplicate"
     r"|NotADirectory|IsADirectory|Http404|^Empty|Empty$|EmptyData|EmptyResult|No(?!Resp|Cred|Conn|Host|Broker|Valid|Route)[A-Z]|Unknown[A-Z]"
     r"|Import|NotImplemented|NotSupported|Unsupported|NotInstalled|NotRegistered|NotConfigured"
-    r"|^Stop|Interrupt|Exit$|Cancel|Abort|Disconnect$|^EOF|Warning$|Recursion|Redirect$|Skip"
+    r"|^Stop|Interrupt|Exit$|Cancelled|Abort|Disconnect$|^EOF|Warning$|Recursion|Redirect$|Skip"
     r"|^(Attribute|Name|Lookup|Index|ZeroDivision|Overflow|Assertion|ProcessLookup)Error$"
 )
 _OPERATIONAL = re.compile(
@@ -91,6 +91,10 @@ def answering_branch(test: cst.BaseExpression) -> bool | None:
         case cst.Call() if _is_about_absence(test):
             return True
     return None
+
+
+def mixes_absence_with_failure(test: cst.BaseExpression) -> bool:
+    return bool(_ABSENCE_SIGNS.search(_spelling(test))) and not _is_about_absence(test)
 
 
 def _is_about_absence(test: cst.BaseExpression) -> bool:

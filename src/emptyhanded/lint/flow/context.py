@@ -15,6 +15,7 @@ from emptyhanded.lint.syntax import keyword, spell, text_of
 from emptyhanded.lint.words import names_reply, vocabulary, words
 
 _HTTP_KEYWORDS = ("params", "headers", "json", "timeout")
+_RAISING_OPTIONS = vocabulary("raise_for_status event_hooks hooks")
 _EXITS = {"sys.exit", "os._exit", "builtins.exit", "builtins.quit"}
 _RAISING_WORDS = vocabulary("raise reraise abort throw fail die")
 
@@ -59,6 +60,10 @@ class Context:
                     lineage = [classify(base.name) for base in self.resolver.ancestry(cls)]
                     return next((c for c in lineage if c not in vague), Caught.SPECIFIC)
         return max(map(classify, names or [spell(node)]))
+
+    def gives_up_quietly(self, node: cst.With) -> bool:
+        """True of `with move_on_after(3):`, unless its scope is kept, to be asked afterwards."""
+        return any(spell(i.item).endswith("move_on_after.()") and not i.asname for i in node.items)
 
     def suppressed(self, node: cst.With) -> list[cst.BaseExpression]:
         """Return the exception types that `with suppress(...)` drops."""
@@ -122,8 +127,14 @@ class Context:
         if name == "subprocess.run" and spell(keyword(call, "check")) in ("?", "False"):
             return Channel.PROCESS
         if last in HTTP_VERBS and name.partition(".")[0] in HTTP_PACKAGES:
-            return Channel.OTHER if keyword(call, "raise_for_status") else Channel.HTTP
+            return Channel.OTHER if self._has_raising_client() else Channel.HTTP
         return Channel.OTHER
+
+    def _has_raising_client(self) -> bool:
+        """Whether this file sets up a client that may raise on a bad status by itself."""
+        module = self.function.module
+        calls = (call for scope in (module, *module.functions) for call in scope.calls)
+        return any(not _RAISING_OPTIONS.isdisjoint(call.keywords) for call in calls)
 
     def _calls_decorated_function(self, call: cst.Call) -> bool:
         """`fn(*args, **kwargs)` in a decorator may be anything, so assume that it can fail."""

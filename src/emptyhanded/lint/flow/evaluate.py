@@ -155,6 +155,8 @@ class Evaluator:
         is_spread = any(isinstance(e, cst.StarredElement) for e in node.elements)
         if isinstance(node, cst.Tuple) and parts and not is_spread:
             names = [spell(element.value) for element in node.elements]
+            if isinstance(node.elements[-1].value, cst.Integer):
+                names[-1] = "status"  # As in Flask's `body, 503`.
             found = record([labelled(*pair) for pair in zip(names, parts, strict=True)])
             return replace(found, literal=literals)
         found = EMPTY
@@ -205,7 +207,7 @@ class Evaluator:
         failing = self.value(test)
         if self.fault is None:
             return None
-        normal = self.normally(test)
+        normal = self._normally(test)
         if failing.truth != normal:
             return not normal if failing.truth is None else failing.truth
         # A verdict that was stored earlier, as in `ok = status == 200`, reads the same both times.
@@ -215,7 +217,15 @@ class Evaluator:
             return failing.truth
         return None
 
-    def normally(self, test: cst.BaseExpression) -> bool | None:
+    def is_only_for_failure(self, test: cst.BaseExpression, outcome: bool) -> bool:
+        """Whether no healthy reply makes the test go this way, nor a 404 that it names."""
+        if self.fault and any(type(n) is cst.Integer and n.value == "404" for n in walk(test)):
+            absent = replace(self, fault=replace(self.fault, status=404), made=[])
+            if absent.value(test).truth is outcome:
+                return False
+        return self._normally(test) is (not outcome)
+
+    def _normally(self, test: cst.BaseExpression) -> bool | None:
         """Return the way that `test` goes when the reply has not failed."""
         healthy = self.fault and replace(self.fault, failing=False)
         return replace(self, fault=healthy, made=[]).value(test).truth

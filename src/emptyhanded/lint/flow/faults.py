@@ -38,6 +38,7 @@ class Trouble(Enum):
     WRONG_TYPE = auto()
     GATHERED_EXCEPTION = auto()
     NONE_FROM_HELPER = auto()
+    ERROR_FROM_HELPER = auto()
     ERR_RESULT = auto()
 
 
@@ -53,7 +54,7 @@ class Fault:
 
     @property
     def has_error_body(self) -> bool:
-        return self.trouble in (Trouble.HTTP_STATUS, Trouble.ERROR_BODY)
+        return self.trouble in (Trouble.HTTP_STATUS, Trouble.ERROR_BODY, Trouble.ERROR_FROM_HELPER)
 
     @property
     def is_tested(self) -> bool:
@@ -107,10 +108,11 @@ class Fault:
         is_body = value.reply is self.reply and value.field == "" and value.depth is Depth.WHOLE
         if self.trouble is Trouble.ERR_RESULT:
             return self.failing and is_body and field == "value"
-        # A 200 with an error inside may well hold data too, so only a bad status empties it.
+        # A 200 with an error inside may well hold data too, so it is not known to lack any.
         return (
             self.failing
-            and self.trouble is Trouble.HTTP_STATUS
+            and self.has_error_body
+            and self.trouble is not Trouble.ERROR_BODY
             and is_body
             and field not in status_fields
         )
@@ -164,5 +166,7 @@ def possible_faults(reply: Reply, *, helper_returns_none: bool) -> Iterator[Faul
     if reply.effect >= Effect.LIKELY:
         for field in sorted(reply.type_tested):
             yield Fault(reply, Trouble.WRONG_TYPE, field=field)
+    if is_remote and is_unguarded and reply.helper and reply.helper.returns_error_dict:
+        yield Fault(reply, Trouble.ERROR_FROM_HELPER)
     if helper_returns_none:
         yield Fault(reply, Trouble.NONE_FROM_HELPER)

@@ -141,7 +141,7 @@ class Follower(Walker):
                 inside = losing(tested, branches[not outcome])
                 if outcome is forced and not (test.lost and state.blamed):
                     branch = Branch(
-                        outcome, evaluator.normally(node.test) is (not outcome), bool(self.loops)
+                        outcome, evaluator.is_only_for_failure(node.test, outcome), bool(self.loops)
                     )
                     inside = replace(
                         inside, blamed=self.context.stand_ins.get(node, node), branch=branch

@@ -95,7 +95,9 @@ class Survey(Walker):
         self._begin(node, state)
         ended = super().with_(node, state)
         self._open.pop()
-        return ended or (state if self.context.suppressed(node) else None)
+        return ended or (
+            state if self.context.suppressed(node) or self.context.gives_up_quietly(node) else None
+        )
 
     def _begin(self, node: Try | cst.With, state: State) -> None:
         guard = Guard(list(self.trail), replace(state, reacting=False), node)

@@ -61,6 +61,7 @@ class Reply:
     passed_on: bool = False  # To a function that may check it.
 
 
+_ERROR_STATUSES = range(400, 600)
 _PAGING_WORDS = vocabulary("total count cursor next page more offset limit")
 NO_LITERAL = object()
 BLANK = (Kind.FALSY, Kind.EMPTY, Kind.ABSENCE)
@@ -140,6 +141,8 @@ def labelled(name: str, value: Value) -> Value:
         return replace(value, kind=Kind.ERROR)
     if names_success(name) and value.literal is False:
         return replace(value, kind=Kind.ERROR)
+    if words(name)[-1:] in (("status",), ("code",)) and value.literal in _ERROR_STATUSES:
+        return replace(value, kind=Kind.ERROR)
     if value.kind is Kind.UNKNOWN and _PAGING_WORDS.intersection(words(name)):
         return Value(Kind.GIVEN)  # It describes the rows, and is no data of its own.
     return value
@@ -149,9 +152,7 @@ def record(parts: Sequence[Value], maker: str = "") -> Value:
     """Return the value of a dict, tuple or object with these parts."""
     kinds = {part.kind for part in parts}
     lost = any(part.lost for part in parts)
-    # "success: False" beside "not found" only underlines the claim.
-    errors = [part for part in parts if part.kind is Kind.ERROR]
-    if errors and not (Kind.ABSENCE in kinds and all(_is_bare_flag(part) for part in errors)):
+    if Kind.ERROR in kinds:
         return ERROR
     if Kind.ABSENCE in kinds:
         return Value(Kind.ABSENCE, True, lost=lost)
@@ -166,10 +167,6 @@ def record(parts: Sequence[Value], maker: str = "") -> Value:
     if Kind.FALSY in kinds and kinds <= {Kind.FALSY, Kind.GIVEN}:
         return Value(Kind.FALSY, True, lost=lost, maker=maker)
     return Value(Kind.GIVEN if kinds <= {Kind.GIVEN} else Kind.UNKNOWN, True, maker=maker)
-
-
-def _is_bare_flag(part: Value) -> bool:
-    return isinstance(part.literal, bool) or part.literal in ("error", "failed")
 
 
 def derived(inputs: Iterable[Value]) -> Value:

@@ -13,6 +13,7 @@ from emptyhanded.lint.flow.evaluate import Evaluator, item_of, target_names
 from emptyhanded.lint.flow.faults import Fault
 from emptyhanded.lint.flow.values import (
     BLANK,
+    COLLECTIONS,
     UNKNOWN,
     Kind,
     Value,
@@ -179,6 +180,8 @@ class Walker:
         evaluator = Evaluator(self.context, state.variables, self.fault)
         if changed := mutation(call):
             name, method = changed
+            holder = name.partition(".")[0]  # `page.rows.append(row)` fills `page`.
+            name = holder if after.variables.get(holder, UNKNOWN).kind in COLLECTIONS else name
             for argument in call.args[-1:] if method == "insert" else call.args:
                 label = argument.keyword.value if argument.keyword else spell(call.func)
                 item = labelled(label, evaluator.value(argument.value))

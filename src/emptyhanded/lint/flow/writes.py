@@ -40,9 +40,12 @@ def mutation(call: cst.Call) -> tuple[str, str] | None:
 def writes_of(nodes: Iterable[cst.CSTNode]) -> Writes:
     found = Writes()
     for node in walk(*nodes):
-        kind = type(node)
-        if kind is cst.AssignTarget or kind is cst.AnnAssign or kind is cst.NamedExpr:
-            _note_target(node.target, found)  # type: ignore[attr-defined]
+        if (
+            type(node) is cst.AssignTarget
+            or type(node) is cst.AnnAssign
+            or type(node) is cst.NamedExpr
+        ):
+            _note_target(node.target, found)
         elif type(node) is cst.AugAssign:
             found.grown.add(root_name(node.target))
         elif type(node) is cst.Assign:
@@ -50,7 +53,7 @@ def writes_of(nodes: Iterable[cst.CSTNode]) -> Writes:
             found.grown |= read & {spell(each.target) for each in node.targets}
         elif type(node) is cst.Expr:
             _note_call(node.value, found)
-        elif kind is cst.Yield:
+        elif type(node) is cst.Yield:
             found.grown.add(YIELDED)
         elif type(node) is cst.Return and node.value is not None:
             found.returns_value = True
@@ -70,4 +73,4 @@ def _note_target(target: cst.BaseExpression, found: Writes) -> None:
 def _note_call(node: cst.BaseExpression, found: Writes) -> None:
     call = node.expression if isinstance(node, cst.Await) else node
     if isinstance(call, cst.Call) and (changed := mutation(call)):
-        found.grown.add(changed[0])
+        found.grown |= {changed[0], changed[0].partition(".")[0]}

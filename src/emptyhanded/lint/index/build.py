@@ -15,7 +15,13 @@ from emptyhanded.lint.index.references import (
     values_of,
 )
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.shapes import always_raises, import_slot, is_blank, with_uses
+from emptyhanded.lint.index.shapes import (
+    always_raises,
+    import_slot,
+    is_blank,
+    returns_error_dict,
+    with_uses,
+)
 from emptyhanded.lint.index.summary import (
     Alias,
     Call,
@@ -54,6 +60,7 @@ class _Builder:
         self.module = module
         self.scope: Scope = module
         self.depth = 0
+        self.globals: set[tuple[Scope, str]] = set()
         self.nodes: list[ast.AST] = []  # Those of the current function.
         self.bodies: dict[Function, list[ast.AST]] = {}
         self.visitors: dict[type, Callable[[Any], None]] = {
@@ -72,6 +79,8 @@ class _Builder:
             ast.comprehension: self.loop,
             ast.Name: self.name,
             ast.Call: self.call,
+            ast.Dict: self.table,
+            ast.Global: self.global_,
             ast.Constant: lambda _: None,
         }
 
@@ -177,10 +186,25 @@ class _Builder:
 
     def loop(self, node: ast.For | ast.AsyncFor | ast.comprehension) -> None:
         self.children(node)
-        self.bind(node.target, [f"{reference}.[]" for reference in members_of(node.iter)[:1]])
+        members = members_of(node.iter)
+        is_written_out = isinstance(node.iter, ast.List | ast.Tuple)
+        self.bind(node.target, members if is_written_out else [f"{each}.[]" for each in members])
+
+    def table(self, node: ast.Dict) -> None:
+        self.children(node)
+        for value in node.values:
+            self.hand_over(value)
+
+    def hand_over(self, value: ast.expr) -> None:
+        """Note a name that is passed or stored: if it is a function, it may get called."""
+        if type(value) is ast.Name or type(value) is ast.Attribute:
+            self.scope.calls.append(Call(spell(value), value.lineno, value.col_offset, Use.HANDED))
+
+    def global_(self, node: ast.Global) -> None:
+        self.globals.update((self.scope, name) for name in node.names)
 
     def name(self, node: ast.Name) -> None:
-        if type(node.ctx) is ast.Store:
+        if type(node.ctx) is ast.Store and (self.scope, node.id) not in self.globals:
             self.scope.bindings.setdefault(node.id, None)
 
     def call(self, node: ast.Call) -> None:
@@ -196,9 +220,8 @@ class _Builder:
                     self.scope, callee, keyword, _keywords(node), members_of(value)
                 )
                 self.module.registrations.append(found)
-            elif type(value) is ast.Name or type(value) is ast.Attribute:
-                handed = Call(spell(value), value.lineno, value.col_offset, Use.HANDED)
-                self.scope.calls.append(handed)
+            else:
+                self.hand_over(value)
         if isinstance(node.func, ast.Attribute) and node.func.attr in ("append", "extend"):
             for argument in node.args:
                 self.add_members(node.func.value, argument)
@@ -223,7 +246,7 @@ class _Builder:
             owner.bindings[name] = Alias(self.scope, references, is_list)
         elif isinstance(known, Alias) and known.scope is not self.scope:
             # An alias is read with one method's names. Those of the class body work in any.
-            if not known.references or isinstance(known.scope, Class):
+            if not known.references or not isinstance(known.scope, Function):
                 merged = [*references, *known.references]
                 owner.bindings[name] = Alias(self.scope, merged, is_list or known.is_list)
         elif isinstance(known, Alias) and len(known.references) < _MAX_ALTERNATIVES:
@@ -239,7 +262,7 @@ class _Builder:
         """Return the scope and name that a store to `target` sets: `self.x` is the class's."""
         scope = self.scope
         if isinstance(target, ast.Name):
-            return scope, target.id
+            return self.module if (scope, target.id) in self.globals else scope, target.id
         if (
             isinstance(target, ast.Attribute)
             and isinstance(scope, Function)
@@ -282,6 +305,7 @@ def _describe_result(function: Function, node: AnyFunction, nodes: list[ast.AST]
         values = [r for each in returns if each.value for r in values_of(each.value)]
         function.returns = values[:_MAX_ALTERNATIVES]
 
+    function.returns_error_dict = returns_error_dict(nodes)
     function.returns_blank = bool(returns) and all(is_blank(each.value) for each in returns)
 
     body = [s for s in node.body if not (type(s) is ast.Expr and type(s.value) is ast.Constant)]

@@ -39,10 +39,10 @@ _MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.
 _UNTYPED = ("typing.", "builtins.object.", "builtins.getattr.", "collections.abc.Callable")
 
 _IO_NAMES = vocabulary(
-    "open urlopen is_dir is_file listdir scandir iterdir rglob read_text read_bytes readline readlines read_csv "
-    "read_parquet read_excel read_json read_sql read_sql_query execute executemany fetchall "
-    "fetchone fetchmany raise_for_status post request invoke ainvoke check_output communicate "
-    "create_subprocess_exec create_subprocess_shell open_connection recv"
+    "open urlopen is_dir is_file listdir scandir iterdir rglob read_text read_bytes readline "
+    "readlines read_csv read_parquet read_excel read_json read_sql read_sql_query execute "
+    "executemany fetchall fetchone fetchmany raise_for_status post request invoke ainvoke "
+    "check_output communicate create_subprocess_exec create_subprocess_shell open_connection recv"
 )
 _HAND_OFFS = vocabulary("to_thread run_in_executor run_sync wait_for run_until_complete gather")
 _IO_VERBS = vocabulary(
@@ -65,6 +65,7 @@ _MEMORY_METHODS = vocabulary(
     "finditer sub isoformat strftime json dict model_dump model_dump_json model_validate "
     "to_dict as_dict from_dict tolist find_all find_next get_text loads dumps done cancel is_set"
 )
+_INTROSPECTION = vocabulary("inspect typing re ast json")
 _MAX_CALL_DEPTH = 6
 
 
@@ -90,9 +91,7 @@ class Effects:
         if known and None not in known:
             # What a function of this file does may be out of sight, if its name promises I/O.
             is_promised = guess >= Effect.LIKELY and any(isinstance(s, Bound) for s in symbols)
-            return max(
-                Effect.UNKNOWN if is_promised else Effect.NONE, *filter(None, known), Effect.NONE
-            )
+            return max([Effect.UNKNOWN if is_promised else Effect.NONE, *filter(None, known)])
         is_remote_style = awaited or (
             has_keywords
             and is_delegated(reference)
@@ -137,8 +136,8 @@ def is_address(text: str, reference: str) -> bool:
 @cache
 def is_logging(reference: str) -> bool:
     *owners, name = reference.replace(".()", "").split(".")
-    if owners and words(owners[-1])[-1:] and words(owners[-1])[-1] in _LOGGERS:
-        return True
+    if owners and _LOGGERS.intersection(words(owners[-1])[-1:]):
+        return name not in ("append", "extend")  # A list may be called `warnings` too.
     return words(name)[:1] in (("log",), ("print",)) or "logger" in words(name)
 
 
@@ -169,7 +168,12 @@ def _by_name(reference: str) -> Effect:
     verb = "".join(words(name)[:1])
     if name in _IO_NAMES:
         return Effect.CERTAIN
-    if name in _MEMORY_METHODS or names_computation(name) or owners == ["?"]:
+    if (
+        name in _MEMORY_METHODS
+        or "".join(owners[:1]) in _INTROSPECTION
+        or names_computation(name)
+        or owners == ["?"]
+    ):
         return Effect.NONE
     if name[:1].isupper() and not is_delegated(reference):
         return Effect.UNKNOWN  # `SearchResult(...)` searches nothing.
@@ -183,6 +187,10 @@ def _by_name(reference: str) -> Effect:
     if has_word(verb, _WEAK_VERBS):
         return Effect.LIKELY if is_delegated(reference) else Effect.POSSIBLE
     return Effect.POSSIBLE if is_delegated(reference) else Effect.UNKNOWN
+
+
+def sounds_remote(reference: str) -> bool:
+    return _by_name(reference) > Effect.NONE
 
 
 def is_delegated(reference: str) -> bool:

@@ -26,7 +26,8 @@ def spell(node: ast.AST) -> str:
             break
         elif isinstance(node, ast.Call):
             steps.append("()")
-            node = node.func
+            is_cast = len(node.args) == 2 and getattr(node.func, "id", "") == "cast"
+            node = node.args[0] if is_cast else node.func
         elif isinstance(node, ast.Subscript):
             steps.append("[]")
             node = node.value

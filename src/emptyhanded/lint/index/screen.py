@@ -21,7 +21,12 @@ _NEVER_OPERATIONAL = vocabulary(
     "ImportError ModuleNotFoundError AttributeError IndexError NotImplementedError StopIteration "
     "StopAsyncIteration KeyboardInterrupt FileNotFoundError asyncio.CancelledError"
 )
-_QUIET_CALLS = ("suppress", "gather", "subprocess.run")  # These fail without raising.
+_QUIET_CALLS = (
+    "suppress",
+    "move_on_after",
+    "gather",
+    "subprocess.run",
+)  # These fail without raising.
 _SELF_EVIDENT_FIELDS = EXPLICIT_HTTP_FIELDS | EXIT_STATUS_FIELDS
 _JUMPS = (ast.Return, ast.Break, ast.Continue)
 _BRANCHES = (ast.If, ast.IfExp, ast.Match, ast.comprehension)

@@ -4,6 +4,7 @@ import ast
 import sys
 from collections.abc import Sequence
 
+from emptyhanded.lint.index.effects import is_logging, sounds_remote
 from emptyhanded.lint.index.references import spell
 from emptyhanded.lint.index.summary import Call, Use
 from emptyhanded.lint.words import claims_absence, names_error
@@ -23,6 +24,8 @@ def with_uses(calls: list[Call], nodes: list[ast.AST]) -> list[Call]:
             stored[spell(node.value)] = spell(node.target)
         elif type(node) is ast.Return and node.value:
             uses.setdefault(spell(node.value), Use.RETURNED)
+        elif (tested := _fallen_back_on(node)) is not None:
+            uses[spell(tested)] = Use.FALLEN_BACK_ON
         elif (tested := _collapsed(node)) is not None:
             uses[spell(tested)] = Use.COLLAPSED
 
@@ -32,6 +35,21 @@ def with_uses(calls: list[Call], nodes: list[ast.AST]) -> list[Call]:
         return call._replace(use=use, awaited=result in awaited)
 
     return [call if call.use is Use.HANDED else described(call) for call in calls]
+
+
+def _fallen_back_on(node: ast.AST) -> ast.expr | None:
+    """Return `x` from `x or other()` or `if not x: x = other()`."""
+    if type(node) is ast.BoolOp and isinstance(node.op, ast.Or):
+        tested, alternative = node.values[0], node.values[-1]
+    elif type(node) is ast.If and type(node.test) is ast.UnaryOp:
+        tested, alternative = node.test.operand, getattr(node.body[-1], "value", node.test)
+    else:
+        return None
+    if not isinstance(alternative, ast.Call | ast.Await) or is_blank(alternative):
+        return None
+    steps = spell(alternative).split(".()")
+    is_attempt = any(sounds_remote(".()".join(steps[:end])) for end in range(1, len(steps)))
+    return tested if is_attempt and not is_logging(spell(alternative)) else None
 
 
 def _collapsed(node: ast.AST) -> ast.expr | None:
@@ -50,6 +68,14 @@ def _collapsed(node: ast.AST) -> ast.expr | None:
             return tested if is_blank(when_true) else None
         case ast.Compare(left=tested, ops=[ast.IsNot()]) | tested:
             return tested if is_blank(when_false) else None
+
+
+def returns_error_dict(nodes: Sequence[ast.AST]) -> bool:
+    """True of a function with `except ...: return {"error": ...}`."""
+    handlers = [node for node in nodes if type(node) is ast.ExceptHandler]
+    returned = [h.body[-1].value for h in handlers if isinstance(h.body[-1], ast.Return)]
+    keys = [key for value in returned if isinstance(value, ast.Dict) for key in value.keys]
+    return any(isinstance(key, ast.Constant) and key.value == "error" for key in keys)
 
 
 def always_raises(body: Sequence[ast.stmt]) -> bool:

@@ -11,6 +11,11 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
+_ENTRY_DECORATORS = (
+    *("get", "post", "put", "patch", "delete", "route", "api_route", "websocket"),
+    *("resource", "prompt", "command", "task", "on", "event"),
+)
+
 
 class Use(Enum):
     """What a caller does with a function or its result."""
@@ -18,6 +23,7 @@ class Use(Enum):
     CALLED = "called"
     RETURNED = "returned"  # The result is the caller's own.
     COLLAPSED = "collapsed"  # A result of None becomes empty, as in `fetch() or []`.
+    FALLEN_BACK_ON = "fallen back on"  # An empty result leads to a second attempt.
     HANDED = "handed"  # The function is an argument, as in `to_thread(fetch)`.
 
 
@@ -87,12 +93,19 @@ class Function(Scope):
     receiver: str | None = None  # The name of `self` or `cls`.
     returns: list[str] = field(default_factory=list)
     annotation: str = ""
+    returns_error_dict: bool = False  # From a handler, as `{"error": ...}`.
     returns_blank: bool = False
     never_returns: bool = False
     is_stub: bool = False
     is_generator: bool = False
     may_drop_failure: bool = False
     gives_value: bool = False
+
+    @property
+    def is_entry_point(self) -> bool:
+        """Whether a decorator such as `@app.get(...)` hands it to something that will call it."""
+        is_attached = any("." in call.reference.removesuffix(".()") for call in self.decorators)
+        return is_attached and self.has_decorator(*_ENTRY_DECORATORS)
 
     def has_decorator(self, *names: str) -> bool:
         return any(

@@ -1,7 +1,7 @@
 """Which functions are tools."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from emptyhanded.lint.index.frameworks import BY_NAME, LIST_KEYWORDS, Framework, framework_of
@@ -23,6 +23,16 @@ class Tool:
     speaks_protocol: bool = False
     options: tuple[str, ...] = ()  # The keywords that it was declared with.
     is_only_ours: bool = False  # Nothing but our wrapper marks it as a tool.
+
+    is_shared: bool = False  # Between two frameworks.
+
+    def combined(self, later: "Tool") -> "Tool":
+        """Return what two declarations of one function add up to."""
+        if self.framework_name and later.framework_name:
+            is_shared = self.is_shared or self.framework_name != later.framework_name
+            return replace(self, is_shared=is_shared)
+        is_surer = later.framework_name or (self.is_only_ours and not later.is_only_ours)
+        return later if is_surer else self
 
     @property
     def framework(self) -> Framework | None:

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from emptyhanded.lint.index.resolve import Bound, Instance, Resolver, Symbol
+from emptyhanded.lint.index.effects import sounds_remote
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.index.resolve import Bound, External, Instance, Resolver, Symbol
 from emptyhanded.lint.index.summary import Call, Class, Function, Module, Scope, Use
 
 
@@ -39,6 +41,30 @@ class CallGraph:
                 if edge.callee not in seen:
                     seen.add(edge.callee)
                     queue.append((*way, edge))
+
+    def namesakes(self, node: Bound) -> list[Function]:
+        """Return the methods that the function's calls on unknown objects might be, by name."""
+        names = {
+            last_name(call.reference)
+            for call in node.function.calls
+            if "." in call.reference and sounds_remote(call.reference)
+            if all(
+                map(
+                    _is_untyped,
+                    self._resolver.resolve(node.function, call.reference, node.receiver),
+                )
+            )
+        }
+        return [method for name in sorted(names) for method in self._methods.get(name, ())]
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Function]]:
+        found = defaultdict(list)
+        for module in self._modules:
+            for function in module.functions:
+                if isinstance(function.parent, Class):
+                    found[function.name].append(function)
+        return found
 
     def callers(self, function: Function) -> list[Edge]:
         return self._callers.get(function, [])
@@ -76,9 +102,9 @@ class CallGraph:
                 yield symbol
 
     def _properties(self, scope: Scope, call: Call, receiver: Class | None) -> list[Bound]:
-        """`self.rows.items()` runs the property `rows` on the way."""
+        """`self.rows.items()` runs the property `rows`, and `search.invoke()` the tool `search`."""
         owner = call.reference.rpartition(".")[0]
-        return _bound(self._resolver.resolve(scope, owner, receiver)) if "." in owner else []
+        return _bound(self._resolver.resolve(scope, owner, receiver)) if owner else []
 
     def _implementations(self, scope: Scope, reference: str, receiver: Class | None) -> list[Bound]:
         """Find an abstract method, or one that a mixin expects, in the subclasses."""
@@ -110,6 +136,10 @@ class CallGraph:
             reference = call.reference.removesuffix(".()")
             for decorator in self._resolver.functions(function.parent, reference):
                 yield from (Edge(function, call, Bound(inner)) for inner in _nested(decorator))
+
+
+def _is_untyped(symbol: Symbol) -> bool:
+    return isinstance(symbol, External) and symbol.name.startswith("typing.")
 
 
 def _nested(function: Function) -> Iterator[Function]:

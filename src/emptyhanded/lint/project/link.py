@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from emptyhanded.lint.catalogue import DEFAULT_CODES
 from emptyhanded.lint.engine import Known
 from emptyhanded.lint.findings import Finding
-from emptyhanded.lint.index.resolve import Bound, External, Resolver
+from emptyhanded.lint.index.resolve import Bound, Resolver
 from emptyhanded.lint.index.summary import Function, Scope, Use
 from emptyhanded.lint.index.tools import (
     Tool,
@@ -46,6 +47,7 @@ class Project:
         self._files = {file.report.module: file for file in files if file.report.module}
         self._resolver = Resolver(ProjectImporter({m: f.path for m, f in self._files.items()}))
         self.graph = CallGraph(list(self._files), self._resolver)
+        self._suspects: dict[Function, list[Reach]] = {}
         self._reach: dict[Function, list[Reach]] = {}
 
     def file_of(self, scope: Scope) -> File:
@@ -61,9 +63,7 @@ class Project:
         }
         for module, file in self._files.items():
             for function, tool in find_tools(module, self._resolver, file.tool_decorators):
-                known = tools.get(function)
-                if known is None or _certainty(tool) > _certainty(known):
-                    tools[function] = tool
+                tools[function] = tools.get(function, tool).combined(tool)
         return tools
 
     def has_wrapper(self, function: Function) -> bool:
@@ -75,15 +75,12 @@ class Project:
         for function, tool in self.tools.items():
             tools[self.file_of(function)][function.number] = tool
         has_results = any(gives_result(function, self._resolver) for function in self.tools)
-        is_partly_analysed = not all(file.is_analysed for file in self.files)
-        wanted = {
-            self.file_of(way[-1].callee.function)
-            for tool in self.tools
-            if is_partly_analysed and self.file_of(tool).is_checked
-            for first in self.graph.edges(Bound(tool))
-            for way in self.graph.beneath(first)
-            if way[-1].callee.function.may_drop_failure
-        }
+        nodes: list[Bound] = []
+        if not all(file.is_analysed for file in self.files):
+            nodes = [n for t in self.tools if self.file_of(t).is_checked for n in self._nodes(t)]
+        namesakes = {method for node in set(nodes) for method in self.graph.namesakes(node)}
+        nodes += [node for method in namesakes for node in self._nodes(method)]
+        wanted = {self.file_of(node.function) for node in nodes if node.function.may_drop_failure}
         stale = []
         for module, file in self._files.items():
             calls = result_calls(module, self._resolver) if has_results and file.is_checked else {}
@@ -104,25 +101,44 @@ class Project:
             self._reach[tool] = found
         return self._reach[tool]
 
+    def suspects(self, tool: Function) -> list[Reach]:
+        """Return the swallows that the tool may reach through an object of unknown class.
+
+        A shared name is too little to report a chain on, but enough to hold back a wrapper.
+        """
+        if tool not in self._suspects:
+            methods = {m: None for node in self._nodes(tool) for m in self.graph.namesakes(node)}
+            self._suspects[tool] = [
+                reach
+                for method in methods
+                for reach in self.reach(method)
+                if reach.finding.code in DEFAULT_CODES
+            ]
+        return self._suspects[tool]
+
+    def _nodes(self, tool: Function) -> list[Bound]:
+        """Return the tool and all that it reaches."""
+        ways = (way for first in self.graph.edges(Bound(tool)) for way in self.graph.beneath(first))
+        return list(dict.fromkeys([Bound(tool), *(way[-1].callee for way in ways)]))
+
     def unchecked_beneath(self, tool: Function) -> File | None:
         """Return a file that the tool calls into, and that could not be checked."""
-        ways = (way for first in self.graph.edges(Bound(tool)) for way in self.graph.beneath(first))
-        for function in (tool, *(way[-1].callee.function for way in ways if self._unchecked)):
-            if self.file_of(function) in self._unchecked:
-                return self.file_of(function)
-            for call in function.calls if self._unchecked else ():
-                root = self._resolver.resolve(function, call.reference.partition(".")[0])
-                modules = {
-                    step for s in root if isinstance(s, External) for step in s.name.split(".")
-                }
-                for file in self._unchecked:
-                    if file.report.module is None and file.path.stem in modules:
-                        return file
+        for function in (node.function for node in self._nodes(tool)) if self._unchecked else ():
+            roots = {call.reference.partition(".")[0] for call in function.calls}
+            names = [
+                name for root in roots for name in self._resolver.external_names(function, root)
+            ]
+            modules = {step for name in names for step in name.split(".")}
+            for file in self._unchecked:
+                if file is self.file_of(function) or (
+                    not file.report.module and file.path.stem in modules
+                ):
+                    return file
         return None
 
     @cached_property
-    def _unchecked(self) -> set[File]:
-        return {file for file in self.files if file.is_unchecked}
+    def _unchecked(self) -> list[File]:
+        return [file for file in self.files if file.is_unchecked]
 
     def swallows(self, function: Function) -> list[Finding]:
         return self._swallows.get(function, [])
@@ -155,7 +171,3 @@ class Project:
         for edge in self.graph.edges(way[-1].callee):
             if edge.call.use is Use.RETURNED and handovers:
                 yield from self._nones((*way, edge), handovers - 1)
-
-
-def _certainty(tool: Tool) -> tuple[bool, bool]:
-    return tool.framework is not None, not tool.is_only_ours

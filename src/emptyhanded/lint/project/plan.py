@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from emptyhanded.lint.findings import Finding
-from emptyhanded.lint.index.summary import Function, Scope, Use
+from emptyhanded.lint.index.summary import Class, Function, Scope, Use
 from emptyhanded.lint.project.graph import Edge
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.tool_reaches_swallow import followed
+
+_PASSED_ON = (Use.RETURNED, Use.HANDED)
 
 
 class Safety(Enum):
@@ -72,9 +74,12 @@ class Plan:
             return wrap.by_hand
         if self.project.tools[tool].is_only_ours:
             return ""  # Its callers already get a result object.
-        for edge in self._callers(tool):
-            if edge.call.use is not Use.HANDED:
-                return f"`{edge.caller.qualified_name}` calls it as a plain function"
+        for caller, call, _ in self.callers(tool):
+            # `_arun` may pass on what `_run` gives: our text goes through a second wrapper as is.
+            is_twin = caller.parent is tool.parent and isinstance(tool.parent, Class)
+            if not (is_twin and caller in self.project.tools and call.use in _PASSED_ON):
+                name = f"`{caller.qualified_name}`" if caller.parent else "its module"
+                return f"{name} uses it as a plain function"
         return ""
 
     def exposed(self, function: Function, covered: set[Function]) -> Iterator[Edge]:
@@ -82,7 +87,7 @@ class Plan:
         seen: set[Scope] = {function}
         pending = [function] if function not in covered else []
         while pending:
-            for edge in self._callers(pending.pop()):
+            for edge in self.callers(pending.pop()):
                 caller = edge.caller
                 if caller in seen or caller in covered:
                     continue
@@ -93,7 +98,9 @@ class Plan:
 
     def _lasting_swallow(self, tool: Function) -> str:
         """Name a swallow that no fix removes. Wrapping over it would certify failure as empty."""
-        for _, function, finding, _ in self.project.reach(tool):
+        certain = self.project.reach(tool)
+        for reach in (*certain, *self.project.suspects(tool)):
+            _, function, finding, _ = reach
             assert finding.rewrite is not None
             is_wanted = finding.span in (each.span for each in self.wanted.get(function, ()))
             is_mended = not finding.rewrite.by_hand or finding.rewrite.is_in_helper
@@ -101,9 +108,9 @@ class Plan:
                 function is not tool and function in self.project.tools and self.obstacle(function)
             ):
                 place = f"{self.project.file_of(function).path.name}:{finding.span.start.line}"
-                return (
-                    f"`{function.qualified_name}` still drops a failure ({finding.code} at {place})"
-                )
+                verb = "calls" if any(reach is each for each in certain) else "may call"
+                who = "it" if function is tool else f"it {verb} `{function.qualified_name}`, which"
+                return f"{who} still drops a failure ({finding.code} at {place})"
         unread = self.project.unchecked_beneath(tool)
         return f"it calls into {unread.path.name}, which was not checked" if unread else ""
 
@@ -129,22 +136,31 @@ class Plan:
 
     def is_contained(self, function: Function, covered: set[Function]) -> bool:
         """Whether every known way up from the function ends in a covered tool."""
-        above = [edge.caller for edge in self.exposed(function, covered)]
-        return function in covered or all(
-            isinstance(scope, Function) and scope not in self.project.tools and self._callers(scope)
-            for scope in (function, *above)
+        if function in covered:
+            return True
+        return all(
+            isinstance(scope, Function) and self._is_plain_helper(scope)
+            for scope in (function, *(edge.caller for edge in self.exposed(function, covered)))
         )
+
+    def _is_plain_helper(self, function: Function) -> bool:
+        callers = self.callers(function)
+        # A caller that tries elsewhere when this comes back empty would stop doing so in an outage.
+        has_fallback = any(edge.call.use is Use.FALLEN_BACK_ON for edge in callers)
+        is_called_from_outside = function in self.project.tools or function.is_entry_point
+        return bool(callers) and not (has_fallback or is_called_from_outside)
 
     def is_wrapped(self, tool: Function) -> bool:
         wrap = self.project.file_of(tool).report.wraps.get(tool.number)
         return self.project.has_wrapper(tool) if wrap is None else not wrap.edits
 
     def _is_understood(self, tool: Function) -> bool:
-        """Under an unknown framework `deliver="text"` may change the tool's schema."""
+        """False if the tool may reach a swallow unseen, or `deliver="text"` is only a guess."""
         declared = self.project.tools[tool]
-        return declared.framework is not None or declared.is_only_ours or self.is_wrapped(tool)
+        is_known = declared.framework is not None or declared.is_only_ours
+        return self.is_wrapped(tool) or (is_known and not self.project.suspects(tool))
 
-    def _callers(self, function: Function) -> list[Edge]:
+    def callers(self, function: Function) -> list[Edge]:
         edges = self.project.graph.callers(function)
         return [edge for edge in edges if not _is_test(self.project.file_of(edge.caller).path)]
 

@@ -55,6 +55,8 @@ def refresh(files: Sequence[File]) -> None:
     jobs: dict[File, _Job] = {}
     for file in files:
         try:
+            if file.path.suffix == ".ipynb":  # Its JSON would parse, as one big dict.
+                raise UncheckedError("it is a notebook, and those are not read yet")
             file.data = read(file.path) if file.data is None else file.data
         except UncheckedError as error:
             file.report = FileReport(findings=[unchecked(error)])

@@ -21,7 +21,10 @@ class Editor:
         return self.source.slice(self.fragment.span(node))
 
     def indent_of(self, node: cst.CSTNode) -> str:
-        line = self.source.lines[self.fragment.span(node).start.line - 1].rpartition("\f")[2]
+        return self.indent_at(self.fragment.span(node).start.line)
+
+    def indent_at(self, number: int) -> str:
+        line = self.source.lines[number - 1].rpartition("\f")[2]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def lines_before(self, line: int, lines: Sequence[str]) -> Edit:

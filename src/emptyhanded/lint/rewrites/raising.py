@@ -6,13 +6,24 @@ from emptyhanded.lint.findings import Edit, Rewrite
 from emptyhanded.lint.flow import catching
 from emptyhanded.lint.flow.analysis import Analysis, Failure, Outcome
 from emptyhanded.lint.flow.faults import Fault, Trouble
+from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.rewrites.editor import Editor
 from emptyhanded.lint.syntax import Handler, Loop, Statement, Try, keyword, spell, statements, walk
-from emptyhanded.lint.words import EXIT_STATUS_FIELDS, HTTP_STATUS_FIELDS, field_name
+from emptyhanded.lint.words import (
+    EXIT_STATUS_FIELDS,
+    HTTP_STATUS_FIELDS,
+    field_name,
+    has_word,
+    vocabulary,
+)
 
 _PARTIAL = "only you know whether the rest is of use; if it is, return the failures beside it"
 _IN_LOOP = "the loop may be a retry or a fallback; raise once every attempt has failed"
 _ON_PURPOSE = "a flag chooses between raising and not; make raising the only way, or the default"
+_CLEANUP = "raising would skip the clean-up below; move that into `finally` first"
+_OS_ERRORS = vocabulary("OSError IOError")
+_FILE_READS = vocabulary("open read_text read_bytes listdir scandir iterdir")
+_CLEANUPS = vocabulary("close release unlock disconnect quit shutdown cleanup unlink rmtree")
 _MERGED = "this test also catches a real empty result; give the failure a test of its own"
 
 
@@ -21,7 +32,7 @@ def rewrite(failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
     if isinstance(node, Handler):
         found = _handler(node, failure, analysis, editor)
     elif isinstance(node, cst.With):
-        found = _suppress(node, editor)
+        found = _suppress(node, failure, analysis, editor)
     elif isinstance(node, cst.Finally):
         found = _finally(node, editor)
     else:
@@ -36,8 +47,10 @@ def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Edi
     assert failure.guard is not None and isinstance(failure.guard.node, Try)
     types = [each for each, _ in analysis.caught(handler) if each is not None]
     kept = [each for each in types if catching.is_absence(analysis.context.name_of(each))]
-    if kept and handler.type and failure.outcome is not Outcome.REPORTED:
-        names = ", ".join(map(editor.text, kept))
+    names = ", ".join(map(editor.text, kept))
+    if not names and _OS_ERRORS & {*map(spell, types)} and _reads_file(failure.guard.node):
+        names = "FileNotFoundError"
+    if names and handler.type and failure.outcome is not Outcome.REPORTED:
         return Rewrite("Catch only the true absence", (_narrowed(handler.type, names, editor),))
 
     returns = _returns_within(handler, failure)
@@ -45,6 +58,12 @@ def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Edi
     by_hand = ""
     if falls_out and any(isinstance(frame.owner, Loop) for frame in failure.guard.trail):
         by_hand = _IN_LOOP
+    elif falls_out and _is_followed_by_cleanup(failure):
+        by_hand = _CLEANUP
+    elif any(
+        isinstance(n, cst.If) and catching.mixes_absence_with_failure(n.test) for n in walk(handler)
+    ):
+        by_hand = _MERGED
     elif _raises_on_flag(handler):
         by_hand = _ON_PURPOSE
     body = statements(handler.body)
@@ -55,6 +74,21 @@ def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Edi
     if falls_out:
         edits += _end_with(handler.body, "raise", editor)
     return Rewrite("Raise it again", tuple(edits), by_hand)
+
+
+def _reads_file(node: Try) -> bool:
+    return any(last_name(name) in _FILE_READS for name in _called(node.body))
+
+
+def _is_followed_by_cleanup(failure: Failure) -> bool:
+    """Whether a `close()` or the like comes later, where an exception would skip it."""
+    trail = failure.guard.trail if failure.guard else ()
+    later = [statement for frame in trail for statement in frame.block[frame.position + 1 :]]
+    return any(has_word(last_name(name), _CLEANUPS) for name in _called(*later))
+
+
+def _called(*nodes: cst.CSTNode) -> list[str]:
+    return [spell(node.func) for node in walk(*nodes) if isinstance(node, cst.Call)]
 
 
 def _narrowed(caught: cst.BaseExpression, names: str, editor: Editor) -> Edit:
@@ -137,11 +171,14 @@ def _end_branch_with(node: cst.If, branch: bool, raising: str, editor: Editor) -
     return [editor.lines_after(node, [f"{outer}else:", inner + raising])]
 
 
-def _suppress(node: cst.With, editor: Editor) -> Rewrite:
+def _suppress(node: cst.With, failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
     advice = "Let the exception through"
+    if analysis.context.gives_up_quietly(node):
+        return Rewrite("Use `fail_after`", by_hand="its import depends on the library")
     if len(node.items) == 1 and editor.can_unwrap(node):
-        return Rewrite(advice, tuple(editor.unwrap(node)))
-    return Rewrite(advice, by_hand="take `suppress` out of this `with`")
+        by_hand = _CLEANUP if _is_followed_by_cleanup(failure) else ""
+        return Rewrite(advice, tuple(editor.unwrap(node)), by_hand)
+    return Rewrite(advice, by_hand="this `with` does more than suppress")
 
 
 def _finally(node: cst.Finally, editor: Editor) -> Rewrite:
@@ -157,6 +194,9 @@ def _reply(failure: Failure, fault: Fault, analysis: Analysis, editor: Editor) -
     node = failure.node
     if failure.is_unchecked:
         return _status_check(fault, analysis, editor)
+    if fault.trouble is Trouble.ERROR_FROM_HELPER and fault.reply.helper:
+        advice = f"Test for the error that `{fault.reply.helper.name}` returns, or make it raise"
+        return Rewrite(advice, by_hand="its other callers may rely on getting the error back")
     if fault.trouble is Trouble.NONE_FROM_HELPER and fault.reply.helper:
         advice = f"Make `{fault.reply.helper.name}` raise, in place of returning None"
         return Rewrite(advice, by_hand="the failure is dropped there first", is_in_helper=True)
@@ -164,10 +204,12 @@ def _reply(failure: Failure, fault: Fault, analysis: Analysis, editor: Editor) -
         flag = keyword(fault.reply.node, "return_exceptions")
         edits = [editor.replace(flag, "False")] if flag else []
         return Rewrite("Let `gather` raise", tuple(edits), _PARTIAL)
-    raising = _raise_statement(node, fault, analysis.function.name)
+    raising = _raise_statement(node, fault, analysis)
     branch = failure.lying_exits[0].state.branch
     if not isinstance(node, cst.If) or branch is None:
-        return Rewrite(f"Test for the failure first, and `{raising}`", by_hand="it needs an `if`")
+        return Rewrite(
+            f"Test for the failure first, and `{raising}`", by_hand="there is no `if` to put it in"
+        )
 
     taken = node.body if branch.taken else node.orelse
     returns = _returns_within(taken, failure) if taken else []
@@ -179,10 +221,10 @@ def _reply(failure: Failure, fault: Fault, analysis: Analysis, editor: Editor) -
     return Rewrite("Raise instead", tuple(edits), by_hand if edits else _MERGED)
 
 
-def _raise_statement(node: cst.CSTNode, fault: Fault, function: str) -> str:
+def _raise_statement(node: cst.CSTNode, fault: Fault, analysis: Analysis) -> str:
+    function = analysis.function.name
     if fault.trouble is Trouble.WRONG_TYPE:
         return f'raise TypeError("{function} got a malformed reply")'
-    # The reply's own text is left out: it may hold secrets.
     statuses = HTTP_STATUS_FIELDS | EXIT_STATUS_FIELDS
     parts = list(walk(getattr(node, "test", node)))
     attributes = {part.attr for part in parts if isinstance(part, cst.Attribute)}
@@ -190,6 +232,9 @@ def _raise_statement(node: cst.CSTNode, fault: Fault, function: str) -> str:
         is_plain = all(step.isidentifier() for step in name.split("."))
         if is_plain and field_name(name.rpartition(".")[2]) in statuses - {"getcode"}:
             return f'raise RuntimeError(f"{function} failed with status {{{name}}}")'
+    roots = [p.value for p in parts if isinstance(p, cst.Name) and p not in attributes]
+    if replies := [name for name in roots if name != "self" and name in analysis.function.bindings]:
+        return f'raise RuntimeError(f"{function} failed: {{{replies[0]}!r}}")'
     return f'raise RuntimeError("{function} got an error reply")'
 
 

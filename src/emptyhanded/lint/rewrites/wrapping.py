@@ -46,15 +46,17 @@ def rewrite(subject: Subject, editor: Editor) -> Rewrite:
     ):
         arguments.append(f'deliver="{subject.wanted_delivery}"')
 
-    node = subject.analysis.fragment.node
-    indent, line = editor.indent_of(node), editor.fragment.span(node).start.line
+    # Innermost, except that a retry or a cache has to see the exception before we do.
+    above = subject.needs_exceptions
+    line = function.line if above is None else function.decorators[above].line
+    indent = editor.indent_at(function.line)
     if subject.wrapper is None:
         decorator = f"{package}.tool({', '.join(arguments)})"
         edits = [editor.lines_before(line, [f"{indent}@{decorator}"])]
     else:
         decorator = _completed(subject, subject.wrapper.decorator, arguments, editor)
         start, end = editor.fragment.span(subject.wrapper.decorator)
-        if subject.is_wrapper_above_framework:
+        if subject.is_wrapper_above_framework or subject.is_wrapper_beneath_retry:
             comment = editor.source.lines[end.line - 1][end.column :]
             moved = editor.lines_before(line, [f"{indent}@{decorator}{comment}"])
             edits = [editor.delete_lines(start.line, end.line), moved]
@@ -121,6 +123,10 @@ def _obstacle(subject: Subject, tool: Tool, editor: Editor) -> str:
         mentioned |= {value.maker, *(spell(n).rpartition(".")[2] for n in walk(node))}
     if tool.speaks_protocol or mentioned & _ENVELOPES:
         return "it returns the framework's own envelope; set the error flag there"
+    if function.is_entry_point:
+        return "it also serves as a route, resource or command"
+    if tool.is_shared:
+        return "two frameworks use it, and each needs its own `deliver`"
     if function.is_generator:
         return "it is a generator"
     for option, reason in _OPTIONS_THAT_CONSTRAIN.items():
@@ -128,6 +134,8 @@ def _obstacle(subject: Subject, tool: Tool, editor: Editor) -> str:
             return reason
     if framework is None:
         return ""
+    if framework.name == "Strands" and function.annotation.lower().startswith("dict"):
+        return "it returns the framework's own envelope; set the error flag there"
     outermost = re.match(r"['\"]?(?:\w+\.)*(\w+)", function.annotation)
     if framework.deliver.endswith("mcp") and outermost and outermost[1] not in _PLAIN_TYPES:
         return "it returns a model, whose schema is the server's contract"

@@ -12,6 +12,7 @@ from emptyhanded.lint.flow.faults import Trouble
 from emptyhanded.lint.index.tools import Tool
 from emptyhanded.lint.rules.collections import returns_collection
 from emptyhanded.lint.syntax import keyword, spell, text_of
+from emptyhanded.lint.words import has_word, vocabulary
 
 _TROUBLES = {
     Trouble.HTTP_STATUS: "A bad HTTP status",
@@ -19,8 +20,10 @@ _TROUBLES = {
     Trouble.ERROR_BODY: "An error in the reply",
     Trouble.WRONG_TYPE: "A malformed reply",
     Trouble.GATHERED_EXCEPTION: "A failed task",
+    Trouble.ERROR_FROM_HELPER: "A helper's failure",
     Trouble.NONE_FROM_HELPER: "A helper's failure",
 }
+_RETRY_OR_CACHE = vocabulary("retry retries backoff cache cached memoize circuit breaker")
 _LONGEST_QUOTE = 40
 
 
@@ -72,6 +75,19 @@ class Subject:
         if self.wrapper is None or self.tool is None or self.tool.decorator is None:
             return False
         return self.analysis.fragment.node.decorators.index(self.wrapper) < self.tool.decorator
+
+    @cached_property
+    def needs_exceptions(self) -> int | None:
+        """Return the position of the first retry or cache decorator inside the framework's."""
+        inside = 0 if self.tool is None or self.tool.decorator is None else self.tool.decorator + 1
+        decorators = list(enumerate(self.analysis.function.decorators))[inside:]
+        return next((at for at, call in decorators if has_word(call.reference, _RETRY_OR_CACHE)), None)
+
+    @property
+    def is_wrapper_beneath_retry(self) -> bool:
+        if self.wrapper is None or self.needs_exceptions is None:
+            return False
+        return self.analysis.fragment.node.decorators.index(self.wrapper) > self.needs_exceptions
 
     def failures(self, outcome: Outcome) -> Iterator[Failure]:
         return (f for f in self.analysis.failures if f.outcome is outcome and not f.is_err_result)
