@@ -1,6 +1,12 @@
-"""The `fault` fixture. Every pytest run loads this, so it imports nothing more until it is used."""
+"""The `fault` fixture.
 
-from collections.abc import Generator, Iterator
+Every pytest run loads this, so it imports nothing more until it is used, and asks nothing of pytest
+that an old release lacks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import pytest
@@ -8,31 +14,31 @@ import pytest
 if TYPE_CHECKING:
     from emptyhanded.faults.fixture import FaultFixture
 
-_FIXTURE = pytest.StashKey["FaultFixture"]()
+_in_use: dict[object, FaultFixture] = {}  # By test.
 
 
 @pytest.fixture
-def fault(request: pytest.FixtureRequest) -> Iterator["FaultFixture"]:
+def fault(request: pytest.FixtureRequest) -> Iterator[FaultFixture]:
     """Make I/O fail: `fault("timeout")` for the rest of the test, or `with fault("timeout"):`.
 
     It takes the arguments of `emptyhanded.faults.Fault`. A fault that never fires fails the test.
     """
     from emptyhanded.faults.fixture import FaultFixture
 
-    fixture = request.node.stash[_FIXTURE] = FaultFixture()
-    yield fixture
-    fixture.close()
+    _in_use[request.node] = FaultFixture()
+    yield _in_use[request.node]
+    _in_use.pop(request.node).close()
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
-    # Here rather than at teardown: the test fails instead of passing with an error beside it,
-    # and other fixtures clean up with working I/O.
-    try:
-        result = yield
-    finally:
-        if fixture := item.stash.get(_FIXTURE, None):
-            fixture.close()
-    if fixture and (complaint := fixture.complaint()):
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    # Reached only if the body passed. At teardown, the test would pass with an error beside it.
+    if item in _in_use and (complaint := _in_use[item].complaint()):
         pytest.fail(complaint, pytrace=False)
-    return result
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+    # Reporters, and other fixtures as they clean up, need I/O that works.
+    if item in _in_use and (call.when == "call" or call.excinfo):
+        _in_use[item].close()

@@ -77,8 +77,8 @@ class _Watcher:
         if event == "line":
             self.stretch.rows.append(frame.f_lineno)
             frame.f_trace_lines = len(self.stretch.rows) < _MAX_LINES
-        elif not self.failures or len(trace.returns) >= _MAX_RETURNS:
-            pass
+        elif not self.failures or (not self.stretches and len(trace.returns) >= _MAX_RETURNS):
+            pass  # Room is always kept for the functions that the failure passed through.
         elif event == "exception" and not issubclass(argument[0], _CONTROL_FLOW):
             self.stretch.raised_at = self.stretch.raised_at or frame.f_lineno
             frame.f_trace_lines = True
