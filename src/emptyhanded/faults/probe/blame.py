@@ -6,6 +6,7 @@ import inspect
 import linecache
 import re
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
 from emptyhanded.faults.probe.judge import Judge
@@ -52,6 +53,8 @@ def _saw_failure(returned: Return) -> bool:
 
 
 def _is_response(value: Any) -> bool:
+    if type(value).__module__ == "builtins" or isinstance(value, type):
+        return False
     return any(inspect.getattr_static(value, name, None) is not None for name in _STATUS_ATTRIBUTES)
 
 
@@ -62,7 +65,7 @@ def _is_nothing(value: Any, judge: Judge) -> bool:
 
 def _describe(returned: Return) -> _Drop:
     code, last_row = returned.code, returned.stretches[-1].rows[-1]
-    nodes = _nodes(code.co_filename)
+    nodes = _nodes(code)
     # The latest failure first: a handler that went on to try something else dropped nothing.
     for stretch in reversed(returned.stretches):
         caught = _catching_row(nodes, stretch, code.co_filename) if stretch.raised_at else None
@@ -154,15 +157,19 @@ def _spans(node: ast.AST, row: int) -> bool:
     return getattr(node, "lineno", row + 1) <= row <= (getattr(node, "end_lineno", None) or 0)
 
 
-def _nodes(filename: str) -> list[ast.AST]:
-    linecache.checkcache(filename)
-    return _parsed("".join(linecache.getlines(filename)))
+def _nodes(code: CodeType) -> list[ast.AST]:
+    """Those that begin within the function."""
+    linecache.checkcache(code.co_filename)
+    last = max(row or 0 for _, _, row in code.co_lines())
+    nodes = _parsed("".join(linecache.getlines(code.co_filename)))
+    return [node for row, node in nodes if code.co_firstlineno <= row <= last]
 
 
 @functools.lru_cache(maxsize=32)
-def _parsed(source: str) -> list[ast.AST]:
-    """Outer nodes first."""
+def _parsed(source: str) -> list[tuple[int, ast.AST]]:
+    """Statements and expressions with their lines, the outer ones first."""
     try:
-        return list(ast.walk(ast.parse(source)))
+        nodes: Any = ast.walk(ast.parse(source))
+        return [(node.lineno, node) for node in nodes if hasattr(node, "lineno")]
     except (SyntaxError, ValueError):
         return []  # The file has changed since it was imported.
