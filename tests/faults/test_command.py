@@ -1,8 +1,14 @@
 """`emptyhanded probe`, run as a user runs it."""
 
+import os
 import shlex
+import subprocess
+import sys
 
 import pytest
+
+from emptyhanded.cli.probe_table import table
+from emptyhanded.faults.probe.rows import Row
 
 HTTP = ["timeout", "refused", "http_500", "http_429", "http_401", "malformed_body", "error_body"]
 
@@ -284,3 +290,32 @@ def test_bad_input_is_named(project, arguments, message):
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_table_fits_a_narrow_terminal(monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("NO_COLOR", "1")
+    rows = [Row(tool="search", fault=fault, verdict="swallowed") for fault in HTTP]
+    for columns, cell in [(120, "swallowed"), (70, "X")]:
+        monkeypatch.setenv("COLUMNS", str(columns))
+        lines = list(table(rows))
+        assert lines[1].split() == ["search", *[cell] * len(HTTP)]
+        assert max(map(len, lines)) <= columns
+
+
+def test_a_hung_tool_does_not_outlive_a_killed_probe(project):
+    os.mkfifo(project.folder / "pipe")
+    project.write("""
+        import threading
+
+        def hangs():
+            with open("pipe", "w") as pipe:
+                print("started", file=pipe, flush=True)
+                threading.Event().wait(60)
+                print("outlived it", file=pipe, flush=True)
+    """)
+    command = [sys.executable, "-m", "emptyhanded", "probe", "tools"]
+    with subprocess.Popen(command) as probe, (project.folder / "pipe").open() as pipe:
+        assert pipe.readline() == "started\n"
+        probe.kill()
+        assert pipe.read() == ""

@@ -8,6 +8,7 @@ from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Location, Row
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.project.run import Request, load
+from emptyhanded.lint.project.workspace import collect_rarely
 
 Status = Literal["confirmed", "missed", "unchecked"]
 
@@ -59,6 +60,7 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
     names = {absolute(filename): filename for filename in sorted(filenames)}
     if not names:
         return {}
+    collect_rarely()
     try:
         project = load(Request(list(names)))
     except UsageError:  # noqa: EH101 - each row then says "unchecked", and the verdicts stand
