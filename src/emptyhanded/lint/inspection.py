@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from emptyhanded.lint.findings import Finding, Rewrite, unchecked
-from emptyhanded.lint.flow.analysis import Analysis, Outcome
+from emptyhanded.lint.flow.analysis import Analysis
 from emptyhanded.lint.flow.context import Context
+from emptyhanded.lint.flow.outcomes import Outcome
 from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Function

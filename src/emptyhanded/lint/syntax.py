@@ -157,6 +157,10 @@ def spell(node: cst.CSTNode | None) -> str:
     return "?"
 
 
+def called(*roots: cst.CSTNode) -> list[str]:
+    return [spell(node.func) for node in walk(*roots) if isinstance(node, cst.Call)]
+
+
 def keyword(call: cst.CSTNode, name: str) -> cst.BaseExpression | None:
     arguments = call.args if isinstance(call, cst.Call) else ()
     return next((a.value for a in arguments if a.keyword and a.keyword.value == name), None)

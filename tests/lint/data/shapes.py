@@ -548,3 +548,19 @@ def pages_into_an_object(url):
         results.rows.extend(reply.json()["rows"])
         url = reply.json()["next"]
     return results
+
+
+def value_error_as_a_signal(store):
+    try:
+        return store.fetch_table().rows
+    except ValueError:
+        return []
+
+
+def a_real_alternative(url, inline) -> Attachment:
+    if not inline:
+        return Attachment(url=url)
+    try:
+        return Attachment(data=rq.get(url).raise_for_status().content)
+    except OSError:
+        return Attachment(url=url)

@@ -26,7 +26,8 @@ _ANSWER = re.compile(
     r"NotFound|DoesNotExist|NotExist|NoSuch|No[A-Z]\w*Found|Missing|Exists|Conflict|Duplicate"
     r"|NotADirectory|IsADirectory|Http404|^Empty|Empty$|EmptyData|EmptyResult|No(?!Resp|Cred|Conn|Host|Broker|Valid|Route)[A-Z]|Unknown[A-Z]"
     r"|Import|NotImplemented|NotSupported|Unsupported|NotInstalled|NotRegistered|NotConfigured"
-    r"|^Stop|Interrupt|Exit$|Cancelled|Abort|Disconnect$|^EOF|Warning$|Recursion|Redirect$|Skip"
+    r"|^Stop|Interrupt|Exit$|Cancelled|Closed(OK)?$|Abort|Disconnect$|^EOF|Warning$|Recursion"
+    r"|Redirect$|Skip"
     r"|^(Attribute|Name|Lookup|Index|ZeroDivision|Overflow|Assertion|ProcessLookup)Error$"
 )
 _OPERATIONAL = re.compile(

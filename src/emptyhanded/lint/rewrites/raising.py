@@ -4,11 +4,23 @@ import libcst as cst
 
 from emptyhanded.lint.findings import Edit, Rewrite
 from emptyhanded.lint.flow import catching
-from emptyhanded.lint.flow.analysis import Analysis, Failure, Outcome
+from emptyhanded.lint.flow.analysis import Analysis
+from emptyhanded.lint.flow.evidence import caught_by
 from emptyhanded.lint.flow.faults import Fault, Trouble
+from emptyhanded.lint.flow.outcomes import Failure, Outcome
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.rewrites.editor import Editor
-from emptyhanded.lint.syntax import Handler, Loop, Statement, Try, keyword, spell, statements, walk
+from emptyhanded.lint.syntax import (
+    Handler,
+    Loop,
+    Statement,
+    Try,
+    called,
+    keyword,
+    spell,
+    statements,
+    walk,
+)
 from emptyhanded.lint.words import (
     EXIT_STATUS_FIELDS,
     HTTP_STATUS_FIELDS,
@@ -45,7 +57,7 @@ def rewrite(failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
 
 def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
     assert failure.guard is not None and isinstance(failure.guard.node, Try)
-    types = [each for each, _ in analysis.caught(handler) if each is not None]
+    types = [each for each, _ in caught_by(handler, analysis.context) if each is not None]
     kept = [each for each in types if catching.is_absence(analysis.context.name_of(each))]
     names = ", ".join(map(editor.text, kept))
     if not names and _OS_ERRORS & {*map(spell, types)} and _reads_file(failure.guard.node):
@@ -77,18 +89,14 @@ def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Edi
 
 
 def _reads_file(node: Try) -> bool:
-    return any(last_name(name) in _FILE_READS for name in _called(node.body))
+    return any(last_name(name) in _FILE_READS for name in called(node.body))
 
 
 def _is_followed_by_cleanup(failure: Failure) -> bool:
     """Whether a `close()` or the like comes later, where an exception would skip it."""
     trail = failure.guard.trail if failure.guard else ()
     later = [statement for frame in trail for statement in frame.block[frame.position + 1 :]]
-    return any(has_word(last_name(name), _CLEANUPS) for name in _called(*later))
-
-
-def _called(*nodes: cst.CSTNode) -> list[str]:
-    return [spell(node.func) for node in walk(*nodes) if isinstance(node, cst.Call)]
+    return any(has_word(last_name(name), _CLEANUPS) for name in called(*later))
 
 
 def _narrowed(caught: cst.BaseExpression, names: str, editor: Editor) -> Edit:

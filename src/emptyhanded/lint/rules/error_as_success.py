@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from emptyhanded.lint.flow.analysis import Failure, Outcome
+from emptyhanded.lint.flow.outcomes import Failure, Outcome
 from emptyhanded.lint.rules.subject import Report, Subject
 from emptyhanded.lint.syntax import keyword, spell, text_of, walk
 from emptyhanded.lint.words import field_name

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from emptyhanded.lint.flow.analysis import Outcome
+from emptyhanded.lint.flow.outcomes import Outcome
 from emptyhanded.lint.rules.subject import Report, Subject
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from emptyhanded.lint.flow.analysis import Failure, Outcome
+from emptyhanded.lint.flow.outcomes import Failure, Outcome
 from emptyhanded.lint.flow.values import COLLECTIONS
 from emptyhanded.lint.rules.collections import is_sequence_annotation
 from emptyhanded.lint.rules.subject import Report, Subject

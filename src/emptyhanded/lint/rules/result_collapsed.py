@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from emptyhanded.lint.flow.analysis import Outcome
+from emptyhanded.lint.flow.outcomes import Outcome
 from emptyhanded.lint.rules.subject import Report, Subject
 from emptyhanded.lint.syntax import spell, walk
 

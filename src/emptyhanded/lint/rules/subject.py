@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from emptyhanded.lint.flow.analysis import Analysis, Failure, Outcome
+from emptyhanded.lint.flow.analysis import Analysis
+from emptyhanded.lint.flow.outcomes import Failure, Outcome
 from emptyhanded.lint.flow.faults import Trouble
 from emptyhanded.lint.index.tools import Tool
 from emptyhanded.lint.rules.collections import returns_collection

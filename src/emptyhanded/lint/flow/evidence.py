@@ -1,0 +1,61 @@
+"""How surely a handler catches an outage, and not an answer or a slip in memory."""
+
+import libcst as cst
+
+from emptyhanded.lint.flow.catching import Caught
+from emptyhanded.lint.flow.context import Context
+from emptyhanded.lint.flow.survey import Guard
+from emptyhanded.lint.index.effects import Effect, is_logging
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.syntax import Handler, called, elements, spell
+from emptyhanded.lint.words import has_word, names_computation, vocabulary, words
+
+_ALARMS = ("error", "exception", "critical")
+_PARSING = vocabulary("json loads load read parse decode predict validate")
+
+
+def caught_by(
+    node: Handler | cst.With, context: Context
+) -> list[tuple[cst.BaseExpression | None, Caught]]:
+    """Return each exception type that a handler or `suppress` names, with its class."""
+    if isinstance(node, cst.With):
+        if context.gives_up_quietly(node):
+            return [(None, Caught.OPERATIONAL)]
+        types = context.suppressed(node)
+    elif node.type is None:
+        return [(None, Caught.ANYTHING)]
+    else:
+        types = elements(node.type)
+    return [(each, context.classify_exception(each)) for each in types]
+
+
+def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
+    """Weigh the exception's type together with the code that it guards."""
+    types = caught_by(node, context)
+    caught = max((kind for _, kind in types), default=Caught.ANSWER)
+    effect = max(guard.effect, Effect.LIKELY if guard.decodes_reply else Effect.NONE)
+    logs = [name for name in called(node.body) if is_logging(name)]
+    raises_alarm = any(name.endswith(_ALARMS) for name in logs)
+    if caught is Caught.OPERATIONAL:
+        return Effect.CERTAIN
+    if caught is Caught.ANYTHING:
+        name = context.function.name
+        is_in_memory = names_computation(name) or "extract" in words(name)
+        return (
+            effect if effect > Effect.UNKNOWN or raises_alarm or not is_in_memory else Effect.NONE
+        )
+    if caught is Caught.SPECIFIC:
+        return min(effect, Effect.POSSIBLE) if effect > Effect.UNKNOWN else Effect.NONE
+    if caught is Caught.ANSWER or (caught is Caught.MISSING_KEY and not raises_alarm):
+        return Effect.NONE
+    # A quiet `except ValueError` with nothing to parse is for somebody's way of saying "none".
+    is_plain = all(spell(each) in ("ValueError", "TypeError") for each, _ in types)
+    is_signal = is_plain and not logs and not _parses(guard, context)
+    return Effect.POSSIBLE if effect >= Effect.LIKELY and not is_signal else Effect.NONE
+
+
+def _parses(guard: Guard, context: Context) -> bool:
+    names = called(guard.node.body)
+    helpers = [h for name in names for h in context.resolver.functions(context.function, name)]
+    names += [call.reference for helper in helpers for call in helper.calls]
+    return any(has_word(last_name(name), _PARSING) for name in names)
