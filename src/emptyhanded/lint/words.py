@@ -53,7 +53,8 @@ _READING = vocabulary(
 _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
     "add append save store write put post set update upsert insert create delete remove drop "
-    "move modify clear send publish upload refresh register close start stop init connect"
+    "move modify push clear send publish upload refresh register close start stop init"
+    " connect"
 )
 _COMPUTING = vocabulary(
     "as to from is has parse format convert build make validate normalize serialize deserialize "

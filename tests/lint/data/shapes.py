@@ -564,3 +564,17 @@ def a_real_alternative(url, inline) -> Attachment:
         return Attachment(data=rq.get(url).raise_for_status().content)
     except OSError:
         return Attachment(url=url)
+
+
+def shape_of_a_local_file(path):
+    settings = json.loads(path.read_text())
+    if not isinstance(settings, dict):
+        return {}
+    return settings
+
+
+def write_transcript(store, text) -> Results:
+    try:
+        return Results(path=store.write_text(text))
+    except OSError:
+        return Results()

@@ -177,7 +177,11 @@ class Evaluator:
             parts.append(labelled(key or "", self.value(element.value)))
         found = record(parts) if parts else EMPTY
         # A record of Nones is an empty result. One that holds False may be reporting something.
-        is_blank = found.kind is Kind.FALSY and all(part.literal is not False for part in parts)
+        is_blank = (
+            found.kind is Kind.FALSY
+            and any(part.literal is None for part in parts)
+            and all(part.literal is not False for part in parts)
+        )
         return replace(found, kind=Kind.EMPTY) if is_blank else found
 
     def _comprehension(

@@ -35,17 +35,15 @@ def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
     caught = max((kind for _, kind in types), default=Caught.ANSWER)
     effect = max(guard.effect, Effect.LIKELY if guard.decodes_reply else Effect.NONE)
     logs = [name for name in called(node.body) if is_logging(name)]
-    raises_alarm = any(name.endswith(_ALARMS) for name in logs)
     if caught is Caught.OPERATIONAL:
         return Effect.CERTAIN
     if caught is Caught.ANYTHING:
         name = context.function.name
         is_in_memory = names_computation(name) or "extract" in words(name)
-        return (
-            effect if effect > Effect.UNKNOWN or raises_alarm or not is_in_memory else Effect.NONE
-        )
+        return Effect.NONE if is_in_memory and effect <= Effect.UNKNOWN else effect
     if caught is Caught.SPECIFIC:
         return min(effect, Effect.POSSIBLE) if effect > Effect.UNKNOWN else Effect.NONE
+    raises_alarm = any(name.endswith(_ALARMS) for name in logs)
     if caught is Caught.ANSWER or (caught is Caught.MISSING_KEY and not raises_alarm):
         return Effect.NONE
     # A quiet `except ValueError` with nothing to parse is for somebody's way of saying "none".

@@ -14,12 +14,15 @@ from emptyhanded.lint.flow.values import (
     Value,
 )
 from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.syntax import spell
 from emptyhanded.lint.words import (
     ERROR_FIELDS,
     EXIT_STATUS_FIELDS,
     EXPLICIT_HTTP_FIELDS,
     HTTP_STATUS_FIELDS,
     SUCCESS_FIELDS,
+    has_word,
     vocabulary,
 )
 
@@ -27,6 +30,7 @@ from emptyhanded.lint.words import (
 _ANSWERING_STATUSES = {400, 404, 405, 409, 410, 412, 416, 422}
 _GOOD_STATUSES = vocabulary("ok success succeeded successful")
 _BAD_STATUSES = vocabulary("error failed failure fail")
+_FILE_WORDS = vocabulary("open read load config settings file")
 JSON_CONTAINERS = vocabulary("dict list")
 _MESSAGE_FIELDS = vocabulary("message msg detail details reason")
 
@@ -163,10 +167,15 @@ def possible_faults(reply: Reply, *, helper_returns_none: bool) -> Iterator[Faul
     has_status_word = fields & {"status", "code"} and not reply.compared_with
     if is_remote and (has_status_word or fields & (ERROR_FIELDS | SUCCESS_FIELDS)):
         yield Fault(reply, Trouble.ERROR_BODY)
-    if reply.effect >= Effect.LIKELY:
+    # The shape of a local file is its author's business, and no sign of an outage.
+    if reply.effect >= Effect.LIKELY and not has_word(_name_of(reply), _FILE_WORDS):
         for field in sorted(reply.type_tested):
             yield Fault(reply, Trouble.WRONG_TYPE, field=field)
     if is_remote and is_unguarded and reply.helper and reply.helper.returns_error_dict:
         yield Fault(reply, Trouble.ERROR_FROM_HELPER)
     if helper_returns_none:
         yield Fault(reply, Trouble.NONE_FROM_HELPER)
+
+
+def _name_of(reply: Reply) -> str:
+    return last_name(spell(reply.node).removesuffix(".()"))

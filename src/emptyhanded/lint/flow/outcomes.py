@@ -14,6 +14,7 @@ from emptyhanded.lint.flow.values import Kind, Value
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.syntax import Handler, spell, walk
+from emptyhanded.lint.words import names_write
 
 _RESULT_CLASS = re.compile(r"(Results?|Response|Page|List|Output|Collection|Hits|Matches)$")
 _NOT_A_RESULT = re.compile(
@@ -98,6 +99,8 @@ class Judge:
             return Outcome.REPORTED if state.reacting else None
         if not (value.lost or state.reacting or state.skipped_result):
             return None
+        if value.maker and names_write(self.function.name):
+            return None  # What a command sends back is a receipt, not a finding about data.
         if value.kind is Kind.ABSENCE:
             return Outcome.ABSENCE
         if value.kind is Kind.EMPTY or self._is_default_result(way_out):
