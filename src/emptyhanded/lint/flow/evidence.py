@@ -8,7 +8,7 @@ from emptyhanded.lint.flow.survey import Guard
 from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import Handler, called, elements, spell
-from emptyhanded.lint.words import has_word, names_computation, vocabulary, words
+from emptyhanded.lint.words import has_word, names_computation, names_lookup, vocabulary, words
 
 _ALARMS = ("error", "exception", "critical")
 _PARSING = vocabulary("json loads load read parse decode predict validate")
@@ -37,19 +37,28 @@ def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
     logs = [name for name in called(node.body) if is_logging(name)]
     if caught is Caught.OPERATIONAL:
         return Effect.CERTAIN
+    raises_alarm = any(name.endswith(_ALARMS) for name in logs)
     if caught is Caught.ANYTHING:
-        name = context.function.name
-        is_in_memory = names_computation(name) or "extract" in words(name)
-        return Effect.NONE if is_in_memory and effect <= Effect.UNKNOWN else effect
+        is_expected = effect >= Effect.LIKELY or _expects_outage(guard, context, raises_alarm)
+        return effect if is_expected else Effect.NONE
     if caught is Caught.SPECIFIC:
         return min(effect, Effect.POSSIBLE) if effect > Effect.UNKNOWN else Effect.NONE
-    raises_alarm = any(name.endswith(_ALARMS) for name in logs)
     if caught is Caught.ANSWER or (caught is Caught.MISSING_KEY and not raises_alarm):
         return Effect.NONE
     # A quiet `except ValueError` with nothing to parse is for somebody's way of saying "none".
     is_plain = all(spell(each) in ("ValueError", "TypeError") for each, _ in types)
     is_signal = is_plain and not logs and not _parses(guard, context)
     return Effect.POSSIBLE if effect >= Effect.LIKELY and not is_signal else Effect.NONE
+
+
+def _expects_outage(guard: Guard, context: Context, raises_alarm: bool) -> bool:
+    """Where nothing in the guarded code is plainly I/O, go by the rest of the function."""
+    name = context.function.name
+    if names_computation(name) or "extract" in words(name):
+        return False
+    names = called(guard.node.body)
+    only_delegates = len(names) == 1 and "." not in names[0]
+    return guard.effect > Effect.UNKNOWN or raises_alarm or only_delegates or names_lookup(name)
 
 
 def _parses(guard: Guard, context: Context) -> bool:
