@@ -70,7 +70,10 @@ def _changes(mending: Mending, *, is_preview: bool) -> Iterator[str]:
         yield f"Checked {counted(checked, 'file')} and changed none."
         return
     files = counted(len(mending.originals), "file")
-    swallows, tools = counted(mending.swallows, "swallow"), counted(len(mending.wrapped), "tool")
+    swallows, tools = (
+        counted(mending.raising.total(), "swallow"),
+        counted(len(mending.wrapped), "tool"),
+    )
     verb = "Would change" if is_preview else "Changed"
     yield f"{verb} {files}: {swallows} made to raise, {tools} wrapped."
     if any(b"emptyhanded" not in mending.originals[file] for file, _ in mending.wrapped):

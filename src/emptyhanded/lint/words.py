@@ -12,7 +12,7 @@ _ABSENCE = re.compile(
     r"|\bno such\b|\bnothing (was )?(found|match\w*|to show|here)|\b(0|zero) (results|matches)"
     r"|\b(there (are|is|were|was)|you have|has|found) no\b|\b(is|are) empty\b|\bnone found\b"
     r"|\b(could ?n.t|could not|can.t|cannot|unable to|did ?n.t|did not) (find|locate)\b"
-    r"|^\W*no \w+s\b",
+    r"|^\W*no (?!.*(connect|access|permission|key|credential|token|provided|given|configured))\w",
     re.IGNORECASE,
 )
 _FAILURE = re.compile(

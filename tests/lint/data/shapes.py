@@ -578,3 +578,12 @@ def write_transcript(store, text) -> Results:
         return Results(path=store.write_text(text))
     except OSError:
         return Results()
+
+
+def any_sentence_that_begins_with_no(db, name):
+    try:
+        return str(db.execute("SELECT 1").fetchall())
+    except TimeoutError:
+        return "No connection to the database."
+    except database.Error:  # expect: EH103
+        return f"No customer called {name}."

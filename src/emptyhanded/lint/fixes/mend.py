@@ -5,7 +5,7 @@ it swallows, and a second run finds nothing to do.
 """
 
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -18,6 +18,8 @@ from emptyhanded.lint.project.plan import Plan, Safety
 from emptyhanded.lint.project.workspace import File, refresh
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse
 
+_MAX_REWRITES = 100  # Each takes a round, so this also ends a rewrite that never settles.
+
 Key = tuple[File, int]  # A function, in a form that outlasts edits to its file.
 
 
@@ -25,8 +27,7 @@ Key = tuple[File, int]  # A function, in a form that outlasts edits to its file.
 class Mending:
     project: Project  # As it is after the edits.
     originals: dict[File, bytes] = field(default_factory=dict)  # Of the files that changed.
-    swallows: int = 0
-    raising: dict[Key, None] = field(default_factory=dict)
+    raising: Counter[Key] = field(default_factory=Counter)  # The swallows mended in each.
     wrapped: dict[Key, None] = field(default_factory=dict)
     above: dict[Key, None] = field(default_factory=dict)  # Tools over what now raises.
     refused: dict[File, str] = field(default_factory=dict)
@@ -122,6 +123,8 @@ def _apply(
     by_file: dict[File, dict[Key, Sequence[Edit]]] = defaultdict(dict)
     for key, edits in (*raises.items(), *wraps.items()):
         file = key[0]
+        if mending.raising[key] >= _MAX_REWRITES:
+            mending.refused[file] = f"one function needs more than {_MAX_REWRITES} rewrites"
         # An outer function's edit may move an inner one, which then waits for the next round.
         function = mending.function(key)
         is_clear = not any(_nested(function, mending.function(other)) for other in by_file[file])
@@ -131,8 +134,7 @@ def _apply(
     for file, chosen in by_file.items():
         if chosen and _rewrite(mending, file, [e for edits in chosen.values() for e in edits]):
             changed.append(file)
-            mending.swallows += len(chosen.keys() & raises.keys())
-            mending.raising.update(dict.fromkeys(key for key in chosen if key in raises))
+            mending.raising.update(key for key in chosen if key in raises)
             mending.wrapped.update(dict.fromkeys(key for key in chosen if key in wraps))
     return changed
 

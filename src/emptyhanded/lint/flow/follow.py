@@ -113,10 +113,9 @@ class Follower(Walker):
         if state.reacting and not (spread and item.kind in BLANK):
             if container.kind is Kind.GIVEN and item.kind is Kind.ERROR:
                 return state.setting({REPORTED: ERROR})  # In the caller's own list of errors.
-            if not container.lost and not item.is_data:
-                return state.setting({name: ERROR})  # Such as a list of what was skipped.
-            if name == YIELDED:
-                return state.setting({name: ERROR})  # Whatever it yields now is about the failure.
+            # What is yielded now, or put on a list of its own, is about the failure.
+            if name == YIELDED or not (container.lost or item.is_data):
+                return state.setting({name: ERROR})
             state = state.setting({name: replace(container, lost=False)})  # A stand-in is added.
         return super().add(name, item, state, spread=spread)
 

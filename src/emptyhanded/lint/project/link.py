@@ -94,7 +94,7 @@ class Project:
     def reach(self, tool: Function) -> list[Reach]:
         """Return the unsuppressed swallows in and beneath a tool, of opt-in rules too."""
         if tool not in self._reach:
-            found = [Reach((), tool, finding) for finding in self.swallows(tool)]
+            found = [Reach((), tool, finding) for finding in self.swallows.get(tool, ())]
             for first in self.graph.edges(Bound(tool)):
                 for way in self.graph.beneath(first):
                     found += self._swallows_at(way)
@@ -140,11 +140,8 @@ class Project:
     def _unchecked(self) -> list[File]:
         return [file for file in self.files if file.is_unchecked]
 
-    def swallows(self, function: Function) -> list[Finding]:
-        return self._swallows.get(function, [])
-
     @cached_property
-    def _swallows(self) -> dict[Function, list[Finding]]:
+    def swallows(self) -> dict[Function, list[Finding]]:
         found = defaultdict(list)
         for module, file in self._files.items():
             for finding in file.report.findings:
@@ -155,7 +152,7 @@ class Project:
 
     def _swallows_at(self, way: tuple[Edge, ...]) -> Iterator[Reach]:
         function = way[-1].callee.function
-        yield from (Reach(way, function, finding) for finding in self.swallows(function))
+        yield from (Reach(way, function, finding) for finding in self.swallows.get(function, ()))
         if len(way) == 1 and way[0].call.use is Use.COLLAPSED:
             yield from self._nones(way)
         for edge in self.graph.edges(way[-1].callee):

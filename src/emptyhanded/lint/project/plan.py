@@ -1,5 +1,6 @@
 """Which rewrites may be applied, given who calls what."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
@@ -10,6 +11,7 @@ from emptyhanded.lint.index.summary import Class, Function, Scope, Use
 from emptyhanded.lint.project.graph import Edge
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.tool_reaches_swallow import followed
+from emptyhanded.lint.source import Span
 
 _PASSED_ON = (Use.RETURNED, Use.HANDED)
 
@@ -30,23 +32,24 @@ class Plan:
     @cached_property
     def wanted(self) -> dict[Function, list[Finding]]:
         """The swallows to mend: those selected in the checked files, and collapsed Nones."""
-        found: dict[Function, dict[int, Finding]] = {}
-        for file in self.project.files:
-            module = file.report.module
-            for function in module.functions if module and file.is_checked else ():
-                for finding in self.project.swallows(function):
-                    if finding.code in file.codes:
-                        found.setdefault(function, {})[finding.span.start.line] = finding
-        for tool in self.tools:
-            for reach in self.project.reach(tool) if self._selects(tool, "EH202") else ():
-                if (
-                    followed(self.project, reach)
-                    and self.project.file_of(reach.function).is_checked
-                ):
-                    found.setdefault(reach.function, {})[reach.finding.span.start.line] = (
-                        reach.finding
-                    )
-        return {function: list(by_line.values()) for function, by_line in found.items()}
+        selected = [
+            (function, finding)
+            for function, findings in self.project.swallows.items()
+            for finding in findings
+            if self._selects(function, finding.code)
+        ]
+        selected += [
+            (reach.function, reach.finding)
+            for tool in self.tools
+            if self._selects(tool, "EH202")
+            for reach in self.project.reach(tool)
+            if followed(self.project, reach)
+        ]
+        found: dict[Function, dict[Span, Finding]] = defaultdict(dict)
+        for function, finding in selected:
+            if self.project.file_of(function).is_checked:
+                found[function][finding.span] = finding
+        return {function: list(by_span.values()) for function, by_span in found.items()}
 
     def swallow_safety(self, function: Function, finding: Finding) -> tuple[Safety, str]:
         """Return how safely the swallow can be made to raise, and if only by hand, why."""
