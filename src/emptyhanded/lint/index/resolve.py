@@ -1,8 +1,7 @@
 """What a reference stands for: a definition in the indexed files, or a name from outside."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from emptyhanded.lint.index.summary import Alias, Binding, Class, Function, Import, Module, Scope
 
@@ -10,37 +9,32 @@ _MAX_SYMBOLS = 64
 _MAX_INDIRECTION = 60
 
 
-@dataclass(frozen=True)
-class External:
+class External(NamedTuple):
     """A name from outside the indexed files, spelled as a reference: `httpx.Client.().get`."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class Package:
+class Package(NamedTuple):
     """An importable name among the indexed files. A namespace package has no module."""
 
     location: str
     module: Module | None
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(NamedTuple):
     of: Class
     after: Class | None = None  # For `super()`: look only past this class.
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     """A function, with the class of the object that it was taken from."""
 
     function: Function
     receiver: Class | None = None
 
 
-@dataclass(frozen=True)
-class Many:
+class Many(NamedTuple):
     """A collection of `item`, or with another `step`, an object that holds one by that name."""
 
     item: "Symbol"
@@ -68,8 +62,8 @@ class Resolver:
     def resolve(self, scope: Scope, reference: str, receiver: Class | None = None) -> list[Symbol]:
         """Return all that `reference` may be. `receiver` is the class of `self`, when known."""
         key = (scope, reference, receiver)
-        if key in self._known:
-            return self._known[key]
+        if (known := self._known.get(key)) is not None:
+            return known
         if self._indirection > _MAX_INDIRECTION:
             return []
         self._known[key] = []  # What is defined by itself, like `x = x.next()`, adds nothing.
@@ -120,6 +114,8 @@ class Resolver:
             return []
         current: Scope | None = scope
         while current is not None:
+            if current.parent is None and current is not scope:
+                return self.resolve(current, name)  # One answer serves all of its functions.
             if isinstance(current, Function) and name == current.receiver:
                 assert isinstance(current.parent, Class)
                 cls = receiver or current.parent
@@ -174,6 +170,8 @@ class Resolver:
         return [Instance(receiver or cls, after=cls)] if isinstance(cls, Class) else []
 
     def _take(self, symbols: list[Symbol], step: str) -> list[Symbol]:
+        if len(symbols) < 2:
+            return self._step(symbols[0], step) if symbols else []
         return _flatten(self._step(symbol, step) for symbol in symbols)
 
     def _step(self, symbol: Symbol, step: str) -> list[Symbol]:

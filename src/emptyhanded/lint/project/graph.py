@@ -21,6 +21,7 @@ class CallGraph:
     def __init__(self, modules: Sequence[Module], resolver: Resolver) -> None:
         self._modules = modules
         self._resolver = resolver
+        self._unresolved_names: dict[Bound, set[str]] = {}
         self._edges: dict[Bound, list[Edge]] = {}
 
     def edges(self, node: Bound) -> list[Edge]:
@@ -42,20 +43,31 @@ class CallGraph:
                     seen.add(edge.callee)
                     queue.append((*way, edge))
 
-    def namesakes(self, node: Bound) -> list[Function]:
-        """Return the methods that the function's calls on unknown objects might be, by name."""
-        names = {
-            last_name(call.reference)
-            for call in node.function.calls
-            if "." in call.reference and sounds_remote(call.reference)
-            if all(
-                map(
-                    _is_untyped,
-                    self._resolver.resolve(node.function, call.reference, node.receiver),
-                )
-            )
-        }
+    def closure(self, functions: Iterable[Function]) -> list[Bound]:
+        """Return the functions and all that they reach."""
+        found = list(dict.fromkeys(map(Bound, functions)))
+        seen = set(found)
+        for node in found:
+            fresh = {edge.callee: None for edge in self.edges(node) if edge.callee not in seen}
+            seen.update(fresh)
+            found.extend(fresh)
+        return found
+
+    def namesakes(self, nodes: Iterable[Bound]) -> list[Function]:
+        """Return the methods that these functions' calls on unknown objects might be, by name."""
+        names = {name for node in nodes for name in self._unresolved(node)}
         return [method for name in sorted(names) for method in self._methods.get(name, ())]
+
+    def _unresolved(self, node: Bound) -> set[str]:
+        if node not in self._unresolved_names:
+            function, receiver = node
+            self._unresolved_names[node] = {
+                last_name(reference)
+                for reference, *_ in function.calls
+                if "." in reference and sounds_remote(reference)
+                if all(map(_is_untyped, self._resolver.resolve(function, reference, receiver)))
+            }
+        return self._unresolved_names[node]
 
     @cached_property
     def _methods(self) -> dict[str, list[Function]]:
@@ -85,6 +97,8 @@ class CallGraph:
     def _calls(self, scope: Scope, receiver: Class | None) -> Iterator[Edge]:
         for call in scope.calls:
             symbols = self._resolver.resolve(scope, call.reference, receiver)
+            if len(symbols) == 1 and type(symbols[0]) is External and "()" not in symbols[0].name:
+                continue  # Most calls are to builtins and libraries.
             if call.use is Use.HANDED:
                 symbols = [symbol for symbol in symbols if isinstance(symbol, Bound)]
             callees = [*self._callees(symbols), *self._properties(scope, call, receiver)]

@@ -29,6 +29,7 @@ class ProjectImporter:
             if location.parent not in regular:
                 self._top_level[location.name].append(location)
         self._regular = regular
+        self._children = {(str(p.parent), p.name): each for p, each in self._packages.items()}
         self._found: dict[tuple[Path, str], Package | None] = {}
 
     def top_level(self, importer: Module, level: int, name: str) -> Package | None:
@@ -42,7 +43,7 @@ class ProjectImporter:
         return self._found[folder, name]
 
     def child(self, package: Package, name: str) -> Package | None:
-        return self._packages.get(Path(package.location, name))
+        return self._children.get((package.location, name))
 
     def _nearest(self, folder: Path, name: str) -> Package | None:
         """Prefer what lies beside the importer or above it, then a package elsewhere."""

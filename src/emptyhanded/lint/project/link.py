@@ -77,9 +77,8 @@ class Project:
         has_results = any(gives_result(function, self._resolver) for function in self.tools)
         nodes: list[Bound] = []
         if not all(file.is_analysed for file in self.files):
-            nodes = [n for t in self.tools if self.file_of(t).is_checked for n in self._nodes(t)]
-        namesakes = {method for node in set(nodes) for method in self.graph.namesakes(node)}
-        nodes += [node for method in namesakes for node in self._nodes(method)]
+            nodes = self.graph.closure(t for t in self.tools if self.file_of(t).is_checked)
+            nodes += self.graph.closure(self.graph.namesakes(nodes))
         wanted = {self.file_of(node.function) for node in nodes if node.function.may_drop_failure}
         stale = []
         for module, file in self._files.items():
@@ -107,23 +106,18 @@ class Project:
         A shared name is too little to report a chain on, but enough to hold back a wrapper.
         """
         if tool not in self._suspects:
-            methods = {m: None for node in self._nodes(tool) for m in self.graph.namesakes(node)}
+            namesakes = self.graph.namesakes(self.graph.closure([tool]))
             self._suspects[tool] = [
-                reach
-                for method in methods
-                for reach in self.reach(method)
-                if reach.finding.code in DEFAULT_CODES
+                Reach((), function, finding)
+                for function, _ in self.graph.closure(namesakes)
+                for finding in self.swallows.get(function, ())
+                if finding.code in DEFAULT_CODES
             ]
         return self._suspects[tool]
 
-    def _nodes(self, tool: Function) -> list[Bound]:
-        """Return the tool and all that it reaches."""
-        ways = (way for first in self.graph.edges(Bound(tool)) for way in self.graph.beneath(first))
-        return list(dict.fromkeys([Bound(tool), *(way[-1].callee for way in ways)]))
-
     def unchecked_beneath(self, tool: Function) -> File | None:
         """Return a file that the tool calls into, and that could not be checked."""
-        for function in (node.function for node in self._nodes(tool)) if self._unchecked else ():
+        for function, _ in self.graph.closure([tool]) if self._unchecked else ():
             roots = {call.reference.partition(".")[0] for call in function.calls}
             names = [
                 name for root in roots for name in self._resolver.external_names(function, root)

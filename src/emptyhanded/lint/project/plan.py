@@ -101,8 +101,7 @@ class Plan:
 
     def _lasting_swallow(self, tool: Function) -> str:
         """Name a swallow that no fix removes. Wrapping over it would certify failure as empty."""
-        certain = self.project.reach(tool)
-        for reach in (*certain, *self.project.suspects(tool)):
+        for reach in (*self.project.reach(tool), *self.project.suspects(tool)):
             _, function, finding, _ = reach
             assert finding.rewrite is not None
             is_wanted = finding.span in (each.span for each in self.wanted.get(function, ()))
@@ -111,7 +110,7 @@ class Plan:
                 function is not tool and function in self.project.tools and self.obstacle(function)
             ):
                 place = f"{self.project.file_of(function).path.name}:{finding.span.start.line}"
-                verb = "calls" if any(reach is each for each in certain) else "may call"
+                verb = "calls" if reach.way else "may call"
                 who = "it" if function is tool else f"it {verb} `{function.qualified_name}`, which"
                 return f"{who} still drops a failure ({finding.code} at {place})"
         unread = self.project.unchecked_beneath(tool)
