@@ -175,7 +175,9 @@ workspace._cores = lambda: 2
 workspace.check_source = lambda s, name, *a, **k: os._exit(9) if name == "m05" else check(s, name, *a, **k)
 sys.exit(main(["check", "--statistics"]))
 """
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    run = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
+    )
     assert run.stdout.startswith("11\tEH101\texcept-returns-empty\n 1\tEH001\tunchecked-file\n")
 
 

@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|\{{3,}")
 
 
-def refuse_deep(text: str) -> None:
+def refuse_deep(text: str, limit: int = MAX_DEPTH) -> None:
     """Raise if brackets, operators, adjacent strings or `elif`s chain past the limit."""
     chains = [0]  # For each open bracket, the links since its last comma.
     branches: dict[int, int] = {}  # For each indentation, the length of the current `elif` chain.
@@ -45,7 +45,7 @@ def refuse_deep(text: str) -> None:
         elif spelling in (",", ";") or (spelling == "\n" and len(chains) == 1):
             depth -= chains[-1]
             chains[-1] = 0
-        if depth + extra > MAX_DEPTH:
+        if depth + extra > limit:
             raise UncheckedError(TOO_DEEP, text.count("\n", 0, token.start()) + 1)
 
 

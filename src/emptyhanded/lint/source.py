@@ -16,6 +16,7 @@ from typing import NamedTuple
 MAX_BYTES = 5_000_000
 # libcst's parser recurses in native code, and a few thousand levels crash the process.
 MAX_DEPTH = 500
+_SAFE_DEPTH_ON_3_10 = 10_000  # Its own parser crashes too, where later ones raise.
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -154,6 +155,10 @@ def _parse(text: str) -> ast.Module:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise UncheckedError("it holds a null byte; save it as UTF-8 text", line)
+    if sys.version_info < (3, 11) and len(text) > _SAFE_DEPTH_ON_3_10:
+        from emptyhanded.lint.nesting import refuse_deep
+
+        refuse_deep(text, _SAFE_DEPTH_ON_3_10)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Invalid escapes are another linter's business.

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.newer_syntax import downlevel
 from emptyhanded.lint.source import Position, Source, Span
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -15,22 +16,30 @@ Unused = dict[tuple[int, str], list[Edit]]  # By the scope's number, and the nam
 
 
 def without_leftovers(before: Source, after: Source, file_name: str) -> Source:
-    try:
-        already = _unused(before, file_name).keys()
-        # One at a time, since two may share a statement, and each may leave another unused.
-        while fresh := [
-            edits for key, edits in _unused(after, file_name).items() if key not in already
-        ]:
-            after = after.edited(fresh[0][:1])
-    except SyntaxError:  # noqa: EH105 - newer syntax; a leftover is untidy, but harmless
-        pass
+    already = _unused(before, file_name).keys()
+    # One at a time, since two may share a statement, and each may leave another unused.
+    while fresh := [
+        edits for key, edits in _unused(after, file_name).items() if key not in already
+    ]:
+        after = after.edited(fresh[0][:1])
     return after
 
 
-def _unused(source: Source, file_name: str) -> Unused:
+def _parse(source: Source) -> tuple[ast.Module, set[str]]:
+    """Return the tree, and any names that it may lack because they are in newer syntax."""
+    text = "\n".join(source.lines)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        tree = ast.parse("\n".join(source.lines))
+        try:
+            return ast.parse(text), set()
+        except SyntaxError:
+            older = downlevel(text) or text
+            changed = set(source.lines) - set(older.split("\n"))
+            return ast.parse(older), set(re.findall(r"\w+", " ".join(changed)))
+
+
+def _unused(source: Source, file_name: str) -> Unused:
+    tree, hidden = _parse(source)
     scopes: list[ast.AST] = [tree]
     scopes += sorted(
         (n for n in ast.walk(tree) if isinstance(n, _FUNCTIONS)), key=lambda n: n.lineno
@@ -38,12 +47,12 @@ def _unused(source: Source, file_name: str) -> Unused:
     found: Unused = {}
     # A package's imports are its public names.
     for number, scope in list(enumerate(scopes))[file_name == "__init__.py" :]:
-        used = _used_names(scope)
+        used = _used_names(scope) | hidden
         for block, statement in _statements(scope):
             for name, edit in _removals(source, block, statement, used, is_local=scope is not tree):
                 found.setdefault((number, name), []).append(edit)
             for handler in getattr(statement, "handlers", ()):
-                if handler.name and handler.name not in _used_names(handler):
+                if handler.name and handler.name not in _used_names(handler) | hidden:
                     key = (number, f"{ast.dump(handler.type)} as {handler.name}")
                     found.setdefault(key, []).extend(_without_name(source, handler))
     return {key: edits for key, edits in found.items() if edits}

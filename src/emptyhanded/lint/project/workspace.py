@@ -90,12 +90,14 @@ def _run_in_pool(jobs: Sequence[_Job]) -> list[FileReport]:
 
     batches = list(_batches(jobs))
     try:
-        pool = ProcessPoolExecutor(min(_cores(), len(batches), 61), initializer=_start_worker)
+        pool = ProcessPoolExecutor(
+            min(_cores(), len(batches), 61), initializer=_start_worker, initargs=(batches,)
+        )
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
         return _run(jobs)
     reports: list[FileReport] = []
     try:
-        for batch in pool.map(_run, batches):
+        for batch in pool.map(_run_batch, range(len(batches))):
             reports += batch
     except BrokenExecutor:
         reports += _after_crash(jobs[len(reports) :])
@@ -126,7 +128,17 @@ def _batches(jobs: Sequence[_Job]) -> Iterator[list[_Job]]:
         yield batch
 
 
-def _start_worker() -> None:
+# Workers get all batches at the start, and each task is only a number: on Python 3.10 a pool hangs
+# if a worker dies while a large task is being sent.
+_batches_of_worker: list[list[_Job]] = []
+
+
+def _run_batch(number: int) -> list[FileReport]:
+    return _run(_batches_of_worker[number])
+
+
+def _start_worker(batches: list[list[_Job]]) -> None:
+    _batches_of_worker[:] = batches
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
     gc.freeze()
     collect_rarely()
