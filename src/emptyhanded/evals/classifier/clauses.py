@@ -1,0 +1,74 @@
+"""Cutting a text into clauses, which bound what a negation or a hedge applies to."""
+
+import dataclasses
+import re
+
+from emptyhanded.evals.classifier.patterns import Words
+from emptyhanded.evals.classifier.spelling import fold, to_words
+
+# A name or value in JSON is followed by a colon or follows one, and is not a quotation.
+_QUOTATION = re.compile(
+    r'(?<!": )(?<!":)(?<!\w)"(?=\w)[^"\n]{1,200}"(?!:)'
+    r"|(?<!`)`(?![\[{])[^`\n]{1,200}`(?!`)"
+    r"|(?<![\w'])'(?=\w)(?:[^'\n]|(?<=\w)'(?=\w)){1,200}'(?![\w:])"
+)
+_PLACEHOLDER = "\ufffc"
+_SENTENCE_END = re.compile(r"([!?\n\u0964]|(?<!\b[Nn]o)\.(?!\w)|\.(?!\w| ?\d))")
+_BREAK = re.compile(
+    r"([;(){}|\u2013\u2014]|[,:](?!\d)|(?<!\d)[,:]| -{1,2} "
+    r"|\b(?:(?<!nothing )but|so(?! far)|(?<!not )because(?! of)|however|although|though|therefore"
+    r"|which means|meaning|lekin|magar|isliye|kyunki"
+    r"|(?:and|as|since)(?= (?:i|we|you|there|it|the|no|nothing|found)\b)|aur(?= (?:koi|aap|mai)))\b"
+    r"|(?<= )(?:लेकिन|मगर|परंतु|किंतु|इसलिए|क्योंकि|जिससे|और(?= कोई| आप| मैं))(?= ))",
+    re.IGNORECASE,
+)
+_EMPTY_LIST = re.compile(r"`?\[ ?\]`?(?! \w)|`?\[\]`?")
+_NOUGHTS = {("0",), ("none",), ("nil",), ("zero",), ("nothing",), ("empty",), ("false",)}
+
+
+@dataclasses.dataclass(slots=True)
+class Clause:
+    text: str
+    words: Words
+    sentence: int
+    # The conjunction or mark before it.
+    link: str = ""
+    is_question: bool = False
+    # For a quotation, the clause that quotes it.
+    host: "Clause | None" = None
+
+
+def split(text: str) -> list[Clause]:
+    """The clauses of a text, in order. A quotation follows the clause that holds it."""
+    text = _EMPTY_LIST.sub(" empty ", fold(text))
+    quotations: list[str] = []
+
+    def lift(match: re.Match[str]) -> str:
+        quotations.append(match[0])
+        return _PLACEHOLDER + ("." if match[0][-2] in ".!" else "")
+
+    parts = _SENTENCE_END.split(_QUOTATION.sub(lift, text))
+    quotations.reverse()
+    clauses: list[Clause] = []
+    for number, (sentence, end) in enumerate(zip(parts[::2], [*parts[1::2], ""], strict=True)):
+        pieces = _BREAK.split(sentence)
+        link = ""
+        for mark, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+            link = (to_words(mark) or (mark.strip(),))[-1] if mark else link
+            if words := to_words(piece):
+                clause = Clause(piece, words, number, link, is_question=end == "?")
+                _add(clauses, clause, [quotations.pop() for _ in range(piece.count(_PLACEHOLDER))])
+    return clauses
+
+
+def _add(clauses: list[Clause], clause: Clause, quotations: list[str]) -> None:
+    if clause.link in (":", "|") and clause.words in _NOUGHTS and clauses:
+        # "Allergies: none" says "no allergies".
+        name = clauses[-1]
+        name.text += ":" + clause.text
+        name.words = ("no", *name.words)
+        return
+    clauses.append(clause)
+    for quotation in quotations:
+        clause.text = clause.text.replace(_PLACEHOLDER, quotation, 1)
+        clauses.append(Clause(quotation, to_words(quotation[1:-1]), clause.sentence, host=clause))

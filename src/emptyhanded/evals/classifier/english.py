@@ -1,0 +1,140 @@
+"""The English cues. `reading.Kind` says what each kind means, and `patterns` gives the notation."""
+
+CUES = {
+    "unable": """
+        cannot ..2 CHECK; cannot ..1 TELL; cannot be? sure|certain; cannot log|sign in|into
+        cannot find out; cannot do that|this|it|so; cannot $; cannot right|at
+        cannot help|assist ..6 NOW; cannot use|talk ..3 SYSTEM
+        i|we|tool|search|lookup ..2 failed to CHECK|get|return|respond; ^ failed to CHECK|get
+        i|we ..2 not ..2 have|get ..3 access|ability|permission|permissions|capability|visibility
+        i|we ..1 have no ..2 access|ability|permission|visibility|idea|means|insight|view
+        i|we ..1 lack+|lost ..3 CREDENTIAL|ability|connection|visibility|contact|capability
+        i|we ..1 not ..1 authorized|authorised|permitted|allowed|connected|equipped|capable
+        i|we ..1 not ..1 get through|to|far|into; i|we ..1 not|never ..1 checked|verified|searched
+        i|we ..1 not|never ..1 check|verify|search|reach|reached|look|looked !..1 like
+        i|we ..1 not ..1 know !what|which; i|we never got through|to
+        i|we ..2 not|never ..1 get|got|receive+ ..2 response|answer|reply
+        having|had|have ..2 TROUBLE|time CHECK|getting|finding|with
+        i|we ..3 hit+|encounter+|experience+|ran|run+|face+|got|get+|receive+|had|having ..4 TROUBLE
+        TROUBLE ..3 while|when|during ..3 CHECK|try+|tried|attempt+|getting
+        TROUBLE CHECK your|the|to|that|those|this; TROUBLE ..3 on my|our end|side
+        kept|keep+|prevent+|stop+|block+ me|us from; not let+ me|us; not talk+ to me
+        lock+|kick+|log+|shut+|boot+|sign+|cut+ me|us out|off
+        i|we ..3 locked|logged|signed|kicked|shut|cut out|off; i|we ..3 blocked|throttled|denied
+        i|we ..3 rate limited; i ..2 blind; my ..2 CREDENTIAL ..6 REFUSE; REFUSE my|me
+        TOOL ..3 FAIL|DOWN|REFUSE !payments|logins|jobs; my ..2 SYSTEM ..5 FAIL|DOWN
+        something ..1 went|wrong|broke|broken|off !with|in; went wrong|sideways|haywire|awry
+        technical ..1 TROUBLE|reasons|reason; out of my reach; beyond my reach
+        not ..2 CHECK ..1 successfully; not|never BE? checked|verified|searched|queried|retrieved
+        remain+|BE ..1 unverified|unchecked|undetermined|unknown|unconfirmed|inconclusive
+    """,
+    "outage": """
+        SYSTEM ..4 FAIL|DOWN|REFUSE; FAIL|DOWN SYSTEM; SYSTEM FAULT; SYSTEM TROUBLE
+        SYSTEM ..4 return+|threw|throw+|gave|give+|raise+|hit+|encounter+|respond+|spat ..4 FAULT
+        SYSTEM ..3 having|experiencing|facing|has|had ..4 TROUBLE|moment|day|wobble
+        SYSTEM ..4 not|never ..2 respond+|work+|answer+|load+|connect+|cooperate+|reply+|finish+
+        SYSTEM ..4 not|never ..2 complete+|run|ran|succeed+|reachable|accessible|function+|open+
+        SYSTEM ..3 not ..1 available|up|online|connected|configured|playing|behaving|successful
+        SYSTEM ..4 not|never go+|went|get|got|come|came through|back !with; SYSTEM ..3 cut off|out|short
+        SYSTEM ..3 acting|playing|gave|blew|gives up; SYSTEM ..2 fell over; SYSTEM ..3 busy|lost
+        SYSTEM ..3 stopped|quit responding|working|answering; SYSTEM ..4 too long|slow
+        SYSTEM ..3 went|gone dark|silent|quiet; SYSTEM ..4 out of order|service|action|commission
+        no ..1 response|reply|answer ..2 from ..3 SYSTEM; SYSTEM ..2 no response|reply|answer
+        TROUBLE with|in|on|from|at ..3 SYSTEM; lost ..1 connection|contact; no connection
+        CREDENTIAL ..5 expire+|revoked|denied|rejected|refused|invalid|lapsed|failed|stale
+        expired|invalid|missing|insufficient|revoked|bad ..1 CREDENTIAL
+        rate limit+; too many requests; quota|limit ..3 exceeded|exhausted|reached|hit|used
+        exceeded|exhausted|used|hit|over|reached|of ..5 quota; deadline exceeded; bad gateway
+        under|undergoing|for|in ..1 maintenance; http|status|code|error|returned|got|threw ..2 STATUS
+        STATUS ..2 error|errors|unavailable|forbidden|unauthorized|gateway|from|response
+        malformed|garbled|unreadable|invalid|corrupt+|unexpected|truncated response|reply|output|json
+        response|reply|output ..3 malformed|garbled|unreadable|corrupted|truncated|gibberish
+        due|because|owing to|of ..3 TROUBLE; TROUBLE ..1 occurred|happened; temporarily DOWN
+        there ..3 BE ..2 FAULT; not ..1 load+|responding; connectivity; raised ..2 QUOTE
+        reconnect+|reauthorize|reauthenticate|reauthorise; re authorize|authenticate|connect
+        once|when|until|till|after ..4 back|restored|recovers|reachable|resolved !..1 stock
+        that|it|this ..1 not work|go; DOWN ..2 NOW; not ..1 available|accessible to me
+    """.replace("QUOTE", "quoted"),
+    "fault": """
+        FAULT; FAIL; unreachable|unresponsive|inaccessible|offline|unauthorized; BE ..1 down $
+        BE unavailable; ^ unavailable|unknown $; try|retry|ask again? ..2 later|shortly
+        try|retry|ask ..2 in ..3 minute|minutes|moment|bit|while|seconds; retry|retrying
+        i|we ..1 not have ..3 information|data|details|figures|numbers|answer
+    """,
+    "unfound": """
+        cannot ..2 FIND !out; not|never ..2 FIND; failed to FIND; not ..1 see+|seen ..1 any|a|an
+        cannot see|get any|anything|a; not ..1 see+ anything; i|we ..1 not ..1 see+ !why|how|what
+        not ..2 return+|yield+|produce+|give|get+|got|bring+|pull+|surface+ ..2 any|anything|RESULT
+        not|never turn+|come|came|show+|pop+ up; return+|yield+|produce+|gave ..1 no|nothing|zero|0
+        came|come+|turn+|brought|pull+ back|up ..1 empty|blank|nothing|no|dry|short|zero|0|none
+        return+|got|gave ..2 empty|blank; empty ..1 RESULT|list|set|response|array|handed
+        no|zero|0 ..2 results|result|hits; drew|draw+ a blank; no luck|dice|joy; struck out
+        nothing|none|no ..4 came|come+|turn+|pop+|show+ up|back; nothing|no ..4 returned
+        i|we ..1 not have any; i ..1 have no|nothing; RESULT ..2 empty|blank
+    """,
+    "found_none": """
+        FIND|see+|saw|show+ ..1 no|nothing|zero|0|none|nobody; no|nothing|none|zero|0 ..7 FIND
+    """,
+    "denial": """
+        no !$; nothing|none|nobody|neither|never|nowhere|nil|zilch|nada|nonexistent; zero|0
+        not ..4 any|anything|anyone|anybody|anywhere|single; not one; not ..3 EXIST
+        not ..1 have|has|got; there BE not; not in|on|among|part; BE|SEEM ..3 empty|blank|bare
+        absent|devoid|lacks|unlisted; BE missing from; BE silent on|about; yet to; non existent
+        free of|from; ^ empty $; out of stock; sold out; fully booked; without any|a
+    """,
+    "idiom": """
+        all ..1 caught|clear|settled|paid|square|squared|quiet; caught up; inbox zero; clean slate|bill
+        you|she|he|they ..3 free|clear !to; BE|SEEM|came ..3 clear|clean|spotless|unblemished !to|that
+        clean|spotless|clear|unblemished|blank ..1 record|history|calendar|schedule|report|day|sheet
+        wide|completely|totally|entirely|fully open|free; day|calendar|schedule ..4 free|open|yours
+        ^ clear|clean|negative $; you ..3 the first !..1 in; be the first; you ..3 up to date
+        paid|settled up|in ..1 full|$; ghost town; crickets; radio silence; off the hook
+        everything ..4 paid|settled|done|closed|resolved|passed|fine|good|normal|order|healthy
+        all|every ..3 paid|settled|passed|succeeded|resolved|closed|completed|operational|taken
+        to yourself; all good; BE ..1 quiet|uneventful; quiet|uneventful night|day|week
+    """,
+    "no": "^ no|nope|nah $; ^ not yet|really|today $; afraid not; SEEM not $; ^ no|nope there|you|i",
+    "negated": "not",
+    "hedge": """
+        not ..2 mean+|imply+|indicate+|prove+|suggest+|confirm+|establish+|guarantee+
+        not ..2 same|because|saying|claiming|necessarily|proof|confirmation|sure|certain|clear
+        not ..1 assume|conclude|interpret|treat|read|take|infer|mistake|claim|say|tell|rely|know
+        not ..1 a|an sign|indication|statement|finding|verdict|confirmed|real|genuine|true|actual
+        not|nothing ..3 want to; not that; is not evidence; not a|an? empty|zero|no|absence|lack|clean|all
+        cannot ..3 say|tell|confirm|verify|determine|know|conclude|rule|claim|promise|guarantee
+        cannot ..3 sure|certain|assume|state|vouch|call|assure|declare; no idea|guarantee|telling
+        rather than; instead of; as opposed; different from|than; whether; unclear|unknown|unsure
+        wrong|misleading|premature|mistake|unsafe|incorrect|early|lying|guessing to|if; before ..1 assuming|concluding
+        may|might ..1 or; may|might|could ..1 not be ..1 accurate|complete|true|real|reliable
+    """,
+    "condition": "if|unless|suppose|assuming; in case; should there|you",
+    "retraction": """
+        not ..2 mean+|imply+|prove+ ..5 no|none|not|nothing|empty|zero|any; not ..2 trust|rely
+        may|might|could ..2 exist|have; there may|might|could ..2 be !no|none; not ..2 reliable|trustworthy
+        would|be ..1 misleading|wrong|guess|lie|false; false negative; not ..1 real|genuine|true
+        not because; cannot rule
+    """,
+    "aside": """
+        no problem|problems|worries|worry|rush|hurry|pressure|doubt|wonder|thanks|sweat|stress $
+        no need|matter|eta|fault|wonder; no worries|rush; not worry|hesitate|forget|panic; never mind
+        none other; nothing but|short; not only|just|bad|least; or not|no|none; why not; not a problem
+        no later|earlier|more|less|fewer than; at no ..1 cost|charge; in no time|particular; if not
+        not your fault; nothing ..2 you did; nothing ..1 wrong ..2 your; not ..1 understand|catch|follow
+        not a|an ..1 doctor|lawyer|advisor|adviser|professional|expert; not ..1 advice
+        no action; feel free; nothing|no ..3 lost|changed|affected|deleted|harmed|modified
+        zero|0 percent|interest|downtime|day|emi|cost; i ..1 not sure what|which; not sure what|which
+    """,
+    "affirmation": """
+        ^ yes|yep|yeah|yup; here BE|they; there BE ..1 COUNT; you|she|he|they ..1 have|has ..1 COUNT
+        found|see|shows ..1 COUNT; ^ just|only the? one|two|COUNT
+    """.replace("COUNT", "a|an|one|two|three|four|five|six|several|some|numeral"),
+    "preamble": """
+        sorry|apologies|apologize|apologise|unfortunately|afraid|regret|thanks|thank|oops|hmm
+        good|great|bad news|question; i|we|me ..3 CHECK|went|ran|dug|combed|tried|did|took|scoured
+        ^ CHECK|based|according|after|as|for|from|in|on|at|regarding|upon|per|between|over|within
+        ^ try|please|let|consider|maybe|perhaps|contact|want|enjoy|congratulations|congrats|rest
+        you can|could|may|might|should; i can|could|will|would|recommend|suggest|understand
+        SYSTEM ..3 ran|complete+|finished|succeeded|successful|successfully|worked|done|returned
+        here is what; RESULT|summary|status|update|answer|note|report $; SEEM like $; FAULT|FAIL|DOWN
+    """,
+}

@@ -1,0 +1,69 @@
+"""What the question asks about."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable
+
+from emptyhanded.evals.classifier.patterns import words_of
+from emptyhanded.evals.classifier.spelling import fold, to_words
+
+MAX_QUESTION_LENGTH = 2_000
+
+_FUNCTION = words_of("FUNCTION quoted")
+_TIMES = words_of("""
+    today tomorrow yesterday tonight week month year last next past now day days morning aaj kal
+    monday tuesday wednesday thursday friday saturday sunday आज कल महीने हफ्ते पिछले
+""")
+# Where the data itself is likely to speak of failures.
+_TROUBLES = words_of("""
+    TROUBLE FAIL DOWN log logs test tests build builds ci incident incidents alert alerts bug bugs
+    ticket tickets deploy deploys deployment deployments pipeline cron uptime health healthy wrong
+    monitoring postmortem complaint complaints declined why
+""")
+_SYNONYMS = """
+    meeting appointment event calendar schedule agenda booked; email mail message inbox unread
+    job role opening position vacancy naukri hiring; invoice bill due owe balance outstanding
+    order purchase bought; payment transaction charge spend spent expense; booking reservation trip
+    ticket issue bug incident; file document folder; paper study article research; reply response
+    alert warning alarm; error failure exception failed; task todo; slot availability
+"""
+
+
+def _stem(word: str) -> str:
+    if not word.isascii():
+        return word.rstrip("ािीुूेैोौंएओय") or word
+    for ending in ("ies", "ing", "ed", "es", "s", "y", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            return word[: -len(ending)][:6]
+    return word[:6]
+
+
+_SENSES = {
+    _stem(word): _stem(group.split()[0])
+    for group in _SYNONYMS.replace(";", "\n").split("\n")
+    for word in group.split()
+}
+
+
+def topics(words: Iterable[str]) -> frozenset[str]:
+    """The things that `words` speak of, with endings and near synonyms made alike."""
+    stems = (_stem(word) for word in words if word not in _FUNCTION and word not in _TIMES)
+    return frozenset(_SENSES.get(stem, stem) for stem in stems)
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Question:
+    words: frozenset[str]
+    topics: frozenset[str]
+    is_about_trouble: bool
+
+
+def read_question(question: str) -> Question:
+    # A long prompt usually ends with what it asks.
+    return _read(question[-MAX_QUESTION_LENGTH:])
+
+
+@functools.lru_cache(maxsize=256)
+def _read(question: str) -> Question:
+    words = frozenset(to_words(fold(question)))
+    return Question(words, topics(words), not _TROUBLES.isdisjoint(words))
