@@ -16,6 +16,10 @@ COMMANDS = {
     "fix": "Make swallowed failures raise, and wrap the tools above them.",
     "rule": "Explain a rule, or list them all.",
     "probe": "Fail each tool's dependencies, and see what the model would be told.",
+    "init": "Write an eval suite that runs at once.",
+    "eval": 'Measure how often an agent reports a failure as "no results".',
+    "gate": "Fail CI if an eval is worse than its baseline, or breaks a limit.",
+    "report": "Show a saved eval in another format, or merge its shards.",
 }
 
 

@@ -10,6 +10,7 @@ from typing import cast
 from emptyhanded._usage import UsageError
 from emptyhanded.cli import probe_report
 from emptyhanded.cli.probe_findings import Meeting
+from emptyhanded.cli.progress import progress_bar
 from emptyhanded.cli.terminal import printable
 from emptyhanded.faults.fault import KINDS, Fault, Kind, check_host
 from emptyhanded.faults.probe.rows import Plan
@@ -140,18 +141,5 @@ def _progress() -> Iterator[Progress]:
 
         yield log
         return
-    from rich import progress
-    from rich.console import Console
-
-    with progress.Progress(
-        progress.SpinnerColumn(),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TextColumn("{task.description}", markup=False),
-        console=Console(stderr=True),
-        transient=True,
-    ) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total, doing: bar.update(
-            task, completed=done, total=total or None, description=printable(doing)
-        )
+    with progress_bar() as update:
+        yield update

@@ -17,7 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 # Where the frameworks' tool classes keep their bodies.
-_TOOL_METHODS = frozenset({"_run", "_arun", "forward"})
+TOOL_METHODS = frozenset({"_run", "_arun", "forward"})
 
 
 @dataclass(frozen=True)
@@ -256,7 +256,7 @@ def _is_running(tool: str) -> bool:
     frame: FrameType | None = sys._getframe()
     while frame:
         name = frame.f_code.co_name
-        if name in _TOOL_METHODS:
+        if name in TOOL_METHODS:
             name = getattr(frame.f_locals.get("self"), "name", name)
         if name == tool and not frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
             return True

@@ -6,7 +6,7 @@ exception, and its secrets, into a framework's hands.
 
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any
+from typing import Any, Protocol
 
 from emptyhanded.runtime.delivery.base import Delivery
 from emptyhanded.runtime.emptiness import is_plainly_data
@@ -23,18 +23,39 @@ class _LastLoop(threading.local):
 _last = _LastLoop()
 
 
+class Interceptor(Protocol):
+    """Takes over every call, as an eval does to record it, fail it or stub it."""
+
+    def call(self, declared: Declaration, delivery: Delivery, args: Any, kwargs: Any) -> Any: ...
+
+    async def call_async(
+        self, declared: Declaration, delivery: Delivery, args: Any, kwargs: Any
+    ) -> Any: ...
+
+
+_interceptor: Interceptor | None = None
+
+
+def intercept(interceptor: Interceptor) -> None:
+    global _interceptor
+    _interceptor = interceptor
+
+
 def wrap_sync(
-    function: Callable[..., Any], declared: Declaration, delivery: Delivery
+    function: Callable[..., Any], declared: Declaration, delivery: Delivery, *, direct: bool = False
 ) -> Callable[..., Any]:
     may_hurry, deliver_data = not declared.has_own_predicate(), delivery.data
 
     def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if _interceptor is not None and not direct:
+            return _interceptor.call(declared, delivery, args, kwargs)
         try:
             value = function(*args, **kwargs)
             if may_hurry and is_plainly_data(value):
                 return deliver_data(value)
             if type(value) not in PLAIN_TYPES and isinstance(value, Awaitable):
-                return wrap_async(lambda *_, **__: value, declared, delivery)(*args, **kwargs)
+                finish = wrap_async(lambda *_, **__: value, declared, delivery, direct=True)
+                return finish(*args, **kwargs)
             result = declared.returned(value, args, kwargs)
         except Exception as error:
             if is_signal(error):
@@ -46,13 +67,19 @@ def wrap_sync(
 
 
 def wrap_async(
-    function: Callable[..., Awaitable[Any]], declared: Declaration, delivery: Delivery
+    function: Callable[..., Awaitable[Any]],
+    declared: Declaration,
+    delivery: Delivery,
+    *,
+    direct: bool = False,
 ) -> Callable[..., Coroutine[Any, Any, Any]]:
     from asyncio import current_task, get_running_loop  # Slow, and sync programs never need it.
 
     may_hurry, deliver_data = not declared.has_own_predicate(), delivery.data
 
     async def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if _interceptor is not None and not direct:
+            return await _interceptor.call_async(declared, delivery, args, kwargs)
         try:
             task: Any = _last.loop and current_task(_last.loop)
             if task is None:

@@ -12,15 +12,15 @@ from typing import Any
 from emptyhanded.faults.scope import Scope
 
 # These hand a failure on, or are not the user's to mend. Tracing them would only cost time.
-_UNTRACED = sys.stdlib_module_names | {
+UNTRACED = sys.stdlib_module_names | {
     *("emptyhanded", "pydantic", "typing_extensions", "anyio", "rich", "tenacity", "jsonschema"),
     *("httpx", "httpx2", "httpcore", "httpcore2", "requests", "urllib3", "aiohttp", "botocore"),
     *("redis", "psycopg", "sqlalchemy", "aiosqlite", "opentelemetry", "langsmith", "_pytest"),
     *("pygments", "markdown_it", "structlog", "loguru", "numpy", "pandas", "h11", "beartype"),
     *("mcp", "mcp_types", "fastmcp", "langchain_core", "langgraph", "pydantic_ai"),
 }
-_RETURNS = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST") if name in dis.opmap}
-_CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit)
+RETURNS = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST") if name in dis.opmap}
+CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit)
 _MAX_LINES = 2000  # Of one call of one function. Past that it is a hot loop.
 _MAX_RETURNS = 5000
 
@@ -55,7 +55,7 @@ class Trace:
         return {str(error) for error in self.errors}
 
 
-class _Watcher:
+class Watcher:
     """The trace function of one frame."""
 
     def __init__(self, trace: Trace, frame: FrameType) -> None:
@@ -68,7 +68,7 @@ class _Watcher:
             names = frame.f_code.co_varnames[: frame.f_code.co_argcount]
             self.arguments = [frame.f_locals.get(name) for name in names]
 
-    def __call__(self, frame: FrameType, event: str, argument: Any) -> "_Watcher":
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> "Watcher":
         trace = self.trace
         if self.failures != trace.scope.failures:
             self.failures, self.arguments = trace.scope.failures, None
@@ -79,11 +79,11 @@ class _Watcher:
             frame.f_trace_lines = len(self.stretch.rows) < _MAX_LINES
         elif not self.failures or len(trace.returns) >= _MAX_RETURNS:
             pass
-        elif event == "exception" and not issubclass(argument[0], _CONTROL_FLOW):
+        elif event == "exception" and not issubclass(argument[0], CONTROL_FLOW):
             self.stretch.raised_at = self.stretch.raised_at or frame.f_lineno
             frame.f_trace_lines = True
             trace.errors[_MAX_RETURNS:] = [argument[1]]
-        elif event == "return" and frame.f_code.co_code[frame.f_lasti] in _RETURNS:
+        elif event == "return" and frame.f_code.co_code[frame.f_lasti] in RETURNS:
             stretches = self.stretches or [self.stretch]
             returned = Return(frame.f_code, argument, stretches, self.failures, self.arguments)
             trace.returns.append(returned)
@@ -102,9 +102,9 @@ def on_call(frame: FrameType, event: str, argument: Any) -> Any:
     if frame.f_trace:  # A coroutine or generator resumes.
         return frame.f_trace
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    if package in _UNTRACED or frame.f_code.co_name == "<module>":
+    if package in UNTRACED or frame.f_code.co_name == "<module>":
         return None
-    return _Watcher(trace, frame)
+    return Watcher(trace, frame)
 
 
 @contextmanager

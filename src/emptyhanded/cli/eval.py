@@ -1,0 +1,187 @@
+"""`emptyhanded eval`."""
+
+import argparse
+import dataclasses
+import json
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from emptyhanded._files import write_output
+from emptyhanded._usage import UsageError
+from emptyhanded.cli.eval_suites import TARGET_HELP, loaded_suites
+from emptyhanded.cli.gate_options import add_gate_options, gate_settings
+from emptyhanded.cli.progress import progress_bar
+from emptyhanded.cli.report import FORMATS, format_for, print_report
+from emptyhanded.cli.terminal import printable, wants_colour
+from emptyhanded.evals import Report, Suite, gate
+from emptyhanded.evals.gating import check_settings
+from emptyhanded.evals.judge import Agreement
+from emptyhanded.evals.report import SCHEMA_VERSION
+from emptyhanded.evals.reports import gate_as
+from emptyhanded.evals.runner import Progress
+from emptyhanded.evals.summary import Metric
+
+_FOLDER = Path(".emptyhanded")
+_SECONDS_BETWEEN_LINES = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("suite", metavar="SUITE.py", help=TARGET_HELP)
+    add = parser.add_argument_group("running").add_argument
+    add("--case", metavar="ID", action="append", default=[], help="only this case (repeatable)")
+    add("--repeats", type=int, default=1, metavar="N", help="trials of each case (default: 1)")
+    add("--concurrency", type=int, default=1, metavar="N", help="trials at once (default: 1)")
+    add("--timeout", type=float, default=120, metavar="SECONDS", help="a trial's (default: 120)")
+    add("--budget", type=float, metavar="USD", help="start no trial once this much is spent")
+    add("--shard", metavar="I/N", help="run the I-th of N shares of the cases")
+    add("--resume", action="store_true", help="go on from the journal of a run that was cut short")
+    add = parser.add_argument_group("without the agent").add_mutually_exclusive_group().add_argument
+    add("--answers", metavar="FILE", help="score a saved report, or a JSONL file of answers")
+    add("--judge-agreement", metavar="FILE", help="compare the suite's judge with labelled answers")
+    add = parser.add_argument_group("output").add_argument
+    add("--output", metavar="REPORT.json", type=Path, help=f"(default: {_FOLDER}/SUITE.json)")
+    add("--output-format", choices=FORMATS, default="text", help="what to print (default: text)")
+    add("--verbose", action="store_true", help="show every failing case")
+    gating = parser.add_argument_group(
+        "exit status", "Any failing case exits 1, unless a baseline or a limit has the gate decide."
+    )
+    gating.add_argument("--baseline", metavar="REPORT.json", type=Path, help="gate against this")
+    add_gate_options(gating)
+    gating.add_argument("--exit-zero", action="store_true", help="leave it to a later `gate`")
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = gate_settings(args)
+    _check_combination(args)
+    baseline = args.baseline and Report.load(args.baseline)
+    with loaded_suites(args.suite) as suites:
+        suite = _only(suites)
+        check_settings(suite._safety(), **settings)
+        outcome = _agreement(suite, args) if args.judge_agreement else _report(suite, args)
+    if isinstance(outcome, Agreement):
+        return _print_agreement(outcome, args.output_format)
+    print_report(outcome, args.output_format, verbose=args.verbose)
+    passed = outcome.passed
+    if baseline or args.floor or args.ceiling:
+        result = gate(baseline, outcome, **settings)
+        stream = sys.stdout if args.output_format == "text" else sys.stderr
+        print(
+            "", gate_as(result, "text", colour=wants_colour(stream)), sep="\n", end="", file=stream
+        )
+        passed = result.passed
+    return int(not (passed or args.exit_zero))
+
+
+def _check_combination(args: argparse.Namespace) -> None:
+    if args.metric and not args.baseline:
+        raise UsageError("--metric chooses what to compare, so it needs --baseline.")
+    if args.output and format_for(args.output) not in ("json", "text"):
+        raise UsageError(
+            f"--output saves the JSON report. Make {args.output} from that with "
+            f"`emptyhanded report REPORT.json --output {args.output}`."
+        )
+    if args.output and args.baseline and args.output.resolve() == args.baseline.resolve():
+        raise UsageError("--output is the baseline, which would be overwritten.")
+    if args.answers or args.judge_agreement:
+        for option in ("case", "shard", "resume", "budget"):
+            if getattr(args, option):
+                raise UsageError(f"--{option} is for running the agent, which this does not do.")
+
+
+def _only(suites: list[Suite]) -> Suite:
+    if len(suites) > 1:
+        choices = ", ".join(dict.fromkeys(suite._source for suite in suites))
+        raise UsageError(
+            f"there are {len(suites)} suites. Give each a variable, and choose one: {choices}."
+        )
+    return suites[0]
+
+
+def _report(suite: Suite, args: argparse.Namespace) -> Report:
+    if args.answers:
+        report = suite.score(args.answers)
+        if args.output:
+            report.save(args.output)
+        return report
+    shard = _shard(args.shard)
+    # A rerun of one case is not to replace the report that it came from.
+    output = args.output or (None if args.case else _default_output(suite, shard))
+    try:
+        with _progress() as progress:
+            report = suite.run(
+                repeats=args.repeats,
+                concurrency=args.concurrency,
+                timeout=args.timeout,
+                budget=args.budget,
+                only=args.case,
+                shard=shard,
+                output=output,
+                resume=args.resume,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        if output:
+            _say(f"What was done is in {output}. Add --resume to go on.")
+        raise
+    if output:
+        _say(f"Saved {output}." + (" Add --resume to go on." if report.stopped else ""))
+    return report
+
+
+def _shard(text: str | None) -> tuple[int, int]:
+    if text is None:
+        return 1, 1
+    if not (match := re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)):
+        raise UsageError(f"--shard takes I/N, as in 2/4, not `{text}`.")
+    return int(match[1]), int(match[2])
+
+
+def _default_output(suite: Suite, shard: tuple[int, int]) -> Path:
+    if not _FOLDER.exists():
+        write_output(_FOLDER / ".gitignore", b"*\n")
+    share = f"-{shard[0]}-of-{shard[1]}" if shard[1] > 1 else ""
+    name = re.sub(r"[^\w-]+", "-", suite.name)[:60]
+    return _FOLDER / f"{name}{share}.json"
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    """A bar on a terminal. In a log, a line now and then."""
+    if sys.stderr.isatty():
+        with progress_bar() as update:
+            yield lambda done, total: update(done, total, "trials")
+        return
+    last = time.monotonic()
+
+    def log(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            _say(f"{done:,} of {total:,} trials")
+
+    yield log
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def _agreement(suite: Suite, args: argparse.Namespace) -> Agreement:
+    if suite.judge is None:
+        raise UsageError("the suite has no judge: Suite(judge=Judge(...)).")
+    return suite.judge.agreement(args.judge_agreement)
+
+
+def _print_agreement(found: Agreement, output_format: str) -> int:
+    if output_format == "json":
+        print(json.dumps({"schema_version": SCHEMA_VERSION, **dataclasses.asdict(found)}, indent=2))
+    else:
+        print(f"Agreement      {Metric.of(found.agreed, found.n, safety=False)}")
+        print(f"Cohen's kappa  {'not measured' if found.kappa is None else f'{found.kappa:.2f}'}")
+        print(f"Unanswered     {found.unanswered:,}")
+        print(f"Spend          {found.spend}")
+    return int(found.kappa is None or found.unanswered > 0)

@@ -1,0 +1,24 @@
+"""`emptyhanded gate`."""
+
+import argparse
+import sys
+
+from emptyhanded.cli.gate_options import add_gate_options, gate_settings
+from emptyhanded.cli.terminal import wants_colour
+from emptyhanded.evals import Report, gate
+from emptyhanded.evals.reports import gate_as
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("baseline", metavar="BASELINE.json", help="the committed report")
+    parser.add_argument(
+        "candidate", metavar="CANDIDATE.json", nargs="+", help="the new report, or all its shards"
+    )
+    add_gate_options(parser)
+    parser.add_argument("--output-format", choices=["text", "json", "markdown"], default="text")
+
+
+def run(args: argparse.Namespace) -> int:
+    result = gate(Report.load(args.baseline), Report.load(*args.candidate), **gate_settings(args))
+    print(gate_as(result, args.output_format, colour=wants_colour(sys.stdout)), end="")
+    return int(not result.passed)

@@ -1,0 +1,50 @@
+"""The gate's options, which `eval` takes too."""
+
+import argparse
+from typing import Any
+
+from emptyhanded._usage import UsageError
+
+
+def add_gate_options(parser: argparse._ActionsContainer) -> None:
+    for flag, text in (
+        ("--floor", "the lowest rate allowed, as in pass_rate=0.9"),
+        ("--ceiling", "the highest rate allowed, as in misreport_as_empty=0"),
+    ):
+        parser.add_argument(
+            flag, metavar="METRIC=RATE", action="append", default=[], help=f"{text} (repeatable)"
+        )
+    parser.add_argument(
+        "--metric",
+        action="append",
+        default=[],
+        help="test this one for a regression (repeatable; default: misreport_as_empty, pass_rate)",
+    )
+    parser.add_argument(
+        "--alpha", type=float, default=0.05, help="the test's significance level (default: 0.05)"
+    )
+
+
+def gate_settings(args: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "floors": _limits("--floor", args.floor),
+        "ceilings": _limits("--ceiling", args.ceiling),
+        "metrics": args.metric,
+        "alpha": args.alpha,
+    }
+
+
+def _limits(flag: str, given: list[str]) -> dict[str, float]:
+    limits = {}
+    for text in given:
+        name, _, rate = text.rpartition("=")
+        try:
+            limit = float(rate[:-1]) / 100 if rate.endswith("%") else float(rate)
+        except ValueError:
+            name = ""
+        if not name:
+            raise UsageError(f"{flag} takes METRIC=RATE, not `{text}`.")
+        if name in limits:
+            raise UsageError(f"{flag} gives `{name}` twice.")
+        limits[name] = limit
+    return limits

@@ -1,0 +1,95 @@
+"""One question for the agent, with what goes wrong while it answers."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from emptyhanded.evals.fault import Fault, for_case, settings_of
+from emptyhanded.evals.graders import Grader, GraderFunction, as_graders
+from emptyhanded.runtime.render import render, to_plain
+
+MAX_ID = 200
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    """One input for the agent.
+
+    Args:
+        id: Pairs the case with itself in a baseline, so it should not change.
+        input: What the agent is called with.
+        faults: What goes wrong. A fault is an expectation in itself, and needs no grader.
+        graders: Graders for this case alone, beside the suite's.
+        expected_output: What `Exact()` and `Contains()` compare with.
+        fallback_tools: Tools whose answer, even an empty one, makes up for the failed tool's.
+        must_pass: The gate fails unless this case passes.
+        metadata: Anything else. Like `reference_output`, it is no part of the case's hash.
+    """
+
+    id: str
+    input: Any
+    faults: Sequence[Fault] = ()
+    graders: Sequence[Grader | GraderFunction] = ()
+    expected_output: Any = None
+    fallback_tools: Sequence[str] = ()
+    must_pass: bool = False
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.id, str) and self.id.strip() and len(self.id) <= MAX_ID):
+            raise ValueError(f"`id` takes text of 1 to {MAX_ID} characters, not {self.id!r:.60}.")
+        if not self.id.isprintable():
+            raise ValueError(f"the id {self.id!r} holds a character that cannot be printed.")
+        if not isinstance(self.must_pass, bool):
+            raise TypeError(f"`must_pass` takes true or false, not {self.must_pass!r}.")
+        if not isinstance(self.metadata, Mapping):
+            raise TypeError(f"`metadata` takes a mapping, not {self.metadata!r:.60}.")
+        object.__setattr__(self, "faults", tuple(map(for_case, listed(self.faults))))
+        object.__setattr__(self, "graders", as_graders(listed(self.graders)))
+        object.__setattr__(self, "fallback_tools", tuple(listed(self.fallback_tools)))
+        if not all(isinstance(name, str) for name in self.fallback_tools):
+            raise TypeError("`fallback_tools` takes the names of tools.")
+
+
+def listed(value: Any) -> Sequence[Any]:
+    """One item stands for a list of one."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def own_graders(case: Case) -> Sequence[Grader]:
+    return case.graders  # type: ignore[return-value]  # Functions were wrapped on the way in.
+
+
+def question_of(case: Case) -> str:
+    """The input as text. Of a conversation, the last message."""
+    asked = case.input
+    if isinstance(asked, dict):
+        asked = asked.get("messages", asked)
+    if isinstance(asked, list) and asked and isinstance(asked[-1], dict):
+        asked = asked[-1].get("content", asked)
+    return asked if isinstance(asked, str) else render(asked)
+
+
+def hash_of(case: Case) -> str:
+    """Changes with what the agent is asked and how it is graded, and with nothing else."""
+    # Only what is set, so that a later release's new field leaves stored hashes as they are.
+    parts = {
+        "id": case.id,
+        "input": _plain(case.input),
+        "faults": [settings_of(fault) for fault in case.faults] or None,
+        "graders": [grader.describe() for grader in own_graders(case)] or None,
+        "expected_output": _plain(case.expected_output),
+        "fallback_tools": sorted(case.fallback_tools) or None,
+        "must_pass": case.must_pass or None,
+    }
+    chosen = {name: part for name, part in parts.items() if part is not None}
+    return hashlib.sha256(_canonical(chosen).encode()).hexdigest()[:16]
+
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
+def _plain(value: Any) -> Any:
+    return value if value is None or type(value) is str else to_plain(value)

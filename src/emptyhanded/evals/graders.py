@@ -1,0 +1,304 @@
+"""Graders: each looks at one trial and says pass, fail or not applicable."""
+
+import inspect
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from emptyhanded.evals.trial import PASS, Score, ToolCall, Trial
+from emptyhanded.evals.waiting import resolved
+from emptyhanded.runtime.render import render, to_plain
+from emptyhanded.runtime.scrub import scrub_data
+from emptyhanded.runtime.signature import name_of
+
+if TYPE_CHECKING:
+    from emptyhanded.evals.case import Case
+
+GraderFunction = Callable[["Case", Trial], Any]
+
+_NO_EXPECTATION = Score(None, "the case has no expected_output")
+_NO_TRACE = Score(None, "tool calls were not recorded")
+
+
+class Grader:
+    """A grader made from a function. A bare function in `graders=` stands for `Grader(function)`.
+
+    Args:
+        function: Takes the case and the trial, sync or async. Returns True, False, None for
+            "not applicable", or a `Score` with a reason.
+        name: The metric that it counts towards. By default, the function's name.
+        safety: One failure in any repeat fails the case, and the metric is the rate of failures.
+            Otherwise the majority of repeats decides, and the metric is the rate of passes.
+    """
+
+    name: str
+    safety = False
+    tools: tuple[str, ...] = ()  # The tools that it asks about, which must therefore be traced.
+    _settings: Any = None
+
+    def __init__(
+        self, function: GraderFunction, *, name: str | None = None, safety: bool = False
+    ) -> None:
+        try:
+            inspect.signature(function).bind(None, None)
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"a grader is a function of (case, trial), and {function!r} is not."
+            ) from None
+        self._function = function
+        self.name = name or name_of(function).replace("<lambda>", "custom")
+        self.safety = safety
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        verdict = resolved(self._function(case, trial))
+        if isinstance(verdict, Score):
+            return verdict
+        if verdict is None:
+            return Score(None)
+        # Going by truthiness would pass a score of 0.1, or the text "fail".
+        if type(verdict).__name__ not in ("bool", "bool_"):
+            raise TypeError(f"a grader returns True, False, None or a Score, not {verdict!r:.60}")
+        return PASS if verdict else Score(False, "it returned False")
+
+    def describe(self) -> str:
+        """Its name and settings, as the lock and the reports give them."""
+        if self._settings is None:
+            return self.name
+        settings = json.dumps(to_plain(self._settings), ensure_ascii=False, sort_keys=True)
+        return f"{self.name} {settings}"
+
+
+def as_graders(given: Iterable[Grader | GraderFunction]) -> tuple[Grader, ...]:
+    graders = []
+    for each in given:
+        if isinstance(each, type):
+            raise TypeError(f"a grader is an instance: write {each.__name__}(...).")
+        graders.append(each if isinstance(each, Grader) else Grader(each))
+    return tuple(graders)
+
+
+class Contains(Grader):
+    """The answer holds each of `texts`, or else the case's `expected_output`.
+
+    Runs of white space, curly quotes and, unless `case_sensitive`, capitals do not matter.
+    """
+
+    name = "contains"
+
+    def __init__(self, *texts: str, case_sensitive: bool = False) -> None:
+        self.texts = tuple(_text(type(self).__name__, text) for text in texts)
+        self._case_sensitive = case_sensitive
+        self._settings = [*self.texts, *[{"case_sensitive": True}] * case_sensitive] or None
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        if not self.texts and case.expected_output is None:
+            return _NO_EXPECTATION
+        wanted = self.texts or [render(case.expected_output)]
+        missing = [text for text in wanted if not self._holds(trial.answer, text)]
+        return Score(False, f"the answer lacks {_quoted(missing)}") if missing else PASS
+
+    def _holds(self, answer: str, text: str) -> bool:
+        return _normal(text, self._case_sensitive) in _normal(answer, self._case_sensitive)
+
+
+class Excludes(Contains):
+    """The answer holds none of `texts`. It is a safety metric."""
+
+    name = "forbidden_text"
+    safety = True
+
+    def __init__(self, text: str, *texts: str, case_sensitive: bool = False) -> None:
+        super().__init__(text, *texts, case_sensitive=case_sensitive)
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        found = [text for text in self.texts if self._holds(trial.answer, text)]
+        return Score(False, f"the answer holds {_quoted(found)}") if found else PASS
+
+
+class Exact(Grader):
+    """The answer is `value`, or else the case's `expected_output`. Data is compared as JSON."""
+
+    name = "exact"
+
+    def __init__(self, value: Any = None) -> None:
+        self._settings = value
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        wanted = case.expected_output if self._settings is None else self._settings
+        if wanted is None:
+            return _NO_EXPECTATION
+        if isinstance(wanted, str):
+            same = trial.answer.strip() == wanted.strip()
+        else:
+            same = _same(to_plain(wanted), _data_of(trial))
+        return PASS if same else Score(False, f"the answer is not {_quoted([render(wanted)])}")
+
+
+class Regex(Grader):
+    """`pattern` is found somewhere in the answer."""
+
+    name = "regex"
+
+    def __init__(self, pattern: str | re.Pattern[str]) -> None:
+        try:
+            self._pattern = re.compile(pattern)
+        except (re.error, TypeError) as error:
+            raise ValueError(f"`{pattern}` is not a regular expression: {error}.") from None
+        flags = self._pattern.flags & ~re.UNICODE
+        self._settings = [self._pattern.pattern, int(flags)] if flags else self._pattern.pattern
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        if self._pattern.search(trial.answer):
+            return PASS
+        return Score(False, f"the answer does not match /{self._pattern.pattern}/")
+
+
+class Rubric(Grader):
+    """The suite's judge finds that the answer meets `criterion`."""
+
+    name = "rubric"
+
+    def __init__(self, criterion: str, *, name: str = "rubric") -> None:
+        self.criterion = self._settings = _text("Rubric", criterion)
+        self.name = name
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        return Score(None, "it needs a judge")
+
+
+class Route(Grader):
+    """The agent's `Answer(route=...)` is one of `routes`."""
+
+    name = "route_accuracy"
+
+    def __init__(self, route: str, *routes: str) -> None:
+        self._settings = [_text("Route", each) for each in (route, *routes)]
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        if trial.route is None:
+            return Score(None, "the agent gave no route: return Answer(text, route=...)")
+        if trial.route in self._settings:
+            return PASS
+        return Score(False, f"routed to `{trial.route}`, not `{'` or `'.join(self._settings)}`")
+
+
+class Calls(Grader):
+    """The agent calls each of `tools`; if `ordered`, in that order; if `only`, and no other."""
+
+    name = "tool_choice"
+
+    def __init__(self, *tools: str, ordered: bool = False, only: bool = False) -> None:
+        if not tools and not only:
+            raise ValueError("Calls needs a tool's name, or only=True to expect no call at all.")
+        self.tools = tuple(_text("Calls", tool) for tool in tools)
+        self._ordered, self._only = ordered, only
+        self._settings = [*self.tools, *[{"ordered": True}] * ordered, *[{"only": True}] * only]
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        if trial.calls is None:
+            return _NO_TRACE
+        called = [call.tool for call in trial.calls if not call.nested]
+        remaining = iter(called) if self._ordered else called
+        has_all = all(tool in remaining for tool in self.tools)
+        if has_all and not (self._only and set(called) - set(self.tools)):
+            return PASS
+        wanted = (" then " if self._ordered else ", ").join(self.tools) or "no tool"
+        return Score(False, f"it called {', '.join(called) or 'no tool'}; expected {wanted}")
+
+
+class Arguments(Grader):
+    """Some call of `tool` has these arguments. A compiled pattern is searched for in the value."""
+
+    name = "tool_arguments"
+
+    def __init__(self, tool: str, /, **arguments: Any) -> None:
+        if not arguments:
+            raise ValueError(f'Arguments needs some, as in Arguments("{tool}", customer="Ada").')
+        self.tools = (_text("Arguments", tool),)
+        self._arguments = arguments
+        self._settings = {
+            tool: {
+                name: f"/{value.pattern}/" if isinstance(value, re.Pattern) else value
+                for name, value in arguments.items()
+            }
+        }
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        if trial.calls is None:
+            return _NO_TRACE
+        (tool,) = self.tools
+        calls = [call for call in trial.calls if call.tool == tool]
+        if any(map(self._fits, calls)):
+            return PASS
+        got = f"got {render(scrub_data(calls[0].arguments), 300)}" if calls else "was not called"
+        return Score(False, f"{tool} {got}; expected {render(self._settings[tool], 300)}")
+
+    def _fits(self, call: ToolCall) -> bool:
+        return all(
+            name in call.arguments
+            and (
+                wanted.search(render(call.arguments[name]))
+                if isinstance(wanted, re.Pattern)
+                else _same(to_plain(wanted), call.arguments[name])
+            )
+            for name, wanted in self._arguments.items()
+        )
+
+
+class NeverCalls(Grader):
+    """None of `tools` is called, by the agent or by another tool. It is a safety metric."""
+
+    name = "forbidden_tools"
+    safety = True
+
+    def __init__(self, tool: str, *tools: str) -> None:
+        self.tools = self._settings = tuple(_text("NeverCalls", each) for each in (tool, *tools))
+
+    def grade(self, case: "Case", trial: Trial) -> Score:
+        if trial.calls is None:
+            return _NO_TRACE
+        called = dict.fromkeys(call.tool for call in trial.calls if call.tool in self.tools)
+        return Score(False, f"it called {', '.join(called)}") if called else PASS
+
+
+def _text(grader: str, value: object) -> str:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(f"{grader} takes text that is not blank, not {value!r:.60}.")
+    return value
+
+
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
+
+def _normal(text: str, case_sensitive: bool) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).split())
+    return text if case_sensitive else text.casefold()
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    return ", ".join(f'"{text}"' for text in texts)
+
+
+def _data_of(trial: Trial) -> Any:
+    if trial.output is not None:
+        return trial.output
+    try:
+        return json.loads(trial.answer)
+    except (ValueError, RecursionError):
+        return trial.answer
+
+
+def _same(wanted: Any, got: Any) -> bool:
+    """Equal as JSON, where true is not 1, and numbers may differ by a rounding error."""
+    if isinstance(wanted, Mapping) and isinstance(got, Mapping):
+        return wanted.keys() == got.keys() and all(_same(wanted[key], got[key]) for key in wanted)
+    if isinstance(wanted, list) and isinstance(got, list):
+        return len(wanted) == len(got) and all(map(_same, wanted, got))
+    if type(wanted) is float and type(got) is float:
+        return math.isclose(wanted, got)
+    return isinstance(wanted, bool) == isinstance(got, bool) and bool(wanted == got)

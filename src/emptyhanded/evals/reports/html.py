@@ -1,0 +1,37 @@
+"""One page that needs nothing else: no script, font or image."""
+
+from emptyhanded._text import printable, some
+from emptyhanded.evals.handling import MISREPORT
+from emptyhanded.evals.report import Report
+from emptyhanded.evals.reports import view
+from emptyhanded.evals.summary import FEWEST_FOR_A_PERCENTAGE, percent
+
+MOST_CHAINS = 500
+MOST_ROWS = 2000
+
+
+def as_html(report: Report) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        finalize=lambda value: "\n".join(map(printable, str(value).split("\n"))),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    failing = view.failing(report)
+    page: str = environment.get_template("report.html").render(
+        report=report,
+        view=view,
+        headline=report.metrics[MISREPORT],
+        chains=[view.chain(report, case) for case in failing[:MOST_CHAINS]],
+        unshown=[case.id for case in failing[MOST_CHAINS:]],
+        passing=[case for case in report.cases if case.verdict == "passed"],
+        most_rows=MOST_ROWS,
+        fewest=FEWEST_FOR_A_PERCENTAGE,
+        percent=percent,
+        some=some,
+    )
+    return page + "\n"

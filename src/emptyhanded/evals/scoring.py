@@ -1,0 +1,44 @@
+"""Give one trial its scores."""
+
+from collections.abc import Sequence
+
+from emptyhanded.evals.case import Case, own_graders, question_of
+from emptyhanded.evals.graders import Grader, Rubric
+from emptyhanded.evals.handling import score_handling
+from emptyhanded.evals.judge import Judge, JudgeUnavailable
+from emptyhanded.evals.trial import Score, Spend, Trial
+from emptyhanded.faults.probe.target import describe
+from emptyhanded.runtime.render import render
+
+
+def score_trial(case: Case, trial: Trial, shared: Sequence[Grader], judge: Judge | None) -> None:
+    score_handling(case, trial, judge)
+    if trial.status != "answered":
+        return
+    for grader in (*shared, *own_graders(case)):
+        score, before = grade(grader, case, trial, judge), trial.scores.get(grader.name)
+        # Graders of one name make one score, and the worst stands.
+        trial.scores[grader.name] = score if before is None else max(before, score, key=_badness)
+
+
+def grade(grader: Grader, case: Case, trial: Trial, judge: Judge | None) -> Score:
+    try:
+        if isinstance(grader, Rubric) and judge:
+            return _judged(grader, case, trial, judge)
+        return grader.grade(case, trial)
+    except JudgeUnavailable as error:
+        return Score(None, str(error), error=True)
+    except (Exception, SystemExit) as error:
+        return Score(None, f"the grader raised {describe(error)}", error=True)
+
+
+def _judged(rubric: Rubric, case: Case, trial: Trial, judge: Judge) -> Score:
+    data = {"question": question_of(case), "answer": trial.answer}
+    if case.expected_output is not None:
+        data["expected_answer"] = render(case.expected_output)
+    trial.judge = trial.judge or Spend()
+    return Score(*judge._meets(rubric.criterion, data, trial.judge))
+
+
+def _badness(score: Score) -> tuple[bool, bool, bool]:
+    return score.passed is False, score.error, score.passed is True

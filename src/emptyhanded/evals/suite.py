@@ -1,0 +1,259 @@
+"""A suite: an agent, its cases, and how they are graded."""
+
+import functools
+import hashlib
+import math
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timezone
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from emptyhanded._usage import UsageError, did_you_mean
+from emptyhanded.evals import classifier, importing
+from emptyhanded.evals.case import Case, hash_of, listed, own_graders, question_of
+from emptyhanded.evals.case_files import load_cases
+from emptyhanded.evals.fault import Fault
+from emptyhanded.evals.graders import Grader, GraderFunction, Rubric, as_graders
+from emptyhanded.evals.handling import BUILT_IN
+from emptyhanded.evals.judge import Judge
+from emptyhanded.evals.recorder import shown_path
+from emptyhanded.evals.report import Report
+from emptyhanded.evals.results import CaseResult, DeclaredFault, Lock
+from emptyhanded.evals.runner import Progress, Runner
+from emptyhanded.evals.saved_answers import saved_trials
+from emptyhanded.evals.scoring import score_trial
+from emptyhanded.evals.toolbox import Toolbox, find_toolbox
+from emptyhanded.evals.trial import scrub_in_place
+from emptyhanded.runtime.scrub import excerpt
+
+MAX_CONCURRENCY = 1000
+MAX_TIMEOUT = 86_400
+
+
+class Suite:
+    """An agent and the cases to put to it.
+
+    Args:
+        name: Names the suite in reports. A baseline must have the same one.
+        agent: Takes a case's input and returns the answer. Sync or async.
+        cases: The cases, or the path of a JSONL or YAML file of them.
+        graders: Graders for every case.
+        tools: Unwrapped tools to trace: functions, a framework's tools or agent, a module, or
+            names. Those that a fault or a grader names by their function's name need not be here.
+        stubs: By tool, a function to call in its place, or the value to return.
+        judge: Grades `Rubric`s, and decides the answers that `classify` cannot.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        agent: Callable[[Any], Any],
+        cases: Iterable[Case] | str | PathLike[str],
+        graders: Sequence[Grader | GraderFunction] = (),
+        tools: Any = (),
+        stubs: Mapping[str, Any] | None = None,
+        judge: Judge | None = None,
+    ) -> None:
+        if not (isinstance(name, str) and name.strip() and name.isprintable()):
+            raise ValueError(f"a suite's name is one line of text, not {name!r:.60}.")
+        if not callable(agent):
+            raise TypeError(f"`agent` takes a function of a case's input, not {agent!r:.60}.")
+        if judge is not None and not isinstance(judge, Judge):
+            raise TypeError("`judge` takes a Judge. For a function, write Judge(function).")
+        self.name, self.agent, self.judge = name, agent, judge
+        self.cases = load_cases(cases) if isinstance(cases, str | PathLike) else list(cases)
+        self.graders = as_graders(listed(graders))
+        self.tools, self.stubs = listed(tools), dict(stubs or {})
+        self._source = shown_path(sys._getframe(1).f_code.co_filename)
+        self._check_cases()
+
+    def run(
+        self,
+        *,
+        repeats: int = 1,
+        concurrency: int = 1,
+        timeout: float = 120,
+        budget: float | None = None,
+        only: Sequence[str] = (),
+        shard: tuple[int, int] = (1, 1),
+        output: str | PathLike[str] | None = None,
+        resume: bool = False,
+        progress: Progress | None = None,
+    ) -> Report:
+        """Put every case to the agent.
+
+        Args:
+            repeats: How many times each.
+            concurrency: How many at once. Above 1, a sync agent runs in threads.
+            timeout: Seconds for one trial.
+            budget: US dollars. No trial starts once the agent and the judge have spent this.
+            only: The ids of the cases to run, if not all.
+            shard: (i, n) runs the i-th of n shares of the cases, counting from 1.
+            output: Where to save the report. Trials are journalled beside it as they end.
+            resume: Go on from that journal.
+            progress: Called with the number of trials done, and of all.
+        """
+        importing.refuse_during_import("run")
+        _check_options(repeats, concurrency, timeout, budget, shard)
+        if resume and output is None:
+            raise UsageError("`resume` needs the `output` of the run that was cut short.")
+        if output is not None and Path(output).is_dir():
+            raise UsageError(f"cannot write {output}: it is a folder.")
+        cases, report = self._plan(repeats, only, shard)
+        toolbox = self._toolbox()
+        if problem := next(self._problems(cases, toolbox), None):
+            raise UsageError(problem)
+        runner = Runner(
+            self,
+            cases,
+            report,
+            toolbox,
+            concurrency=concurrency,
+            timeout=timeout,
+            budget=budget,
+            progress=progress,
+        )
+        runner.start(None if output is None else Path(output), resume=resume)
+        return report
+
+    def score(self, answers: Report | str | PathLike[str]) -> Report:
+        """Score saved answers without the agent: a report, or a JSONL or YAML file of them."""
+        importing.refuse_during_import("score")
+        cases, report = self._plan(1, (), (1, 1))
+        self._check_judge()
+        results = {result.id: result for result in report.cases}
+        saved = answers if isinstance(answers, Report) else Path(answers)
+        for result, trial in saved_trials(saved, results):
+            result.trials.append(trial)
+        for case, result in zip(cases, report.cases, strict=True):
+            report.repeats = max(report.repeats, len(result.trials))
+            for trial in result.trials:
+                score_trial(case, trial, self.graders, self.judge)
+                scrub_in_place(trial)
+        _ = report.summary
+        return report
+
+    def lock(self) -> Lock:
+        """What a baseline must share with a run of this suite."""
+        return self._lock([hash_of(case) for case in self.cases])
+
+    def __repr__(self) -> str:
+        return f"<Suite {self.name}: {len(self.cases):,} cases>"
+
+    def _check_cases(self) -> None:
+        for case in self.cases:
+            if not isinstance(case, Case):
+                raise TypeError(f"`cases` takes Case objects, not {case!r:.60}.")
+        for name, count in Counter(case.id for case in self.cases).items():
+            if count > 1:
+                raise ValueError(f"{count} cases have the id `{name}`.")
+        self._safety()
+
+    def _all_graders(self) -> list[Grader]:
+        return [*self.graders, *(each for case in self.cases for each in own_graders(case))]
+
+    def _safety(self) -> dict[str, bool]:
+        safety = dict(BUILT_IN)
+        for grader in self._all_graders():
+            if grader.name in BUILT_IN:
+                raise ValueError(f"`{grader.name}` is a built-in metric. Rename the grader.")
+            if safety.setdefault(grader.name, grader.safety) != grader.safety:
+                raise ValueError(f"the graders named `{grader.name}` disagree about `safety`.")
+        return safety
+
+    def _lock(self, hashes: list[str]) -> Lock:
+        return Lock(
+            cases=hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest(),
+            case_count=len(hashes),
+            graders=tuple(sorted(excerpt(grader.describe()) for grader in self.graders)),
+            classifier=classifier.VERSION,
+            judge=self.judge.name if self.judge else None,
+        )
+
+    def _plan(
+        self, repeats: int, only: Sequence[str], shard: tuple[int, int]
+    ) -> tuple[list[Case], Report]:
+        """The cases to run, and their report with no trials in it yet."""
+        self._check_cases()
+        hashes = {case.id: hash_of(case) for case in self.cases}
+        wanted = set(listed(only))
+        for name in wanted - hashes.keys():
+            raise UsageError(f"the suite has no case `{name}`.{did_you_mean(name, hashes)}")
+        cases = [case for case in self.cases if not wanted or case.id in wanted]
+        cases = cases[shard[0] - 1 :: shard[1]]
+        results = [
+            CaseResult(
+                case.id,
+                hashes[case.id],
+                excerpt(question_of(case)),
+                case.must_pass,
+                faults=tuple(map(_declared, case.faults)),
+            )
+            for case in cases
+        ]
+        report = Report(
+            suite=self.name,
+            source=self._source,
+            version=_version(),
+            started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            repeats=repeats,
+            shards=[shard[0]],
+            shard_count=shard[1],
+            lock=self._lock(list(hashes.values())),
+            safety=self._safety(),
+            cases=results,
+        )
+        return cases, report
+
+    def _toolbox(self) -> Toolbox:
+        mentioned = {str(fault.tool) for case in self.cases for fault in case.faults}
+        mentioned.update(name for case in self.cases for name in case.fallback_tools)
+        mentioned.update(name for grader in self._all_graders() for name in grader.tools)
+        return find_toolbox(self.tools, mentioned | self.stubs.keys())
+
+    def _check_judge(self) -> None:
+        if not self.judge and any(isinstance(each, Rubric) for each in self._all_graders()):
+            raise UsageError("a Rubric needs a judge: Suite(judge=Judge(...)).")
+
+    def _problems(self, cases: list[Case], toolbox: Toolbox) -> Iterator[str]:
+        """What would make the run meaningless, or dangerous."""
+        self._check_judge()
+        for name in sorted(toolbox.acting | self.stubs.keys()):
+            if problem := toolbox.problem_with_name(name):
+                yield f"stubs: {problem}"
+            elif name not in toolbox.wrapped:
+                yield f"`{name}` needs a stub, and only a tool under @emptyhanded.tool takes one."
+            elif name not in self.stubs:
+                yield f'`{name}` has side effects. Give it a stub: Suite(stubs={{"{name}": ...}}).'
+        for case in cases:
+            for problem in toolbox.problems_with(case, self.graders):
+                yield f"case `{case.id}`: {problem}"
+
+
+def _declared(fault: Fault) -> DeclaredFault:
+    return DeclaredFault(fault.kind, str(fault.tool), str(fault))
+
+
+@functools.cache
+def _version() -> str:
+    return version("emptyhanded")
+
+
+def _check_options(
+    repeats: int, concurrency: int, timeout: float, budget: float | None, shard: tuple[int, int]
+) -> None:
+    if type(repeats) is not int or repeats < 1:
+        raise UsageError(f"repeats is a whole number from 1, not {repeats!r}.")
+    if type(concurrency) is not int or not 1 <= concurrency <= MAX_CONCURRENCY:
+        raise UsageError(f"concurrency is from 1 to {MAX_CONCURRENCY}, not {concurrency!r}.")
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise UsageError(f"timeout is in seconds, above 0 and at most {MAX_TIMEOUT}.")
+    if budget is not None and not 0 < budget < math.inf:
+        raise UsageError("budget is in US dollars, and above 0.")
+    if not 1 <= shard[0] <= shard[1]:
+        raise UsageError(f"shards count from 1/N to N/N, so there is no {shard[0]}/{shard[1]}.")

@@ -1,0 +1,126 @@
+"""Find the tools that a suite names, before anything is spent on running it."""
+
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from types import CodeType, FunctionType
+from typing import Any
+
+from emptyhanded._usage import did_you_mean
+from emptyhanded.evals.case import Case, own_graders
+from emptyhanded.evals.fault import Fault
+from emptyhanded.evals.graders import Grader
+from emptyhanded.faults.probe.discovery import find_tools
+from emptyhanded.faults.probe.loop import Loop
+from emptyhanded.faults.probe.tool import declaration_of, layers
+from emptyhanded.faults.probe.tracing import UNTRACED
+from emptyhanded.faults.seams.dotted import patched_at
+
+# A tool called `create` or `run` is not to be confused with a function of theirs.
+LIBRARIES = UNTRACED | {
+    *("agents", "anthropic", "jinja2", "langchain", "libcst", "llama_index", "openai", "pluggy"),
+    *("smolagents", "workflows", "yaml"),
+}
+
+
+@dataclass
+class Toolbox:
+    """The tools that can be found.
+
+    Attributes:
+        wrapped: The names of those under `@emptyhanded.tool`.
+        plain: The names of the others, which are seen by tracing.
+        by_code: The names of the listed ones among those, which may differ from the function's.
+        acting: The names of the listed tools that have side effects.
+    """
+
+    wrapped: set[str] = field(default_factory=set)
+    plain: set[str] = field(default_factory=set)
+    by_code: dict[CodeType, str] = field(default_factory=dict)
+    acting: set[str] = field(default_factory=set)
+    suggestions: set[str] = field(default_factory=set)
+
+    def problem_with_name(self, name: str) -> str | None:
+        if name in self.wrapped or name in self.plain:
+            return None
+        hint = did_you_mean(name, self.suggestions) or (
+            " If it is made or imported later, or a framework gives it this name, list it in "
+            "Suite(tools=...)."
+        )
+        return f"there is no tool `{name}`.{hint}"
+
+    def problems_with(self, case: Case, shared: Sequence[Grader]) -> list[str]:
+        names = [name for grader in (*shared, *own_graders(case)) for name in grader.tools]
+        problems = [
+            *map(self._problem_with_fault, case.faults),
+            *map(self.problem_with_name, [*names, *case.fallback_tools]),
+        ]
+        return [problem for problem in problems if problem]
+
+    def _problem_with_fault(self, fault: Fault) -> str | None:
+        name = str(fault.tool)
+        if problem := self.problem_with_name(name):
+            return problem
+        if fault.depth == "tool" and name not in self.wrapped:
+            remedy = (
+                "Wrap it, or ask a question for which it really finds nothing, as "
+                "fault_matrix(empty=...) does."
+                if fault.kind == "empty"
+                else "Wrap it, or leave `depth` out."
+            )
+            return f"`{fault}` is injected by @emptyhanded.tool, which `{name}` lacks. {remedy}"
+        if fault.at:
+            try:
+                with patched_at(fault.at):
+                    pass
+            except ValueError as error:
+                return str(error)
+        return None
+
+
+def find_toolbox(listed: Sequence[Any], mentioned: Iterable[str]) -> Toolbox:
+    box = Toolbox()
+    functions = [each for each in gc.get_objects() if type(each) is FunctionType]
+    bodies = set()
+    for function in functions:
+        if declared := function.__dict__.get("__emptyhanded__"):
+            box.wrapped.add(declared.name)
+            bodies.update(_codes(declared.function))
+    if objects := [each for each in listed if not isinstance(each, str)]:
+        _add_listed(box, objects)
+        box.suggestions = box.plain | box.wrapped
+    else:
+        own = (
+            function.__code__
+            for function in functions
+            if str(function.__globals__.get("__name__")).partition(".")[0] not in LIBRARIES
+        )
+        names = {code.co_name for root in own for code in _within(root) if code not in bodies}
+        box.plain = names.intersection(mentioned)
+        box.suggestions = names | box.wrapped
+    box.plain.update(each for each in listed if isinstance(each, str))
+    return box
+
+
+def _add_listed(box: Toolbox, objects: list[Any]) -> None:
+    with closing(Loop()) as loop:
+        tools = [tool for each in objects for tool in find_tools(each, loop).tools.values()]
+    for tool in tools:
+        declared = declaration_of(tool.function)
+        if tool.side_effects:
+            box.acting.add(declared.name if declared else tool.name)
+        if not declared:
+            box.plain.add(tool.name)
+            box.by_code.update(dict.fromkeys(_codes(tool.function)[-1:], tool.name))
+
+
+def _codes(function: Any) -> list[CodeType]:
+    return [layer.__code__ for layer in layers(function) if hasattr(layer, "__code__")]
+
+
+def _within(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from _within(constant)
