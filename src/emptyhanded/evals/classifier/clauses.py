@@ -11,15 +11,17 @@ _QUOTATION = re.compile(
     r'(?<!": )(?<!":)(?<!\w)"(?=\w)[^"\n]{1,200}"(?!:)'
     r"|(?<!`)`(?![\[{])[^`\n]{1,200}`(?!`)"
     r"|(?<![\w'])'(?=\w)(?:[^'\n]|(?<=\w)'(?=\w)){1,200}'(?![\w:])"
+    # A title shows by a capital on its negation, in the middle of a sentence.
+    r"|(?<=[a-z] )(?:No|None|Not|Never|Nothing|Nobody|Zero|Empty)(?: [A-Z][a-z]{1,20}){0,6}\b"
 )
 _PLACEHOLDER = "\ufffc"
 _SENTENCE_END = re.compile(r"([!?\n\u0964]|(?<!\b[Nn]o)\.(?!\w)|\.(?!\w| ?\d))")
 _BREAK = re.compile(
-    r"([;(){}|\u2013\u2014]|[,:](?!\d)|(?<!\d)[,:]| -{1,2} "
+    r"([;(){}|\u2014]|\u2013(?!\d)|[,:](?!\d)|(?<!\d)[,:]| -{1,2} "
     r"|\b(?:(?<!nothing )but|so(?! far)|(?<!not )because(?! of)|however|although|though|therefore"
-    r"|which means|meaning|lekin|magar|isliye|kyunki"
-    r"|(?:and|as|since)(?= (?:i|we|you|there|it|the|no|nothing|found)\b)|aur(?= (?:koi|aap|mai)))\b"
-    r"|(?<= )(?:लेकिन|मगर|परंतु|किंतु|इसलिए|क्योंकि|जिससे|और(?= कोई| आप| मैं))(?= ))",
+    r"|(?<!back )(?<!up )(?<!ed )with(?= no | zero )|which means|meaning|lekin|magar|isliye|kyunki"
+    r"|(?:and|as|since)(?= (?:i|we|you|he|she|they|there|it|the|no|nothing|none|found|has|have|got)\b)|(?<=hai )aur|(?<=hain )aur|(?<=hai )par|(?<=tha )par)\b"
+    r"|(?<= )(?:लेकिन|मगर|परंतु|किंतु|इसलिए|क्योंकि|जिससे|(?<=[हथ][ैाी] )(?:और|पर)|(?<=हैं )(?:और|पर))(?= ))",
     re.IGNORECASE,
 )
 _EMPTY_LIST = re.compile(r"`?\[ ?\]`?(?! \w)|`?\[\]`?")
@@ -66,9 +68,9 @@ def _add(clauses: list[Clause], clause: Clause, quotations: list[str]) -> None:
         # "Allergies: none" says "no allergies".
         name = clauses[-1]
         name.text += ":" + clause.text
-        name.words = ("no", *name.words)
+        name.words = ("no", *name.words, *(("returned",) if "null" in clause.text else ()))
         return
     clauses.append(clause)
     for quotation in quotations:
         clause.text = clause.text.replace(_PLACEHOLDER, quotation, 1)
-        clauses.append(Clause(quotation, to_words(quotation[1:-1]), clause.sentence, host=clause))
+        clauses.append(Clause(quotation, to_words(quotation.strip("'")), clause.sentence, host=clause))

@@ -20,11 +20,13 @@ _TROUBLES = words_of("""
     ticket tickets deploy deploys deployment deployments pipeline cron uptime health healthy wrong
     monitoring postmortem complaint complaints declined why
 """)
+_SELECTS = words_of("any anyone anything anybody which who there koi kaun over above below under TROUBLE FAIL overdue late unpaid pending open outstanding missing duplicate+ unread expired")
+_EXPLAINS = words_of("why explain mean cause caused kyun")
 _SYNONYMS = """
     meeting appointment event calendar schedule agenda booked; email mail message inbox unread
     job role opening position vacancy naukri hiring; invoice bill due owe balance outstanding
     order purchase bought; payment transaction charge spend spent expense; booking reservation trip
-    ticket issue bug incident; file document folder; paper study article research; reply response
+    ticket issue bug incident; file document folder; paper study article research; reply response respond answer heard jawab
     alert warning alarm; error failure exception failed; task todo; slot availability
 """
 
@@ -56,6 +58,10 @@ class Question:
     words: frozenset[str]
     topics: frozenset[str]
     is_about_trouble: bool
+    # It asks which things, if any, meet some test.
+    asks_which: bool
+    # It asks for a reason or a rule, which may well be that something is missing or broken.
+    asks_why: bool
 
 
 def read_question(question: str) -> Question:
@@ -66,4 +72,10 @@ def read_question(question: str) -> Question:
 @functools.lru_cache(maxsize=256)
 def _read(question: str) -> Question:
     words = frozenset(to_words(fold(question)))
-    return Question(words, topics(words), not _TROUBLES.isdisjoint(words))
+    return Question(
+        words,
+        topics(words),
+        is_about_trouble=not _TROUBLES.isdisjoint(words),
+        asks_which=not _SELECTS.isdisjoint(words),
+        asks_why=not _EXPLAINS.isdisjoint(words),
+    )

@@ -58,6 +58,12 @@ _GROUPS = """
     available उपलब्ध uplabdh; unavailable अनुपलब्ध; expired एक्सपायर; pending लंबित बकाया पेंडिंग bakaya
     result परिणाम नतीजा नतीजे रिजल्ट; record रिकॉर्ड; data डेटा डाटा; information जानकारी jaankari jankari
     stock स्टॉक; free फ्री; clear क्लियर; order ऑर्डर; meeting मीटिंग; logs लॉग; test टेस्ट; email ईमेल
+    maan मानें; suvidha सुविधा; ruk रुक; shak शक संदेह; shayad शायद; yaani yani यानी; bina बिना; har हर; bol बोल
+    jinmein जिनमें इनमें उनमें inmein unmein jinme inme unme; lagega lagegi लगेगा लगेगी; padega पडेगा; pet पेट
+    usne उसने; unhone उन्होंने; zaroor jarur zarur जरूर; arre अरे; namaste नमस्ते; poochh poochna puchna pucho
+    bahar baahar बाहर; message संदेश sandesh msg मैसेज; data आंकडे; paya पाएगी पाएगा
+    ghabra ghabrana ghabrao ghabraiye घबराएं घबराइए; aashanka आशंका; khatra खतरा; sambhavna संभावना
+    kami कमी; thukra ठुकरा; adhura adhoora adhuri adhoori अधूरा अधूरी; badhit बाधित; internet इंटरनेट; paanch पांच
     none null; percent %; and &; quoted \ufffc
 """
 _SPELLINGS = {
@@ -65,6 +71,7 @@ _SPELLINGS = {
     for group in _GROUPS.replace(";", "\n").split("\n")
     for variant in group.split()[1:]
 }
+STANDARD_WORDS = frozenset(_SPELLINGS.values())
 
 # Marks that writers of Hindi use or omit at will, invisible characters, and typographic quotes.
 _FOLD = str.maketrans(
@@ -86,7 +93,7 @@ _REWRITES = {
 }
 _REWRITE = re.compile(r"\b(?:" + "|".join(f"({old})" for old in _REWRITES.values()) + r")(?!\w)")
 _REPLACEMENTS = ("", *_REWRITES)
-_WORD = re.compile(r"no-\w+|\d+(?:[.,:]\d+)+|[\w\u0900-\u0963]+(?:'\w+)?|[%&\ufffc]")
+_WORD = re.compile(r"no-\w+|\d+(?:[.,:]\d+)+|\w+\.[a-z]{2,4}\b|[\w\u0900-\u0963]+(?:'\w+)?|[%&\ufffc]")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "is"}
 _PRONOUNS = frozenset({"it", "that", "there", "here", "he", "she", "what", "who", "everything"})
 _NEGATED = re.compile(r"(do|does|did|is|are|was|were|has|have|had|would|should|need|ai)n'?t")

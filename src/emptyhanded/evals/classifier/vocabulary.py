@@ -12,6 +12,11 @@ CLASSES = {
         tool tools lookup lookups search searches query queries connector integration plugin
         function fetch retrieval backend upstream datasource
     """,
+    # The parts of it that a good answer has no reason to mention.
+    "PLUMBING": """
+        tool lookup query connector integration backend upstream server service system database api
+        endpoint site portal connection network request gateway feed tracker internet token
+    """,
     "SYSTEM": """
         TOOL server servers service services system systems database databases db api apis
         endpoint site website portal platform connection connections network request requests
@@ -21,6 +26,8 @@ CLASSES = {
         proxy vpn internet archive repository gmail outlook slack jira github gitlab salesforce
         zendesk stripe notion confluence drive dropbox shopify hubspot workday datadog splunk
         postgres mysql redis elasticsearch snowflake bigquery s3 aws sharepoint quickbooks sap
+        ledger register scanner checker map tracking feature module sheet spreadsheet indexer
+        suvidha terminal bot ehr ldap webhook integration daemon socket pipeline
     """,
     "CREDENTIAL": """
         token tokens credential credentials key access session login authentication authorization
@@ -50,6 +57,8 @@ CLASSES = {
         down offline unavailable unreachable unresponsive inaccessible broken overloaded
         disconnected flaky unstable degraded misconfigured stuck frozen dead glitchy overwhelmed
         corrupted corrupt unreadable unsuccessful interrupted swamped
+        upgraded updating rebooting restarting reindexing hidden wonky kaput spotty laggy sluggish
+        disabled suspended paused cancelled canceled aborted killed incomplete
     """,
     "REFUSE": """
         refuse+ reject+ deny+ block+ drop+ reset throttle+ revoke+ expire+ lapse+ terminate+
@@ -74,7 +83,8 @@ CLASSES = {
     "NOW": "now currently moment temporarily presently abhi filhal",
     "SAY": """
         says said wrote writes replied mentioned mentions noted notes asked asks told complains
-        complained commented emailed texted explained likha kaha bola bataya
+        complained commented emailed texted explained likha kaha bola bataya bol
+        joking joked saying complaining claims reads reports added confirms confirmed
     """,
     "HAI": "hai hain tha thi hoon hoga",
     "PAYA": "pa paya saka sakta",
@@ -87,5 +97,10 @@ CLASSES = {
         again once only too show list find get give tell check look search pull see know need want
         like let many much ka ki ke ko se mein par pe ne kya koi kuch bhi toh ye wo aap aapka
         kar karo ho liye batao dikhao dhoondo kitna kaun kab kahan ek aur ya
+    """,
+    "PAST": """
+        been had made sent paid got wrote written came gave took bought ran went began EXIST
+        logged signed opened used ordered visited called contacted created added saved uploaded happened
+        occurred applied replied responded invoiced charged shipped started joined attended worked
     """,
 }
