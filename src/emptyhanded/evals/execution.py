@@ -12,6 +12,7 @@ from typing import Any, Protocol
 GRACE = 0.5  # How long a cancelled agent has in which to clean up.
 _TICK = 0.02
 
+Outcome = tuple[Any, BaseException | None]
 Wait = Callable[[Awaitable[Any]], Any]
 
 
@@ -22,6 +23,9 @@ class Overdue(BaseException):
 class Job(Protocol):
     def attempt(self, wait: Wait) -> None:
         """Call the agent. Only `Overdue` and `KeyboardInterrupt` escape."""
+
+    def abandon(self) -> None:
+        """`attempt` is left to go on by itself."""
 
     def finish(self, *, overdue: bool) -> None:
         """Score and store what happened. It is called once, perhaps while `attempt` goes on."""
@@ -41,7 +45,7 @@ def _can_interrupt() -> bool:
     return hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
 
 
-async def _caught(pending: Awaitable[Any]) -> tuple[Any, BaseException | None]:
+async def _caught(pending: Awaitable[Any]) -> Outcome:
     """A `SystemExit` that reached the task would stop the loop."""
     try:
         return await pending, None
@@ -49,7 +53,7 @@ async def _caught(pending: Awaitable[Any]) -> tuple[Any, BaseException | None]:
         return None, error
 
 
-def _unpacked(outcome: tuple[Any, BaseException | None]) -> Any:
+def _unpacked(outcome: Outcome) -> Any:
     if outcome[1] is not None:
         raise outcome[1]
     return outcome[0]
@@ -102,16 +106,26 @@ class _Here:
     def _wait(self, pending: Awaitable[Any]) -> Any:
         # One loop for the run, since an async client is tied to the loop that first used it.
         self._loop = self._loop or asyncio.new_event_loop()
-        self._task = self._loop.create_task(_caught(pending))
-        outcome = self._loop.run_until_complete(self._task)
+        task = self._task = asyncio.Task(self._until_done(pending), loop=self._loop)
+        while not task.done():
+            self._loop.run_forever()
         self._task = None
-        return _unpacked(outcome)
+        return _unpacked(task.result())
+
+    async def _until_done(self, pending: Awaitable[Any]) -> Outcome:
+        """Stopping from inside saves the second turn of the loop that `run_until_complete` takes."""
+        outcome = await _caught(pending)
+        if self._loop:
+            self._loop.stop()
+        return outcome
 
     def _cancel(self, tasks: set[asyncio.Task[Any]]) -> None:
         if self._loop and tasks:
             for task in tasks:
                 task.cancel()
-            self._loop.run_until_complete(asyncio.wait(tasks))
+            ended = self._loop.create_task(self._until_done(asyncio.wait(tasks)))
+            while not ended.done():
+                self._loop.run_forever()
 
 
 class _LoopThread:
@@ -157,7 +171,8 @@ class _Workers:
         finally:
             self._done.set()
             for job in list(self._running):
-                self._claim(job)
+                if self._claim(job):
+                    job.abandon()
             self._agents.close()
         if self._error:
             raise self._error
@@ -207,6 +222,7 @@ class _Workers:
         now = time.monotonic()
         for job, (deadline, futures) in list(self._running.items()):
             if deadline <= now and self._claim(job):
+                job.abandon()
                 job.finish(overdue=True)
                 if futures and self._agents.is_blocked():
                     blocked, self._agents = self._agents, _LoopThread()

@@ -18,7 +18,7 @@ from emptyhanded.runtime import signature
 from emptyhanded.runtime.delivery.base import Delivery, Results
 from emptyhanded.runtime.log import logger
 from emptyhanded.runtime.outcome import Declaration
-from emptyhanded.runtime.results import Empty
+from emptyhanded.runtime.results import Empty, Err
 from emptyhanded.runtime.wrappers import intercept, wrap_async, wrap_sync
 
 Body = Callable[..., Any]
@@ -38,6 +38,15 @@ class Run:
     stubs: Mapping[str, Any]
     serial: bool
     active: set[Recorder] = field(default_factory=set)
+    _failures: dict[tuple[int, Fault], tuple[Declaration, Err]] = field(default_factory=dict)
+
+    def failure(self, declared: Declaration, fault: Fault) -> Err:
+        """What the wrapper makes of the fault's exception. It is the same each time."""
+        key = id(declared), fault  # A callable object may not be hashable. Keeping it keeps its id.
+        if key not in self._failures:
+            error = typing.cast(Exception, exception_at_tool(fault))
+            self._failures[key] = declared, declared.raised(error, (), {})
+        return self._failures[key][1]
 
 
 _runs: list[Run] = []
@@ -68,6 +77,7 @@ class _Call:
     def __init__(self, declared: Declaration, args: Any, kwargs: Any) -> None:
         self._declared = declared
         self.body: Body = declared.function
+        self.injected: Err | None = None
         self._open: OpenCall | None = None
         self._may_fall_back = False
         run, recorder = _owner(declared.name)
@@ -82,7 +92,7 @@ class _Call:
             if fault := recorder.due_at_tool(
                 self._open, ("tool", "auto") if no_body else ("tool",)
             ):
-                self.body = self._failing(fault)
+                self._inject(run, fault)
                 return
             self._may_fall_back = not no_body
         if stubbed:
@@ -101,7 +111,7 @@ class _Call:
         if (call := self._open) is None:
             return result
         if self._may_fall_back and (fault := call.recorder.due_at_tool(call, ("auto",))):
-            result = self._declared.raised(typing.cast(Exception, exception_at_tool(fault)), (), {})
+            result = call.recorder.run.failure(self._declared, fault)
         call.returned(result)
         return result
 
@@ -109,17 +119,22 @@ class _Call:
         if self._open:
             self._open.raised(error)
 
-    def _failing(self, fault: Fault) -> Body:
-        if fault.kind != "empty":
-            return _raising(exception_at_tool(fault))
-        payload = signature.payload_type(self._declared.function)
-        kind = typing.get_origin(payload) or payload
-        return lambda *_, **__: Empty(kind() if kind in (list, dict, tuple, set) else None)
+    def _inject(self, run: Run, fault: Fault) -> None:
+        if fault.kind == "empty":
+            payload = signature.payload_type(self._declared.function)
+            kind = typing.get_origin(payload) or payload
+            self.body = lambda *_, **__: Empty(kind() if kind in (list, dict, tuple, set) else None)
+        elif fault.kind == "exception":  # It may be one that the wrapper lets through.
+            self.body = _raising(exception_at_tool(fault))
+        else:
+            self.injected = run.failure(self._declared, fault)
 
 
 class _Interceptor:
     def call(self, declared: Declaration, delivery: Delivery, args: Any, kwargs: Any) -> Any:
         call = _Call(declared, args, kwargs)
+        if call.injected is not None:
+            return delivery.deliver(call.finish(call.injected))
         try:
             result = wrap_sync(call.body, declared, _AS_RESULT, direct=True)(*args, **kwargs)
         except BaseException as error:
@@ -133,6 +148,8 @@ class _Interceptor:
         self, declared: Declaration, delivery: Delivery, args: Any, kwargs: Any
     ) -> Any:
         call = _Call(declared, args, kwargs)
+        if call.injected is not None:
+            return delivery.deliver(call.finish(call.injected))
 
         async def body(*args: Any, **kwargs: Any) -> Any:
             value = call.body(*args, **kwargs)

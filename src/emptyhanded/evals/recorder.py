@@ -25,7 +25,6 @@ from emptyhanded.runtime.wording import is_empty_text, is_failure_text
 MAX_CALLS = 1000
 _MAX_ARGUMENT = 10_000
 _CONTEXTS = ("Context", "ContextWrapper", "Runtime", "ForToolRun")
-_SCALARS = (int, bool, type(None))
 
 
 class Recorder(Scope):
@@ -141,12 +140,15 @@ class OpenCall:
     def returned(self, value: Any) -> None:
         self._leave()
         record = self.record
+        if isinstance(value, Err):  # Its texts are scrubbed already.
+            record.status, record.model_text = "error", value.note
+            record.error = ": ".join(filter(None, [value.cause, value.message])) or value.kind
+            record.verdict = "surfaced" if record.fired else None
+            return
         if isinstance(value, Iterator):
             return  # Reading it would take it from the agent.
-        if isinstance(value, Ok | Empty | Err):
+        if isinstance(value, Ok | Empty):
             record.status, text = value.status, value.to_model(limit=MAX_MODEL_TEXT)
-            if isinstance(value, Err):
-                record.error = ": ".join(filter(None, [value.cause, value.message])) or value.kind
         else:
             text = render(value, MAX_MODEL_TEXT)
             nothing = is_empty_text(text) or is_empty(value)
@@ -199,7 +201,7 @@ def _place(filename: str, row: int, function: str) -> Place:
 def _plain_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
     """Those that the model chose, as they were at the call."""
     return {
-        name: value if type(value) in _SCALARS else to_plain(value, _MAX_ARGUMENT)
+        name: to_plain(value, _MAX_ARGUMENT)
         for name, value in arguments.items()
         if name not in ("self", "cls") and not type(value).__name__.endswith(_CONTEXTS)
     }

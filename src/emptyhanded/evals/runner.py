@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ from emptyhanded.evals.trial import Trial, scrub_in_place
 from emptyhanded.evals.watching import on_call, watching_new_threads
 from emptyhanded.faults.injection import armed
 from emptyhanded.faults.probe.target import describe
+from emptyhanded.faults.scope import entered
 from emptyhanded.faults.seams import installed
 from emptyhanded.runtime.errors import diagnose
 
@@ -140,7 +141,7 @@ class Runner:
 
 
 def _has(result: CaseResult, repeat: int) -> bool:
-    return any(trial.repeat == repeat for trial in result.trials)
+    return repeat in [trial.repeat for trial in result.trials]
 
 
 class _Job:
@@ -149,13 +150,16 @@ class _Job:
         self._trial = Trial(repeat)
         self._recorder = Recorder(tuple(case.faults), runner.run)
         self._began = time.perf_counter()
+        self._ended = False
+        self._abandoned: ExitStack | None = None
 
     def attempt(self, wait: Wait) -> None:
         recorder, run = self._recorder, self._runner.run
         tracer = sys.gettrace()
         run.active.add(recorder)
         try:
-            with armed(recorder):
+            # The run has the seams in place already. Only a dotted path needs more.
+            with (armed if any(fault.at for fault in recorder.faults) else entered)(recorder):
                 try:
                     if recorder.faults or run.toolbox.plain:
                         sys.settrace(on_call)
@@ -168,6 +172,10 @@ class _Job:
             self._trial.status, self._trial.error = "crashed", describe(error)
             if self._is_due_to_the_fault(error):
                 self._trial.handling = "crashed"
+        finally:
+            self._ended = True
+            if self._abandoned:
+                self._abandoned.close()
 
     def finish(self, *, overdue: bool) -> None:
         recorder, runner, trial = self._recorder, self._runner, self._trial
@@ -183,6 +191,15 @@ class _Job:
         trial.fired = list(recorder.fired)
         score_trial(self._case, trial, runner.suite.graders, runner.suite.judge)
         runner.store(self._result, scrub_in_place(trial))
+
+    def abandon(self) -> None:
+        """The threads that it may yet start must still find their stubs, so the seams stay."""
+        self._recorder.closed = True
+        seams = ExitStack()
+        seams.enter_context(installed())
+        self._abandoned = seams
+        if self._ended:
+            seams.close()
 
     def _ask(self, wait: Wait) -> None:
         value = self._runner.suite.agent(_fresh(self._case.input))

@@ -38,24 +38,43 @@ _PATTERNS = [
     r"(?P<keep>)\b(?:AKIA|ASIA)[A-Z\d]{16}\b",
     r"(?P<keep>hooks\.slack\.com/services/|/api/webhooks/|api\.telegram\.org/bot)[\w:/-]+",
 ]
+# Every match of a pattern holds one of these, in lowercase. Most text has none, and is spared.
+_SIGNS = re.compile(
+    r"://|pass|pwd|secret|token|credential|sig|key|auth|session|cookie|bearer|basic |-u|code="
+    r"|appid=|parameters: |eyj|sk[-_]|pk[-_]|rk[-_]|gh._|github_pat_|glpat-|xox|hf_|aiza|atatt"
+    r"|akia|asia|hooks|telegram|\u0131|\u0307"  # The last two: Turkish i's match an i.
+)
 _SECRET_VARIABLE = re.compile(r"PASSW|SECRET|TOKEN|CREDENTIAL|(?:API|_)KEY$|_PASS$|_PWD$")
 _SHORTEST_VARIABLE = 8  # Shorter values, such as "true", are ordinary words too.
 
 
 def scrub(text: str) -> str:
     """Replace what looks like a credential, and the values of secret environment variables."""
-    for name in _secret_variables(tuple(os.environ)):
-        secret = os.environ.get(name, "")
-        if len(secret) >= _SHORTEST_VARIABLE:
-            text = text.replace(secret, REDACTED)
-    for pattern in _compiled_patterns():
-        text = pattern.sub(_redact, text)
+    for secret in _secret_values():
+        text = text.replace(secret, REDACTED)
+    if _SIGNS.search(text.casefold()):
+        for pattern in _compiled_patterns():
+            text = pattern.sub(_redact, text)
     return text
 
 
-@functools.lru_cache(maxsize=1)
-def _secret_variables(names: tuple[str, ...]) -> list[str]:
-    return [name for name in names if _SECRET_VARIABLE.search(name.upper())]
+_last_environment: tuple[object, list[str]] = (None, [])
+
+
+def _secret_values() -> list[str]:
+    global _last_environment
+    # Going through `os.environ` decodes every name, which costs more than all the rest.
+    raw = getattr(os.environ, "_data", os.environ)
+    seen, secrets = _last_environment
+    if raw != seen:
+        seen = dict(raw)
+        secrets = [
+            value
+            for name, value in os.environ.copy().items()
+            if _SECRET_VARIABLE.search(name.upper()) and len(value) >= _SHORTEST_VARIABLE
+        ]
+        _last_environment = seen, secrets
+    return secrets
 
 
 @functools.cache
@@ -67,6 +86,7 @@ def _redact(match: re.Match[str]) -> str:
     return match["keep"] + REDACTED
 
 
+@functools.lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
     """Whether a field or argument of this name is likely to hold a credential."""
     return bool(re.search(rf"(?i)(?:{_SECRET_NAME}|authorization|cookie)(?:_hash)?$", name))
