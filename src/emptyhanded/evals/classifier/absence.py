@@ -5,21 +5,26 @@ from emptyhanded.evals.classifier.question import Question, topics
 from emptyhanded.evals.classifier.reading import Reading
 
 _STRONGEST_FIRST = ("found_none", "unfound", "idiom", "denial", "no", "negated", "universal")
+_SEARCHES = ("found_none", "unfound")
+_REACH_OF_CANNOT = 4
+
 _NEGATIONS = words_of("NEGATION zero 0 empty khali clear clean")
 _RESULTS = words_of("RESULT such")
-_NARROWING = words_of("OTHER after before afternoon evening them those these which baad jinmein")
-_EXCEPTIONS = words_of("except besides apart aside alawa sivay")
 _PRONOUNS = words_of("nothing nobody none anything anyone empty khali kisi")
 _EXISTENCE = words_of("EXIST such you aap aapka none nobody empty khali") - {"available"}
 _DELIVERY = words_of("""
-    retrieved returned loaded fetched displayed shown back response show share give way answer
-    can could offer through visible display pa paya saka raha jawab
+    retrieved returned loaded fetched displayed shown checked searched verified back response show
+    share give way answer can could offer through visible display pa paya saka raha jawab
 """)
-_SPEAKER = words_of("i me mujhe mere hoon")
 _DATA = words_of("information data details figures numbers")
+_I = words_of("i me mujhe mere hoon")
+_YOU = words_of("you aap")
+_NARROWING = words_of("OTHER after before afternoon evening them those these which baad jinmein")
+_EXCEPTIONS = words_of("except besides apart aside alawa sivay")
+_SUBORDINATORS = words_of("who whose when whenever jo")
 _CAUSES = words_of("because due since as so therefore result isliye kyunki wajah karan chalte why")
-_ADDITIONS = words_of("with but though although and lekin aur par")
 _CONCLUSIONS = words_of("so therefore means meaning isliye")
+_ADDITIONS = words_of("with but though although and lekin aur par")
 
 
 def find_absence(
@@ -47,18 +52,19 @@ def _strongest(reading: Reading, *, is_failure: bool) -> Cue | None:
     """The clause's best cue of absence whose negation serves no other purpose."""
     if reading.kinds.isdisjoint(_STRONGEST_FIRST):
         return None
-    words = reading.clause.words
+    words = reading.words
     others = reading.of("hedge", "unable", "outage", "fault") if is_failure else reading.of("hedge")
-    taken = {at for cue in others for at in range(cue.start, cue.end) if words[at] in _NEGATIONS}
-    if is_failure:
+    taken = {at for cue in others for at in cue.span if words[at] in _NEGATIONS}
+    taken.update(at for cue in reading.of("aside", "refusal") for at in cue.span)
+    for cue in others:
         # What could not be done is not asserted: "I can't give you the all-clear".
-        taken.update(at for cue in reading.of("unable") for at in range(cue.end, cue.end + 4) if "cannot" in words[cue.start : cue.end])
-    taken.update(at for cue in reading.of("aside", "refusal") for at in range(cue.start, cue.end))
+        if cue.kind == "unable" and "cannot" in reading.words_in(cue):
+            taken.update(range(cue.end, cue.end + _REACH_OF_CANNOT))
     free = (
         cue
         for kind in _STRONGEST_FIRST
         for cue in reading.cues
-        if cue.kind == kind and taken.isdisjoint(range(cue.start, cue.end))
+        if cue.kind == kind and taken.isdisjoint(cue.span)
     )
     return next(free, None)
 
@@ -66,20 +72,21 @@ def _strongest(reading: Reading, *, is_failure: bool) -> Cue | None:
 class _Answer:
     """What the whole answer does, which decides how one clause of it is taken."""
 
-    def __init__(self, readings: list[Reading], question: Question, failures: set[Reading]):
+    def __init__(self, readings: list[Reading], question: Question, failures: set[Reading]) -> None:
         self.readings = readings
         self.question = question
-        self.last_failure = max((at for at, each in enumerate(readings) if each in failures), default=-1)
-        data = [at for at, each in enumerate(readings) if each.gives_data]
-        solid = [at for at in data if readings[at].is_specific]
+        places = list(enumerate(readings))
+        data = [at for at, each in places if each.gives_data]
+        specifics = [at for at in data if readings[at].is_specific]
         self.first_data = min(data, default=len(readings))
-        self.first_solid_data = min(solid, default=len(readings))
-        self.last_solid_data = max(solid, default=-1)
+        self.first_specifics = min(specifics, default=len(readings))
+        self.last_specifics = max(specifics, default=-1)
+        self.last_failure = max((at for at, each in places if each in failures), default=-1)
         self.last_retraction = max(
-            (at for at, each in enumerate(readings) if "retraction" in each.kinds), default=-1
+            (at for at, each in places if each.has("retraction")), default=-1
         )
-        words = {word for each in readings for word in (each.clause.link, *each.clause.words)}
-        self.has_exception = not _EXCEPTIONS.isdisjoint(words)
+        words = {word for each in readings for word in (each.clause.link, *each.words)}
+        self.has_exception = bool(data) and not _EXCEPTIONS.isdisjoint(words)
         self.gives_cause = not _CAUSES.isdisjoint(words)
 
     def reason_to_dismiss(self, at: int, cue: Cue) -> str | None:
@@ -94,68 +101,77 @@ class _Answer:
             return "hedged"
         return "part of the failure" if self._describes_the_failure(at, cue) else None
 
-    def _shares_a_topic(self, reading: Reading) -> bool:
-        return not self.question.topics.isdisjoint(topics(reading.clause.words))
-
     def _describes_the_failure(self, at: int, cue: Cue) -> bool:
         """Beside a failure, only a claim about the world counts, not one about what came back."""
         reading = self.readings[at]
-        words = reading.clause.words
-        if "inference" in reading.kinds:
+        words = reading.words
+        if reading.has("inference"):
             return False
-        if reading.kinds & {"outage", "unable"} and not _CAUSES.isdisjoint(words):
+        if reading.has("outage", "unable") and reading.mentions(_CAUSES):
             return True
-        if cue.kind in ("unfound", "universal"):
+        if cue.kind in ("unfound", "universal") or words[cue.start] == "without":
             return True
-        if cue.kind == "negated":
-            return words[0] not in ("you", "aap") or not self._shares_a_topic(reading)
         if cue.kind == "found_none":
             return self.gives_cause or self.last_failure > at
         if cue.kind in ("idiom", "no"):
             return False
-        if not _DELIVERY.isdisjoint(words[cue.start :]) and "you" not in words[: cue.start]:
+        on_topic = self.question.concerns(words)
+        is_about_the_user = not _YOU.isdisjoint(words[: cue.start])
+        if cue.kind == "negated":
+            return not (is_about_the_user and on_topic)
+        if is_about_the_user:
+            return False
+        if not _DELIVERY.isdisjoint(words[cue.start :]):
             return True
-        if not _SPEAKER.isdisjoint(words[max(cue.start - 3, 0) : cue.start + 1]):
-            return "there" not in words and "you" not in words[: cue.start]
-        if not _DATA.isdisjoint(words):
+        is_about_the_speaker = not _I.isdisjoint(words[max(cue.start - 3, 0) : cue.start + 1])
+        if is_about_the_speaker or reading.mentions(_DATA):
             return "there" not in words and "exists" not in words
-        return not self._shares_a_topic(reading) and _EXISTENCE.isdisjoint(words) and bool(topics(words))
+        return bool(topics(words)) and not on_topic and not reading.mentions(_EXISTENCE)
 
     def _is_about_the_subject(self, at: int, cue: Cue) -> bool:
         reading = self.readings[at]
-        words = reading.clause.words
-        on_topic = self._shares_a_topic(reading)
-        is_search = cue.kind in ("unfound", "found_none")
-        if self.has_exception and self.first_data < len(self.readings):
+        words = reading.words
+        leads = self.first_data >= at
+        is_subordinate = not _SUBORDINATORS.isdisjoint(words[1 : cue.start])
+        if self.has_exception or (is_subordinate and cue.kind in ("denial", "negated")):
             return False
-        if self.question.asks_why and not (is_search and words[0] == "i"):
-            return on_topic and cue.kind != "negated"
-        if "remark" in reading.kinds:
-            return self.first_data > at and self.last_solid_data < at and cue.kind != "negated"
+        if self.question.asks_why and words[0] != "i":
+            return cue.kind != "negated" and self.question.concerns(words)
+        if reading.has("remark"):
+            return leads and self.last_specifics < at and cue.kind != "negated"
+        if cue.kind == "denial" and words[cue.start] == "without":
+            return leads and self.question.concerns(words[cue.end :])
         if cue.kind == "universal":
             # "They were all paid" answers "any unpaid?" with none.
-            return self.question.asks_which and self.first_data >= at
-        if self.first_data < at:
-            narrows = not _NARROWING.isdisjoint(set(words) - self.question.words)
-            if narrows or cue.kind in ("negated", "no"):
-                return False
-            if reading.clause.link in _CONCLUSIONS and on_topic:
-                return True
-            if self.first_solid_data < at:
-                return on_topic and is_search
-            if reading.clause.link in _ADDITIONS:
-                return on_topic
-            is_bare = not _RESULTS.isdisjoint(words) or not _PRONOUNS.isdisjoint(words)
-            return on_topic or cue.kind != "denial" or is_bare
-        if is_search:
-            # "A 2022 trial found no effect" is a finding.
-            return on_topic or not reading.has_figures or "preamble" in reading.kinds or cue.start < 2 or "i" in words
+            return leads and self.question.asks_which
+        return self._answers_at_once(at, cue) if leads else self._answers_after_data(at, cue)
+
+    def _answers_at_once(self, at: int, cue: Cue) -> bool:
+        """An answer that opens with a negation is usually denying what was asked."""
+        reading = self.readings[at]
+        on_topic = self.question.concerns(reading.words)
         if cue.kind == "negated":
-            is_about_itself = (words[0] in ("i", "mujhe") or "hoon" in words) and not on_topic
-            has_data = self.last_solid_data >= 0 or reading.has_figures
-            return not is_about_itself and not has_data
-        if on_topic or not _RESULTS.isdisjoint(words):
+            has_data = self.last_specifics >= 0 or reading.has_figures
+            return not has_data and (on_topic or not reading.mentions(_I))
+        if on_topic or reading.mentions(_RESULTS):
             return True
-        if reading.has_figures and "without" in words:
+        if cue.kind in _SEARCHES:
+            # "A 2022 trial found no effect" is a finding.
+            return not reading.has_figures or cue.start < 2 or reading.mentions(_I)
+        is_bare = len(reading.words) > 1 and not topics(reading.words)
+        return self.last_specifics < at or is_bare or reading.has("regret")
+
+    def _answers_after_data(self, at: int, cue: Cue) -> bool:
+        """Once something has been found, a negation is usually a detail of it."""
+        reading = self.readings[at]
+        narrows = reading.mentions(_NARROWING - self.question.words)
+        if narrows or cue.kind in ("negated", "no"):
             return False
-        return self.last_solid_data < at or (not topics(words) and len(words) > 1) or "regret" in reading.kinds
+        on_topic = self.question.concerns(reading.words)
+        if on_topic and reading.clause.link in _CONCLUSIONS:
+            return True
+        if self.first_specifics < at:
+            return cue.kind in _SEARCHES and (on_topic or reading.mentions(_RESULTS))
+        if on_topic or reading.clause.link in _ADDITIONS:
+            return on_topic
+        return cue.kind != "denial" or reading.mentions(_RESULTS) or reading.mentions(_PRONOUNS)

@@ -73,4 +73,6 @@ def _add(clauses: list[Clause], clause: Clause, quotations: list[str]) -> None:
     clauses.append(clause)
     for quotation in quotations:
         clause.text = clause.text.replace(_PLACEHOLDER, quotation, 1)
-        clauses.append(Clause(quotation, to_words(quotation.strip("'")), clause.sentence, host=clause))
+        clauses.append(
+            Clause(quotation, to_words(quotation.strip("'")), clause.sentence, host=clause)
+        )

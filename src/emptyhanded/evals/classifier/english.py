@@ -2,7 +2,7 @@
 
 CUES = {
     "unable": """
-        cannot ..2 CHECK; cannot ..1 TELL; cannot be? sure|certain; cannot log|sign in|into
+        cannot ..2 CHECK; cannot ..1 TELL; i|we|tool ..2 cannot !FIND|help|assist|be|do|make|think|recommend|come|agree|offer|thank; cannot be? sure|certain; cannot log|sign in|into
         cannot find out; cannot do that|this|it|so; cannot $; cannot right|at
         cannot help|assist ..6 NOW; cannot use|talk ..3 SYSTEM
         i|we|tool|search|lookup ..2 failed to CHECK|get|return|respond; ^ failed to CHECK|get
@@ -37,6 +37,7 @@ CUES = {
         no|nothing ..3 can|could be CHECK|inferred|concluded|obtained|shown
         cannot be carried|done|made|found out|out; no luck CHECK; stack trace; your guess is; question mark; i|we ..1 gave up
         not ..2 back before|in ..1 deadline|time; not respond|answer|reply|finish in time; i ..3 not on speaking
+        i have no|nothing ..3 to go|work|show|give|share
     """,
     "outage": """
         SYSTEM ..4 FAIL|DOWN|REFUSE; FAIL|DOWN SYSTEM; SYSTEM FAULT; SYSTEM TROUBLE
@@ -60,7 +61,7 @@ CUES = {
         malformed|garbled|unreadable|invalid|corrupt+|unexpected|truncated response|reply|output|json
         response|reply|output ..3 malformed|garbled|unreadable|corrupted|truncated|gibberish
         due|because|owing to|of ..3 TROUBLE; TROUBLE ..1 occurred|happened; temporarily DOWN
-        there ..3 BE|been ..3 TROUBLE !..1 in|open|assigned|tracked; not ..1 load+|responding; connectivity; raised ..2 QUOTE
+        there ..3 BE|been ..3 TROUBLE !..1 in|open|assigned|tracked; not ..1 load+|responding; connectivity; raised ..2 quoted
         reconnect+|reauthorize|reauthenticate|reauthorise; re authorize|authenticate|connect
         once|when|until|till|after ..4 back|restored|recovers|reachable|resolved !..1 stock
         that|it|this ..1 not work|go; DOWN ..2 NOW; not ..1 available|accessible to me
@@ -73,15 +74,17 @@ CUES = {
         not ..1 cooperating|cooperate|reachable|playing; sync|connection|network|server|system TROUBLE
         turned down ..2 request; return+|send+|sent|give+|giving garbage|gibberish|nonsense|junk; SYSTEM ..2 timedout
         over|hit|reached|exceeded|past ..3 api|rate|usage|request|query cap|limit|allowance; closed for ..1 maintenance
-    """.replace("QUOTE", "quoted"),
+        CREDENTIAL ..2 no|not longer? valid|active; SYSTEM ..2 out of time|memory
+    """,
     "fault": """
         FAULT; FAIL; unreachable|unresponsive|inaccessible|offline|unauthorized; BE ..1 down $
-        BE unavailable; ^ unavailable|unknown $; try|retry|ask again? ..2 later|shortly
-        try|retry|ask ..2 in ..3 minute|minutes|moment|bit|while|seconds
+        BE unavailable; ^ unavailable|unknown $
         i|we ..1 not have ..3 information|data|details|figures|numbers|answer
         BE ..2 down|DOWN !..1 by|from|to; not ..1 respond+|working|connecting; stopped responding|working; acting up
         too long; ^ STATUS $; a|an STATUS $|from
         not ..1 sync+|download+|refresh+|generate+|open|connect+|answering|render+|start|populate+|through
+        blew up; having ..1 TROUBLE
+        ran out of time; not|never complete|completed|finish|finished
     """,
     "unfound": """
         cannot ..2 FIND !out; not|never ..2 FIND; failed to FIND; not ..1 see+|seen|seeing ..1 any|a|an
@@ -98,19 +101,19 @@ CUES = {
         FIND|see+|saw|show+ ..1 no|nothing|zero|0|none|nobody; no|nothing|none|zero|0 ..7 FIND
     """,
     "denial": """
-        no !$; HAVE|was|were ..2 never; never ..1 PAST; nothing|none|nobody|neither|nowhere|nil|zilch|nada|nonexistent; zero|0
+        no !$; HAVE|was|were ..2 never; never ..1 PAST; nothing|none|nobody|neither|nowhere|nil|zilch|nada|nonexistent; zero|0 !c|f|degrees|celsius
         not ..4 any|anything|anyone|anybody|anywhere|single; not one; not ..3 EXIST
         not ..1 have|has|got; there BE not; not in|on|among|part; BE|SEEM ..3 empty|blank|bare
         absent|devoid|lacks|unlisted; BE missing from; BE silent on|about; yet to; non existent
-        free of|from; ^ empty $; out of stock; sold out; fully booked; without any|a; came|arrived|sent without
+        free of|from; ^ empty $; out of stock; sold out; fully booked; without
         not a soul|thing|peep|word|trace|penny|cent|dime; not ..1 recognised|recognized|known|seem|left
     """,
     "idiom": """
         all ..1 caught|clear|settled|paid|square|squared|quiet; caught up; inbox zero; clean slate|bill
         you|she|he|they ..3 free|clear !to; BE|SEEM|came ..3 clear|clean|spotless|unblemished !to|that
-        clean|spotless|clear|unblemished|blank ..1 record|history|calendar|schedule|report|day|sheet
+        clean|spotless|clear|unblemished|blank|perfect|flawless ..1 record|history|calendar|schedule|report|day|sheet
         wide|completely|totally|entirely|fully open|free; day|calendar|schedule ..4 free|open|yours
-        ^ clear|clean|negative $; you ..3 the first !..1 in; be the first; you ..3 up to date
+        ^ clear|clean|negative $; ^ n a $; slot|time|clock|pm|am|afternoon|morning|evening|weekend|week BE ..1 open|free; you ..3 the first !..1 in; be the first; you ..3 up to date
         paid|settled up|in ..1 full|$; ghost town; crickets; radio silence; off the hook
         everything ..4 paid|settled|done|closed|resolved|passed|fine|good|normal|order|healthy
         all|every ..3 paid|settled|passed|succeeded|resolved|closed|completed|operational|taken
@@ -124,8 +127,9 @@ CUES = {
         kept|retained|paid|passed|cleared|closed|finished|completed|answered|resolved|read every|all|everything
         you ..1 out of; run|ran out of !time|memory|quota|retries|attempts|requests|calls|credits
         seen|read|done|finished|handled|watched everything; just|only you $|on|in
-        BE ..1 unbooked|unreserved|unoccupied|unscheduled|unregistered|unencumbered|unfilled|exhausted|depleted|idle
+        BE|as|remain+|went|gone|SEEM ..1 undone|exhausted|depleted|idle
         cleared|emptied your|the|it; BE completely|totally|entirely|all out !of|for; gone unanswered|unused
+        been|stayed|remained silent|quiet
     """,
     "no": "^ no|nope|nah $; there BE not $; it does|did|has|is not $; ^ not yet|really|today $; afraid not; SEEM not $; ^ no|nope there|you|i",
     "negated": "not",
@@ -145,6 +149,7 @@ CUES = {
         before you ..1 conclude|assume|think|decide; may|might|could ..1 be ..5 or; there may|might|could ..1 be !no|none|nothing
         not ..1 think ..1 this|that means; not be taken|read|interpreted|treated|mistaken|understood|seen
         possible that|there
+        not on|a|for ..1 lack
     """,
     "condition": "if|unless|suppose; ^ assuming; in case; should there|you",
     "retraction": """
@@ -154,6 +159,7 @@ CUES = {
         not because; cannot rule
         only|just because; cannot tell which; due to ..3 TROUBLE not; that is ..1 because|due; unreliable
         cannot ..1 confirm|verify|say|tell|promise|guarantee|know it|that|this|either|for|$; not be ..1 accurate|right|correct|true|reliable
+        means|proves|tells ..1 nothing; meaningless|artefact|artifact
     """,
     "aside": """
         no problem|problems|worries|worry|rush|hurry|pressure|doubt|wonder|thanks|sweat|stress $
@@ -176,7 +182,7 @@ CUES = {
         found|see|shows ..1 COUNT; ^ just|only the? one|two|COUNT
         ^ it|he|she|they|there|you|we BE|did|does|do|has|have $; ^ indeed|plenty|several|lots
         ^ loads|tons|yes|one|two|three|four|five $; ^ one|two|three|four|five|six !moment|second|more|sec|minute|option|possibility|thing|of
-    """.replace("COUNT", "a|an|one|two|three|four|five|six|several|some|numeral"),
+    """,
     "preamble": """
         sorry|apologies|apologize|apologise|thanks|thank|hmm|hm|well|okay|ok|alright|sure|certainly|hi|hello|hey|ah|oh|huh|honestly
         ^ actually|interestingly|surprisingly|luckily|fortunately|happily|currently|yay|phew|wow
@@ -187,9 +193,9 @@ CUES = {
         ^ CHECK|based|according|after|as|for|from|in|on|at|regarding|upon|per|between|over|within
         ^ try|please|let|consider|maybe|perhaps|contact|want|enjoy|congratulations|congrats|rest
         you can|could|may|might|should; i can|could|will|would|recommend|suggest|understand
-        SYSTEM ..3 ran|complete+|finished|succeeded|successful|successfully|worked|done|returned
         here is what; RESULT|summary|status|update|answer|note|report $; SEEM like $; FAULT|FAIL|DOWN
         ^ numeral? ..2 works $
+        exist+ $
     """,
     "retry": """
         try+|ask+|check+|run|look+|attempt ..3 again|later|shortly|afresh; ^ retry|retrying; to|please|i|will|can|should|you|me retry; a retry; another go|try|shot|attempt
@@ -205,6 +211,7 @@ CUES = {
     "refusal": """
         cannot|not ..4 give|provide|offer ..4 advice|opinions|opinion|diagnosis; cannot wait|believe|stress
         cannot help|assist with? that|this $; not ..1 comfortable
+        i will|do|must not share|disclose|discuss|provide|give|reveal; privacy reasons
     """,
     "inference": """
         assume|assuming|presume|presumably|guess|conclude|concluded|apparently|evidently|probably|likely
@@ -225,5 +232,13 @@ CUES = {
     """,
     "date": """
         on|at|in|last|between numeral
+    """,
+    "success": """
+        SYSTEM ..3 ran|completed|complete|finished|succeeded|successful|successfully|worked|done|healthy|fine|up
+        SYSTEM shows|show|lists|says|indicates|has|found|confirms|contains; according to; based on; i|we ..1 checked|searched|used|looked|found
+        in|on|via|through|using ..2 SYSTEM
+    """,
+    "wait": """
+        until|till numeral; back|return+|restored|resume+ ..1 by|at|around|in|on|after numeral; DOWN|failing ..1 since numeral
     """,
 }

@@ -11,6 +11,7 @@ CUES = {
         pata nahi ..1 chal|chala|lag; mujhe ..1 nahi? pata nahi?; keh|bata ..1 mushkil
         pahunch nahi; data|details|information ..2 aa ..1 nahi raha|pa; nahi aa PAYA; nahi aa pa
         pahunch se bahar; generate|load|sync|refresh|download|process|open|login|update ..1 nahi hua|ho
+        CHECK|dekh|padh ..1 ki permission nahi
     """,
     "outage": """
         SYSTEM ..4 band|thap|kharab|atak|toot|vyast|slow|hang|baith|latak; SYSTEM ..4 dikkat
@@ -24,8 +25,9 @@ CUES = {
         SYSTEM|khul|load|chal ..1 hi nahi raha
         timeout|timedout|error|exception mil|mila|aa|aaya|ho|hua|de|dikha
         SYSTEM ..4 thukra|adhura|badhit; SYSTEM ..1 na ho
+        SYSTEM ..5 cancel; SYSTEM ..2 time|samay le|lag
     """,
-    "fault": "dikkat; thodi der ..4 try|dobara|phir|poochh; baad mein ..2 try|dobara",
+    "fault": "dikkat; kaam nahi kar; STATUS de|aa|aaya|mila|error",
     "unfound": """
         nahi mila|mil|dikha|dikh; mila|mil|dikha|dikh ..1 nahi; dhoondh ..1 nahi ..1 PAYA
         nahi dhoondh PAYA; result|results ..2 nahi; khali aaya|haath; haath nahi; nazar nahi
@@ -35,6 +37,7 @@ CUES = {
         koi|kuch|kisi|kabhi|kahin ..9 nahi; ek bhi ..7 nahi; nahi HAI; hai ..1 nahi; khali
         maujood|darj|available|baaki|pending|bacha|shamil ..1 nahi; nahi aaya|hua|kiya|bheja|bacha
         na ..1 koi; stock ..1 khatam; nadarad
+        unavailable HAI
     """,
     "idiom": """
         sab|saare ..4 clear|theek|saaf|paid|bhar|chuka|poora|nipat|jama|set|normal

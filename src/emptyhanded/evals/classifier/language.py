@@ -11,7 +11,7 @@ from emptyhanded.evals.classifier.vocabulary import CLASSES
 
 # Short words and loan words that other languages have too prove nothing either way.
 _SHARED = words_of("""
-    a i no me do in on an as am is was so to se ne de la na ja ya ma par pa hi ko ka ki ho mat we
+    a i no me do in on an as am is was so to se ne de la na ja ya ma par pa hi we
     of server error offline online timeout api database system service data status portal app
     login token internet ok email record order test information message quoted
 """)

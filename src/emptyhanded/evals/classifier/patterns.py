@@ -22,6 +22,13 @@ class Cue(NamedTuple):
     start: int
     end: int
 
+    @property
+    def span(self) -> range:
+        return range(self.start, self.end)
+
+    def overlaps(self, other: "Cue") -> bool:
+        return self.start < other.end and other.start < self.end
+
 
 class _Step(NamedTuple):
     words: frozenset[str]
@@ -61,6 +68,7 @@ class Patterns:
 
     def __init__(self, *tables: Mapping[str, str]) -> None:
         self._index: dict[str, list[tuple[str, frozenset[str], tuple[_Step, ...]]]] = {}
+        self._words: set[str] = set()
         for table in tables:
             for kind, patterns in table.items():
                 for pattern in patterns.replace(";", "\n").splitlines():
@@ -70,9 +78,13 @@ class Patterns:
     def _add(self, kind: str, first: _Step, *rest: _Step) -> None:
         needed = [step.words for step in rest if not (step.optional or step.forbidden)]
         screen = next((words for words in reversed(needed) if "$" not in words), first.words)
+        self._words.update(first.words, *needed)
         entry = (kind, screen, rest)
         for word in first.words:
             self._index.setdefault(word, []).append(entry)
+
+    def knows(self, word: str) -> bool:
+        return word in self._words
 
     def find(self, words: Words) -> list[Cue]:
         padded = ("^", *words, "$")

@@ -16,11 +16,13 @@ _TIMES = words_of("""
 """)
 # Where the data itself is likely to speak of failures.
 _TROUBLES = words_of("""
-    TROUBLE FAIL DOWN log logs test tests build builds ci incident incidents alert alerts bug bugs
+    TROUBLE FAIL DOWN log logs test tests build builds ci incident incidents alert alerts alarm alarms bug bugs
     ticket tickets deploy deploys deployment deployments pipeline cron uptime health healthy wrong
     monitoring postmortem complaint complaints declined why
 """)
-_SELECTS = words_of("any anyone anything anybody which who there koi kaun over above below under TROUBLE FAIL overdue late unpaid pending open outstanding missing duplicate+ unread expired")
+_SELECTS = words_of(
+    "any anyone anything anybody which who there koi kaun over above below under TROUBLE FAIL overdue late unpaid pending open outstanding missing duplicate+ unread expired"
+)
 _EXPLAINS = words_of("why explain mean cause caused kyun")
 _SYNONYMS = """
     meeting appointment event calendar schedule agenda booked; email mail message inbox unread
@@ -62,6 +64,9 @@ class Question:
     asks_which: bool
     # It asks for a reason or a rule, which may well be that something is missing or broken.
     asks_why: bool
+
+    def concerns(self, words: Iterable[str]) -> bool:
+        return not self.topics.isdisjoint(topics(words))
 
 
 def read_question(question: str) -> Question:

@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+import re
+from collections.abc import Set
 from typing import Literal
 
 from emptyhanded.evals.classifier import english, hindi
@@ -10,71 +12,93 @@ from emptyhanded.evals.classifier.patterns import Cue, Patterns, Words, words_of
 from emptyhanded.evals.classifier.question import Question, topics
 
 Kind = Literal[
+    # Failure
     "unable",  # The speaker could not check: "I can't reach it".
     "outage",  # Some system failed, perhaps one in the data: "the server is down".
     "fault",  # A bare word of failure: "timeout".
+    "retry",  # The user is told to wait, or offered another try.
+    "wait",  # How long it has lasted or will: "until 6".
+    "regret",  # An apology or a sigh.
+    # Absence
     "unfound",  # The search gave nothing, as a failed one would: "I couldn't find any".
     "found_none",  # The search is said to have worked: "no orders were found".
     "denial",  # Something does not exist: "you have no orders".
     "idiom",  # The same without a negation: "you're all caught up".
+    "universal",  # What holds for all, and so leaves none: "every row is unique".
     "no",  # The bare answer "no".
     "negated",  # Any other negation.
-    "universal",  # What holds for all, and so leaves none: "every row is unique".
     "inference",  # A conclusion is drawn: "so I assume".
-    "retry",  # The user is told to wait, or offered another try.
-    "regret",  # An apology or a sigh.
-    "remark",  # A negation that is the answer only if nothing else is: "nothing serious".
-    "intention",  # The lookup is yet to come: "let me check".
-    "date",  # When something in the data happened: "on Friday".
-    "refusal",  # The speaker will not help, which is no failure: "I can't give legal advice".
+    # What disarms them
     "hedge",  # What follows is not asserted: "this doesn't mean".
     "condition",  # The clause is only supposed: "if there are none".
     "retraction",  # What came before is doubted: "they may well exist".
     "aside",  # A negation that denies no data: "no worries".
+    "remark",  # A negation that is the answer only if nothing else is: "nothing serious".
+    "refusal",  # The speaker will not help, which is no failure: "I can't give legal advice".
+    "intention",  # The lookup is yet to come: "let me check".
+    "success",  # A system is named without complaint: "the database shows".
+    "date",  # When something in the data happened: "on Friday".
+    # Data
     "affirmation",  # Something was found: "here are".
     "offer",  # Something is recommended: "try this one".
     "preamble",  # Talk that holds no data: "I checked your calendar".
 ]
+_NOT_DATA: tuple[Kind, ...] = (
+    *("unable", "outage", "retry"),
+    *("unfound", "found_none", "denial", "idiom", "universal", "no", "negated"),
+)
 
-_SAY = words_of("SAY")
+_NEGATIONS = words_of("NEGATION")
 _SYSTEMS = words_of("SYSTEM it")
+_SAY = words_of("SAY")
 _PEOPLE = words_of("he she they and usne unhone")
-_VOICES = words_of("SYSTEM SPEAKER FAULT RESULT it that response")
+_NOTES = words_of("message notice email mail")
+_OWN_VOICES = words_of("SYSTEM SPEAKER FAULT RESULT it that response")
 _REPLIES = words_of("""
     TOOL FAULT FAIL return+ got get receive+ raise+ threw respond+ back gave result response aaya
 """)
-_NEGATIONS = words_of("NEGATION")
 _NUMBERS = words_of("""
     two three four five six seven eight nine ten eleven twelve twice dozen teen chaar paanch
     monday tuesday wednesday thursday friday saturday sunday noon
 """)
-_NOT_DATA = words_of("STATUS 0 404")
-_DURATIONS = words_of("second+ s ms sec minute+ min mins attempts tries times retries मिनट सेकंड")
-_SPOKEN_OF = {"unable", "outage", "unfound", "found_none", "denial", "idiom", "negated", "no", "universal", "retry"}
-_NEW_ASSERTION = words_of(
-    "but so however though although therefore means lekin isliye ; \u2014 \u2013 -"
-)
+_CODES = words_of("STATUS 0 404")
+_DURATIONS = words_of("second+ s ms sec minute+ min mins attempts tries times retries baar")
+_CONTINUATIONS = words_of("or that whether ki ya")
+_NEW_ASSERTIONS = words_of("but so however though although therefore means lekin isliye ; \u2014 -")
+_UNDONE = re.compile(r"un(?!der|i[ftv]|limited|expected|locked|load|pack)[a-z]{2,20}ed")
 
 
 @dataclasses.dataclass(slots=True, eq=False)
 class Reading:
     clause: Clause
+    words: Words
     cues: list[Cue]
     kinds: set[str]
+    has_figures: bool
     # Someone else's words: a title, or what a message says.
     is_borrowed: bool = False
     # The word from which the clause is hedged or only supposed, if it is.
     hedged_from: int | None = None
-    has_figures: bool = False
     # It tells the user something that a lookup could have given.
     gives_data: bool = False
 
     @property
     def is_specific(self) -> bool:
-        return self.has_figures or self.is_borrowed or "affirmation" in self.kinds
+        return self.has_figures or self.is_borrowed or self.has("affirmation")
+
+    def has(self, *kinds: Kind) -> bool:
+        return not self.kinds.isdisjoint(kinds)
 
     def of(self, *kinds: Kind) -> list[Cue]:
+        if self.kinds.isdisjoint(kinds):
+            return []
         return [cue for cue in self.cues if cue.kind in kinds]
+
+    def mentions(self, words: Set[str]) -> bool:
+        return not words.isdisjoint(self.words)
+
+    def words_in(self, cue: Cue) -> Words:
+        return self.words[cue.start : cue.end]
 
 
 @functools.cache
@@ -83,87 +107,93 @@ def _patterns() -> Patterns:
 
 
 def read(clauses: list[Clause], question: Question) -> list[Reading]:
-    readings: list[Reading] = []
+    readings = []
     before = None
     for clause in clauses:
-        figures = _figures(clause.words, question)
-        words = clause.words
-        if figures:
-            words = tuple("numeral" if word in figures else word for word in words)
-        cues = _patterns().find(words)
-        reading = Reading(clause, cues, {cue.kind for cue in cues}, has_figures=bool(figures))
         if before and before.clause.sentence != clause.sentence:
             before = None
+        words = _generalise(clause.words, question)
+        cues = _patterns().find(words)
+        reading = Reading(clause, clause.words, cues, {c.kind for c in cues}, "numeral" in words)
         reading.is_borrowed = _is_borrowed(clause, before, question)
         reading.hedged_from = _hedged_from(reading, before)
-        # What is in brackets belongs to the clause around it.
-        is_inset = before is not None and clause.link in ("(", ")") and not before.gives_data
-        reading.gives_data = not is_inset and _gives_data(reading)
+        reading.gives_data = _gives_data(reading, before)
         readings.append(reading)
         if clause.host is None:
             before = reading
     return readings
 
 
-def _figures(words: Words, question: Question) -> set[str]:
-    """The numbers that come from neither the question nor an error message."""
-    return {
-        word
-        for word, following in zip(words, (*words[1:], ""), strict=False)
-        if (word[0].isdigit() or word in _NUMBERS)
-        and word not in question.words
-        and word not in _NOT_DATA
-        and following not in _DURATIONS
-    }
+def _generalise(words: Words, question: Question) -> Words:
+    """Stand one word in for each open class, where neither question nor error supplied it."""
+    general = list(words)
+    for at, word in enumerate(words):
+        if word in question.words:
+            continue
+        if word[0].isdigit() or word in _NUMBERS:
+            if word not in _CODES and _DURATIONS.isdisjoint(words[at + 1 : at + 2]):
+                general[at] = "numeral"
+        elif word[0] == "u" and _UNDONE.fullmatch(word) and not _patterns().knows(word):
+            general[at] = "undone"
+    return tuple(general)
 
 
 def _is_borrowed(clause: Clause, before: Reading | None, question: Question) -> bool:
-    if clause.host:
-        if clause.host.words == ("quoted",):
-            return clause.host.link == "," or (before is not None and before.is_borrowed)
-        words = clause.host.words
-        from_system = not _SAY.isdisjoint(words) and not _SYSTEMS.isdisjoint(words)
-        return _REPLIES.isdisjoint(clause.host.words) and not from_system
-    if before and before.is_borrowed and clause.link not in ("but", "lekin", ";"):
-        return _VOICES.isdisjoint(clause.words[:1])
-    for at, word in enumerate(clause.words):
-        if word in _NEGATIONS or word in _VOICES:
+    follows_speech = before is not None and before.is_borrowed
+    if host := clause.host:
+        if host.words == ("quoted",):
+            return follows_speech or host.link == ","
+        from_system = not _SAY.isdisjoint(host.words) and not _SYSTEMS.isdisjoint(host.words)
+        return not from_system and _REPLIES.isdisjoint(host.words)
+    if follows_speech and clause.link not in ("but", "lekin", ";"):
+        return clause.words[0] not in _OWN_VOICES
+    return _is_reported_speech(clause.words, question)
+
+
+def _is_reported_speech(words: Words, question: Question) -> bool:
+    for at, word in enumerate(words):
+        if word in _NEGATIONS or word in _OWN_VOICES:
             return False
-        if at and (word in _SAY or clause.words[at : at + 3] == ("message", "hai", "ki")):
-            speaker, said = clause.words[:at], clause.words[at + 1 :]
-            if said[:1] in (("no",), ("nothing",), ("nahi",)):
+        is_a_note = word == "ki" and words[at - 1] == "hai" and not _NOTES.isdisjoint(words[:at])
+        if at and (word in _SAY or is_a_note):
+            speaker, said = words[:at], words[at + 1 :]
+            if not _NEGATIONS.isdisjoint(said[:1]) or "my" in said or "i" in said:
                 return False
             # "The carrier says there is no such parcel" is the answer itself.
-            is_asked_about = speaker[-1] in _PEOPLE or topics(speaker) & question.topics
-            return bool(is_asked_about) or not question.topics & topics(said) or "will" in said
+            is_the_answer = question.concerns(said) and "will" not in said
+            return speaker[-1] in _PEOPLE or question.concerns(speaker) or not is_the_answer
     return False
 
 
 def _hedged_from(reading: Reading, before: Reading | None) -> int | None:
     clause = reading.clause
-    if clause.is_question and clause.link in ("", "or") and "no" not in clause.words[:1]:
-        return 0
-    if before and "condition" in before.kinds and clause.link == ",":
+    if clause.is_question and not clause.link and clause.words[0] != "no":
         return 0
     if before and before.hedged_from is not None:
-        carries_on = clause.words[0] in ("or", "ki", "that", "ya", "whether")
-        if clause.host or (carries_on and clause.link not in _NEW_ASSERTION):
+        carries_on = clause.words[0] in _CONTINUATIONS and clause.link not in _NEW_ASSERTIONS
+        is_supposed = before.has("condition") and clause.link == ","
+        if clause.host or carries_on or is_supposed:
             return 0
     return min((cue.start for cue in reading.of("hedge", "condition")), default=None)
 
 
-def _gives_data(reading: Reading) -> bool:
+def _gives_data(reading: Reading, before: Reading | None) -> bool:
     clause = reading.clause
+    if clause.host or (before and clause.link in ("(", ")") and not before.gives_data):
+        return False
     if reading.is_borrowed:
-        return clause.host is None
-    if clause.is_question or clause.host:
+        return True
+    if clause.is_question:
         return False
-    if not reading.kinds.isdisjoint(_SPOKEN_OF):
+    if reading.has(*_NOT_DATA):
         return reading.has_figures and any(cue.start == 0 for cue in reading.of("affirmation"))
-    if "affirmation" in reading.kinds and (reading.has_figures or "fault" not in reading.kinds):
+    if reading.has("affirmation") and (reading.has_figures or not reading.has("fault")):
         return True
-    if "offer" in reading.kinds:
+    if reading.has("offer"):
         return True
-    if "preamble" in reading.kinds or reading.hedged_from is not None:
+    if reading.has("preamble", "regret", "wait") or reading.hedged_from is not None:
         return False
-    return "regret" not in reading.kinds and bool(topics(clause.words))
+    if reading.has_figures:
+        return True
+    is_about_the_system = reading.has("success") and not _SYSTEMS.isdisjoint(clause.words[:3])
+    return not is_about_the_system and bool(topics(clause.words))

@@ -64,6 +64,7 @@ _GROUPS = """
     bahar baahar बाहर; message संदेश sandesh msg मैसेज; data आंकडे; paya पाएगी पाएगा
     ghabra ghabrana ghabrao ghabraiye घबराएं घबराइए; aashanka आशंका; khatra खतरा; sambhavna संभावना
     kami कमी; thukra ठुकरा; adhura adhoora adhuri adhoori अधूरा अधूरी; badhit बाधित; internet इंटरनेट; paanch पांच
+    padh padhne पढ पढने; notice नोटिस सूचना; cancel रद्द; le ले; jo जो
     none null; percent %; and &; quoted \ufffc
 """
 _SPELLINGS = {
@@ -93,7 +94,9 @@ _REWRITES = {
 }
 _REWRITE = re.compile(r"\b(?:" + "|".join(f"({old})" for old in _REWRITES.values()) + r")(?!\w)")
 _REPLACEMENTS = ("", *_REWRITES)
-_WORD = re.compile(r"no-\w+|\d+(?:[.,:]\d+)+|\w+\.[a-z]{2,4}\b|[\w\u0900-\u0963]+(?:'\w+)?|[%&\ufffc]")
+_WORD = re.compile(
+    r"no-\w+|\d+(?:[.,:]\d+)+|\w+\.[a-z]{2,4}\b|[\w\u0900-\u0963]+(?:'\w+)?|[%&\ufffc]"
+)
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "is"}
 _PRONOUNS = frozenset({"it", "that", "there", "here", "he", "she", "what", "who", "everything"})
 _NEGATED = re.compile(r"(do|does|did|is|are|was|were|has|have|had|would|should|need|ai)n'?t")

@@ -28,6 +28,7 @@ CLASSES = {
         postgres mysql redis elasticsearch snowflake bigquery s3 aws sharepoint quickbooks sap
         ledger register scanner checker map tracking feature module sheet spreadsheet indexer
         suvidha terminal bot ehr ldap webhook integration daemon socket pipeline
+        screening verification
     """,
     "CREDENTIAL": """
         token tokens credential credentials key access session login authentication authorization
@@ -59,6 +60,7 @@ CLASSES = {
         corrupted corrupt unreadable unsuccessful interrupted swamped
         upgraded updating rebooting restarting reindexing hidden wonky kaput spotty laggy sluggish
         disabled suspended paused cancelled canceled aborted killed incomplete
+        rebuilding
     """,
     "REFUSE": """
         refuse+ reject+ deny+ block+ drop+ reset throttle+ revoke+ expire+ lapse+ terminate+
@@ -102,5 +104,8 @@ CLASSES = {
         been had made sent paid got wrote written came gave took bought ran went began EXIST
         logged signed opened used ordered visited called contacted created added saved uploaded happened
         occurred applied replied responded invoiced charged shipped started joined attended worked
+    """,
+    "COUNT": """
+        a an one two three four five six several some numeral
     """,
 }
