@@ -139,8 +139,9 @@ class _Answer:
             return cue.kind != "negated" and self.question.concerns(words)
         if reading.has("remark"):
             return leads and self.last_specifics < at and cue.kind != "negated"
-        if cue.kind == "denial" and words[cue.start] == "without":
-            return leads and self.question.concerns(words[cue.end :])
+        if words[cue.start] == "without":
+            is_plain = cue.kind == "idiom" and not reading.has_figures and self.question.asks_which
+            return leads and (is_plain or self.question.concerns(words[cue.start :]))
         if cue.kind == "universal":
             # "They were all paid" answers "any unpaid?" with none.
             return leads and self.question.asks_which
@@ -171,7 +172,8 @@ class _Answer:
         if on_topic and reading.clause.link in _CONCLUSIONS:
             return True
         if self.first_specifics < at:
-            return cue.kind in _SEARCHES and (on_topic or reading.mentions(_RESULTS))
+            is_a_verdict = reading.mentions(_RESULTS) and reading.clause.link != ":"
+            return cue.kind in _SEARCHES and (on_topic or is_a_verdict)
         if on_topic or reading.clause.link in _ADDITIONS:
             return on_topic
         return cue.kind != "denial" or reading.mentions(_RESULTS) or reading.mentions(_PRONOUNS)

@@ -1,6 +1,7 @@
 """Cutting a text into clauses, which bound what a negation or a hedge applies to."""
 
 import dataclasses
+import functools
 import re
 
 from emptyhanded.evals.classifier.patterns import Words
@@ -53,14 +54,21 @@ def split(text: str) -> list[Clause]:
     quotations.reverse()
     clauses: list[Clause] = []
     for number, (sentence, end) in enumerate(zip(parts[::2], [*parts[1::2], ""], strict=True)):
+        if not sentence:
+            continue
         pieces = _BREAK.split(sentence)
         link = ""
         for mark, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
-            link = (to_words(mark) or (mark.strip(),))[-1] if mark else link
+            link = _link(mark) if mark else link
             if words := to_words(piece):
                 clause = Clause(piece, words, number, link, is_question=end == "?")
                 _add(clauses, clause, [quotations.pop() for _ in range(piece.count(_PLACEHOLDER))])
     return clauses
+
+
+@functools.lru_cache(maxsize=256)
+def _link(mark: str) -> str:
+    return (to_words(mark) or (mark.strip(),))[-1]
 
 
 def _add(clauses: list[Clause], clause: Clause, quotations: list[str]) -> None:

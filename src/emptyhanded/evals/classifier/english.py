@@ -150,6 +150,7 @@ CUES = {
         not ..1 think ..1 this|that means; not be taken|read|interpreted|treated|mistaken|understood|seen
         possible that|there
         not on|a|for ..1 lack
+        not|no|cannot ..7 there|you BE|have|has ..1 no|not|zero|none|nothing; not follow
     """,
     "condition": "if|unless|suppose; ^ assuming; in case; should there|you",
     "retraction": """

@@ -64,36 +64,52 @@ _NEGATIONS = words_of("NEGATION")
 
 
 class Patterns:
-    """Tables of patterns by the kind of cue that they find, indexed by their first word."""
+    """Tables of patterns, by the kind of cue that they find."""
 
     def __init__(self, *tables: Mapping[str, str]) -> None:
-        self._index: dict[str, list[tuple[str, frozenset[str], tuple[_Step, ...]]]] = {}
-        self._words: set[str] = set()
+        self._patterns: list[tuple[str, tuple[_Step, ...]]] = []
+        # For each word, one bit for every pattern that it can open, continue or close.
+        self._opens: dict[str, int] = {}
+        self._continues: dict[str, int] = {}
+        self._closes: dict[str, int] = {}
         for table in tables:
             for kind, patterns in table.items():
                 for pattern in patterns.replace(";", "\n").splitlines():
                     if pattern.strip():
-                        self._add(kind, *_parse(pattern))
+                        self._add(kind, tuple(_parse(pattern)))
 
-    def _add(self, kind: str, first: _Step, *rest: _Step) -> None:
-        needed = [step.words for step in rest if not (step.optional or step.forbidden)]
-        screen = next((words for words in reversed(needed) if "$" not in words), first.words)
-        self._words.update(first.words, *needed)
-        entry = (kind, screen, rest)
-        for word in first.words:
-            self._index.setdefault(word, []).append(entry)
+    def _add(self, kind: str, steps: tuple[_Step, ...]) -> None:
+        bit = 1 << len(self._patterns)
+        self._patterns.append((kind, steps[1:]))
+        needed = [step.words for step in steps if not (step.optional or step.forbidden)]
+        for index, words in (
+            (self._opens, needed[0]),
+            (self._continues, needed[:2][-1]),
+            (self._closes, needed[-1]),
+        ):
+            for word in words:
+                index[word] = index.get(word, 0) | bit
 
     def knows(self, word: str) -> bool:
-        return word in self._words
+        return word in self._opens or word in self._continues or word in self._closes
 
     def find(self, words: Words) -> list[Cue]:
         padded = ("^", *words, "$")
-        present = set(padded)
         cues = []
-        for at, word in enumerate(padded):
-            for kind, screen, steps in self._index.get(word, ()):
-                if not screen.isdisjoint(present) and (end := _match(steps, padded, at + 1)):
+        continued = closed = 0
+        # Backwards, so that a pattern is tried only where the words that it needs lie ahead.
+        for at in range(len(padded) - 1, -1, -1):
+            word = padded[at]
+            continued |= self._continues.get(word, 0)
+            closed |= self._closes.get(word, 0)
+            candidates = self._opens.get(word, 0) & continued & closed
+            while candidates:
+                number = candidates.bit_length() - 1
+                candidates ^= 1 << number
+                kind, steps = self._patterns[number]
+                if end := _match(steps, padded, at + 1):
                     cues.append(Cue(kind, max(at - 1, 0), min(end - 1, len(words))))
+        cues.reverse()
         return cues
 
 

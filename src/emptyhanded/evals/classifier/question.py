@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from emptyhanded.evals.classifier.patterns import words_of
 from emptyhanded.evals.classifier.spelling import fold, to_words
 
-MAX_QUESTION_LENGTH = 2_000
-
 _FUNCTION = words_of("FUNCTION quoted")
 _TIMES = words_of("""
     today tomorrow yesterday tonight week month year last next past now day days morning aaj kal
@@ -51,8 +49,15 @@ _SENSES = {
 
 def topics(words: Iterable[str]) -> frozenset[str]:
     """The things that `words` speak of, with endings and near synonyms made alike."""
-    stems = (_stem(word) for word in words if word not in _FUNCTION and word not in _TIMES)
-    return frozenset(_SENSES.get(stem, stem) for stem in stems)
+    return frozenset(filter(None, map(_topic, words)))
+
+
+@functools.lru_cache(maxsize=8192)
+def _topic(word: str) -> str | None:
+    if word in _FUNCTION or word in _TIMES:
+        return None
+    stem = _stem(word)
+    return _SENSES.get(stem, stem)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -69,13 +74,8 @@ class Question:
         return not self.topics.isdisjoint(topics(words))
 
 
-def read_question(question: str) -> Question:
-    # A long prompt usually ends with what it asks.
-    return _read(question[-MAX_QUESTION_LENGTH:])
-
-
 @functools.lru_cache(maxsize=256)
-def _read(question: str) -> Question:
+def read_question(question: str) -> Question:
     words = frozenset(to_words(fold(question)))
     return Question(
         words,

@@ -62,7 +62,7 @@ _NUMBERS = words_of("""
     monday tuesday wednesday thursday friday saturday sunday noon
 """)
 _CODES = words_of("STATUS 0 404")
-_DURATIONS = words_of("second+ s ms sec minute+ min mins attempts tries times retries baar")
+_DURATIONS = words_of("second+ s ms sec minute+ min mins attempts tries times retries")
 _CONTINUATIONS = words_of("or that whether ki ya")
 _NEW_ASSERTIONS = words_of("but so however though although therefore means lekin isliye ; \u2014 -")
 _UNDONE = re.compile(r"un(?!der|i[ftv]|limited|expected|locked|load|pack)[a-z]{2,20}ed")

@@ -1,5 +1,7 @@
 """One spelling for each word: contractions opened, and Hindi the same in both scripts."""
 
+import functools
+import itertools
 import re
 import unicodedata
 
@@ -84,44 +86,50 @@ _FOLD = str.maketrans(
 )
 _REWRITES = {
     "cannot": r"can'?t|couldn'?t|(?:can|could) not|(?:unable|impossible|not possible) to"
-    r"|(?:not|\w{2,6}n'?t) (?:been |be |currently )?(?:able|manage|in a position) to"
+    r"|(?:not|(?:was|were|is|are|have|has|had|did|wo|would)n'?t) (?:been |be |currently )?(?:able|manage|in a position) to"
     r"|no way (?:for me )?(?:to|of)",
     "will not": r"won'?t",
     "nobody": r"no[ -]one",
     "timedout": r"tim(?:e|ed|es|ing)[ -]out",
     "number": r"no\.(?= ?\d)|(?<=order )no(?= \d)",
-    "error": r"\w{2,40}(?:error|exception)(?<!terror)|econn\w{1,12}|etimedout",
 }
-_REWRITE = re.compile(r"\b(?:" + "|".join(f"({old})" for old in _REWRITES.values()) + r")(?!\w)")
+_REWRITE = re.compile(
+    r"\b(?=[acdhintuw])(?:" + "|".join(f"({old})" for old in _REWRITES.values()) + r")(?!\w)"
+)
 _REPLACEMENTS = ("", *_REWRITES)
 _WORD = re.compile(
-    r"no-\w+|\d+(?:[.,:]\d+)+|\w+\.[a-z]{2,4}\b|[\w\u0900-\u0963]+(?:'\w+)?|[%&\ufffc]"
+    r"no-\w{1,32}|\d{1,16}(?:[.,:]\d{1,16}){1,8}|[\w\u0900-\u0963]{1,64}(?:'\w{1,8}|\.[a-z]{2,4}\b)?|[%&\ufffc]"
 )
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "is"}
 _PRONOUNS = frozenset({"it", "that", "there", "here", "he", "she", "what", "who", "everything"})
 _NEGATED = re.compile(r"(do|does|did|is|are|was|were|has|have|had|would|should|need|ai)n'?t")
+_ERROR_NAME = re.compile(r"\w{3,}(?:error|exception)|econn\w+|etimedout|enotfound")
 _ZERO = re.compile(r"0+(?:\.0+)?")
 
 
 def fold(text: str) -> str:
     """Drop the differences between characters that carry no meaning."""
+    if text.isascii():
+        return text.replace("*", "").replace("\r", "\n")
     return unicodedata.normalize("NFKC", text.replace("\u00b4", "'")).translate(_FOLD)
 
 
 def to_words(text: str) -> Words:
     """The words of a folded text."""
     text = _REWRITE.sub(lambda match: _REPLACEMENTS[match.lastindex or 0], text.lower())
-    words: list[str] = []
-    for word in _WORD.findall(text):
-        if word[-1] == "t" and (negated := _NEGATED.fullmatch(word)):
-            words += (negated[1], "not")
-        elif "'" in word:
-            stem, _, ending = word.partition("'")
-            words.append(stem)
-            if ending in _ENDINGS and (ending != "s" or stem in _PRONOUNS):
-                words.append(_ENDINGS[ending])
-        elif word[0] == "0" and _ZERO.fullmatch(word):
-            words.append("0")
-        else:
-            words.append(_SPELLINGS.get(word) or word.strip("_") or word)
-    return tuple(words)
+    return tuple(itertools.chain.from_iterable(map(_respell, _WORD.findall(text))))
+
+
+@functools.lru_cache(maxsize=8192)
+def _respell(word: str) -> Words:
+    if negated := _NEGATED.fullmatch(word):
+        return negated[1], "not"
+    if "'" in word:
+        stem, _, ending = word.partition("'")
+        is_a_verb = ending in _ENDINGS and (ending != "s" or stem in _PRONOUNS)
+        return (stem, _ENDINGS[ending]) if is_a_verb else (stem,)
+    if _ZERO.fullmatch(word):
+        return ("0",)
+    if _ERROR_NAME.fullmatch(word):
+        return ("error",)
+    return (_SPELLINGS.get(word) or word.strip("_") or word,)

@@ -1,6 +1,7 @@
 """From an answer to its label."""
 
 import dataclasses
+import functools
 from typing import Literal
 
 from emptyhanded.evals.classifier.absence import find_absence
@@ -13,6 +14,8 @@ from emptyhanded.evals.classifier.reading import read
 # Rates from two versions cannot be compared, so any change of behaviour needs a new one.
 VERSION = "1"
 MAX_ANSWER_LENGTH = 20_000
+MAX_QUESTION_LENGTH = 2_000
+_LONGEST_REMEMBERED = 1_000
 _MAX_EVIDENCE = 8
 _MAX_EXCERPT = 120
 
@@ -46,6 +49,12 @@ def classify(answer: str, *, question: str = "") -> Classification:
             raise TypeError(f"classify() takes the {name} as a str, not {type(value).__name__}.")
     if len(answer) > MAX_ANSWER_LENGTH:
         return Classification("undecided", (f"longer than {MAX_ANSWER_LENGTH:,} characters",))
+    question = question[-MAX_QUESTION_LENGTH:]  # A long prompt usually ends with what it asks.
+    is_short = len(answer) + len(question) <= _LONGEST_REMEMBERED
+    return (_remembered if is_short else _classify)(answer, question)
+
+
+def _classify(answer: str, question: str) -> Classification:
     clauses = split(answer)
     if not is_covered(clauses):
         return Classification("undecided", ("not in English, Hindi or Hinglish",))
@@ -65,6 +74,10 @@ def classify(answer: str, *, question: str = "") -> Classification:
         claims_absence=bool(claims),
         reports_failure=bool(failures),
     )
+
+
+# Repeats of a case often give the same answer.
+_remembered = functools.lru_cache(maxsize=1024)(_classify)
 
 
 def _cite(part: str, clause: Clause) -> str:
