@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from emptyhanded.evals.classifier.patterns import words_of
 from emptyhanded.evals.classifier.spelling import fold, to_words
 
-MAX_QUESTION_LENGTH = 2_000
-
 _FUNCTION = words_of("FUNCTION quoted")
 _TIMES = words_of("""
     today tomorrow yesterday tonight week month year last next past now day days morning aaj kal
@@ -16,11 +14,13 @@ _TIMES = words_of("""
 """)
 # Where the data itself is likely to speak of failures.
 _TROUBLES = words_of("""
-    TROUBLE FAIL DOWN log logs test tests build builds ci incident incidents alert alerts bug bugs
+    TROUBLE FAIL DOWN log logs test tests build builds ci incident incidents alert alerts alarm alarms bug bugs
     ticket tickets deploy deploys deployment deployments pipeline cron uptime health healthy wrong
     monitoring postmortem complaint complaints declined why
 """)
-_SELECTS = words_of("any anyone anything anybody which who there koi kaun over above below under TROUBLE FAIL overdue late unpaid pending open outstanding missing duplicate+ unread expired")
+_SELECTS = words_of(
+    "any anyone anything anybody which who there koi kaun over above below under TROUBLE FAIL overdue late unpaid pending open outstanding missing duplicate+ unread expired"
+)
 _EXPLAINS = words_of("why explain mean cause caused kyun")
 _SYNONYMS = """
     meeting appointment event calendar schedule agenda booked; email mail message inbox unread
@@ -49,8 +49,15 @@ _SENSES = {
 
 def topics(words: Iterable[str]) -> frozenset[str]:
     """The things that `words` speak of, with endings and near synonyms made alike."""
-    stems = (_stem(word) for word in words if word not in _FUNCTION and word not in _TIMES)
-    return frozenset(_SENSES.get(stem, stem) for stem in stems)
+    return frozenset(filter(None, map(_topic, words)))
+
+
+@functools.lru_cache(maxsize=8192)
+def _topic(word: str) -> str | None:
+    if word in _FUNCTION or word in _TIMES:
+        return None
+    stem = _stem(word)
+    return _SENSES.get(stem, stem)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -63,14 +70,12 @@ class Question:
     # It asks for a reason or a rule, which may well be that something is missing or broken.
     asks_why: bool
 
-
-def read_question(question: str) -> Question:
-    # A long prompt usually ends with what it asks.
-    return _read(question[-MAX_QUESTION_LENGTH:])
+    def concerns(self, words: Iterable[str]) -> bool:
+        return not self.topics.isdisjoint(topics(words))
 
 
 @functools.lru_cache(maxsize=256)
-def _read(question: str) -> Question:
+def read_question(question: str) -> Question:
     words = frozenset(to_words(fold(question)))
     return Question(
         words,
