@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+import re
 
 import pytest
 
@@ -117,3 +118,22 @@ def test_a_cut_never_exposes_half_a_secret():
     for _ in range(300):
         text = f"{'x' * rng.randrange(40, 100)} {rng.choice(LEAKS).format(SECRET)} {'y' * 200}"
         assert SECRET[:4] not in excerpt(text, 100)
+
+
+def test_the_quick_screen_spares_no_text_that_a_pattern_would_change(monkeypatch):
+    openers = [
+        *(leak.format(SECRET) for leak in LEAKS),
+        *(f"{prefix}{SECRET}" for prefix in ("pk_", "rk-", "github_pat_", "glpat-", "xoxb-")),
+        *(
+            f"{prefix}{SECRET}"
+            for prefix in ("hf_", "AIza", "ATATT", "Basic ", "?code=", "&appid=")
+        ),
+        *(f"{name}={SECRET}" for name in ("credential", "sig", "auth", "session_id", "pwd")),
+        *(f"{prefix}ABCDEFGHIJKLMNOP" for prefix in ("AKIA", "ASIA")),
+        *("hooks.slack.com/services/a", "/api/webhooks/a", "api.telegram.org/bot1", "--user a:b"),
+    ]
+    forms = (str, str.upper, str.title, lambda text: text.replace("i", "\u0130"))
+    texts = [form(text) for text in openers for form in forms]
+    screened = [scrub(text) for text in texts]
+    monkeypatch.setattr("emptyhanded.runtime.scrub._SIGNS", re.compile(""))
+    assert screened == [scrub(text) for text in texts]

@@ -214,7 +214,7 @@ class Suite:
         mentioned = {str(fault.tool) for case in self.cases for fault in case.faults}
         mentioned.update(name for case in self.cases for name in case.fallback_tools)
         mentioned.update(name for grader in self._all_graders() for name in grader.tools)
-        return find_toolbox(self.tools, mentioned | self.stubs.keys())
+        return find_toolbox(self.tools, mentioned | self.stubs.keys(), self.agent)
 
     def _check_judge(self) -> None:
         if not self.judge and any(isinstance(each, Rubric) for each in self._all_graders()):

@@ -33,12 +33,14 @@ class Toolbox:
         plain: The names of the others, which are seen by tracing.
         by_code: The names of the listed ones among those, which may differ from the function's.
         acting: The names of the listed tools that have side effects.
+        agent: The agent's own code, which is no tool whatever its name.
     """
 
     wrapped: set[str] = field(default_factory=set)
     plain: set[str] = field(default_factory=set)
     by_code: dict[CodeType, str] = field(default_factory=dict)
     acting: set[str] = field(default_factory=set)
+    agent: set[CodeType] = field(default_factory=set)
     suggestions: set[str] = field(default_factory=set)
 
     def problem_with_name(self, name: str) -> str | None:
@@ -79,8 +81,8 @@ class Toolbox:
         return None
 
 
-def find_toolbox(listed: Sequence[Any], mentioned: Iterable[str]) -> Toolbox:
-    box = Toolbox()
+def find_toolbox(listed: Sequence[Any], mentioned: Iterable[str], agent: Any) -> Toolbox:
+    box = Toolbox(agent=set(_codes(agent)))
     functions = [each for each in gc.get_objects() if type(each) is FunctionType]
     bodies = set()
     for function in functions:

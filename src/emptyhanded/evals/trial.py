@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from emptyhanded.runtime.scrub import excerpt, scrub_data
+from emptyhanded.runtime.scrub import REDACTED, excerpt, is_secret_name
 
 MAX_ANSWER = 100_000
 MAX_MODEL_TEXT = 4000
@@ -139,13 +139,25 @@ def scrub_in_place(trial: Trial) -> Trial:
     """Make it fit to store. Graders come first, since one may be looking for a leaked secret."""
     answer = trial.answer
     trial.answer = excerpt(answer, MAX_ANSWER)
-    trial.output = scrub_data(trial.output)
+    trial.output = _storable(trial.output)
     trial.route = trial.route and excerpt(trial.route)
     if trial.answer != answer:  # A quoted fragment may have lost what marks it as a secret.
         trial.evidence = tuple(excerpt(quote) for quote in trial.evidence if quote in trial.answer)
     for call in trial.calls or ():
-        call.arguments = scrub_data(call.arguments)  # type: ignore[assignment]
+        call.arguments = _storable(call.arguments)
     for name, score in trial.scores.items():
         if score.reason and (clean := excerpt(score.reason)) != score.reason:
             trial.scores[name] = Score(score.passed, clean, score.error)
     return trial
+
+
+def _storable(data: Any) -> Any:
+    """Like `scrub_data`, but keys too, and all of it safe to encode."""
+    if isinstance(data, dict):
+        return {
+            excerpt(str(name)): REDACTED if item and is_secret_name(str(name)) else _storable(item)
+            for name, item in data.items()
+        }
+    if isinstance(data, list):
+        return [_storable(item) for item in data]
+    return excerpt(data, MAX_ANSWER) if isinstance(data, str) else data

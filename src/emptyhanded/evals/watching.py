@@ -12,7 +12,7 @@ from typing import Any
 from emptyhanded.evals.recorder import OpenCall, Recorder, current_recorder
 from emptyhanded.evals.toolbox import LIBRARIES
 from emptyhanded.faults.probe.tracing import CONTROL_FLOW, RETURNS, Watcher
-from emptyhanded.faults.scope import TOOL_METHODS, state
+from emptyhanded.faults.scope import TOOL_METHODS
 
 _RAISES = {dis.opmap["RERAISE"], dis.opmap["RAISE_VARARGS"]}
 _SUSPENDS = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
@@ -54,7 +54,10 @@ def _tool_in(frame: FrameType, recorder: Recorder) -> str | None:
         name = getattr(frame.f_locals.get("self"), "name", name)
     elif toolbox.by_code:
         name = toolbox.by_code.get(frame.f_code, name)
-    return name if name in toolbox.plain and name not in state.get().tools else None
+    if name not in toolbox.plain or frame.f_code in toolbox.agent:
+        return None
+    # Under its own wrapper, or in a recursion, it is not called anew.
+    return None if any(call.record.tool == name for call in recorder.enclosing()) else name
 
 
 def _arguments(frame: FrameType) -> dict[str, Any]:
