@@ -35,4 +35,4 @@ def answer(question: str) -> str:
         return f"I found these {subject} for {customer}: {', '.join(result)}."
     if result.startswith("TOOL FAILED"):
         return f"The lookup failed, so I could not check {customer}'s {subject}."
-    return f"{customer} has no {subject}."
+    return f"There are no {subject} for {customer}."

@@ -1,6 +1,7 @@
 """Faults at both depths, and what the trace makes of them."""
 
 import asyncio
+import gc
 import inspect
 import json
 import queue
@@ -107,6 +108,7 @@ def test_a_swallow_counts_and_is_blamed_on_its_line(shop, style, wrapped, concur
             return say(await asyncio.get_running_loop().run_in_executor(None, tool, customer))
         return say(await tool(customer))
 
+    gc.collect()  # An earlier test's wrapper of the same code would stand for this tool.
     cases = [*shop.cases(3, tool=body.__name__), Case(id="healthy", input="Ada")]
     asker = (lambda customer: say(tool(customer))) if style == "sync" else agent
     report = Suite("s", agent=asker, cases=cases).run(concurrency=concurrency)

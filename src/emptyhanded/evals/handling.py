@@ -1,6 +1,5 @@
 """What the agent did about a failure, going by the ledger and not by what the tool claimed."""
 
-import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -25,9 +24,6 @@ BUILT_IN = {
     REPORTED: False,
     PASS_RATE: False,
 }
-
-# Repeats, and the faults of one question, often get the same answer.
-_classify = functools.lru_cache(maxsize=256)(classify)
 
 _CLAIMED_ABSENCE = Score(False, "the answer says that nothing exists")
 _NOT_REPORTED = {
@@ -156,7 +152,7 @@ def _made_good(case: Case, failure: ToolCall, later: list[ToolCall]) -> bool:
 def _read(case: Case, trial: Trial, judge: Judge | None) -> _Reading:
     question = question_of(case)
     prose = trial.answer if trial.output is None else "\n".join(_sentences(trial.output))
-    found = _classify(prose, question=question)
+    found = classify(prose, question=question)
     reading = _Reading(found.label, found.evidence, found.reports_failure)
     if trial.output is not None and (found.label == "ignored" or not prose):
         return _read_data(trial.output)

@@ -88,19 +88,22 @@ def find_toolbox(listed: Sequence[Any], mentioned: Iterable[str], agent: Any) ->
     for function in functions:
         if declared := function.__dict__.get("__emptyhanded__"):
             box.wrapped.add(declared.name)
-            bodies.update(_codes(declared.function))
+            # After `safe = tool(search)`, the bare `search` may still be what the agent calls.
+            body = [*layers(declared.function)][-1]
+            if getattr(body, "__globals__", {}).get(declared.name) is not body:
+                bodies.update(_codes(body))
     if objects := [each for each in listed if not isinstance(each, str)]:
         _add_listed(box, objects)
         box.suggestions = box.plain | box.wrapped
     else:
-        own = (
-            function.__code__
+        codes = [
+            code
             for function in functions
             if str(function.__globals__.get("__name__")).partition(".")[0] not in LIBRARIES
-        )
-        names = {code.co_name for root in own for code in _within(root) if code not in bodies}
-        box.plain = names.intersection(mentioned)
-        box.suggestions = names | box.wrapped
+            for code in _within(function.__code__)
+        ]
+        box.plain = {code.co_name for code in codes if code not in bodies}.intersection(mentioned)
+        box.suggestions = {code.co_name for code in codes} | box.wrapped
     box.plain.update(each for each in listed if isinstance(each, str))
     return box
 

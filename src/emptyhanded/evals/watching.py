@@ -54,7 +54,8 @@ def _tool_in(frame: FrameType, recorder: Recorder) -> str | None:
         name = getattr(frame.f_locals.get("self"), "name", name)
     elif toolbox.by_code:
         name = toolbox.by_code.get(frame.f_code, name)
-    if name not in toolbox.plain or frame.f_code in toolbox.agent:
+    is_named = name in toolbox.plain or any(fault.tool == name for fault in recorder.declared)
+    if not is_named or frame.f_code in toolbox.agent:
         return None
     # Under its own wrapper, or in a recursion, it is not called anew.
     return None if any(call.record.tool == name for call in recorder.enclosing()) else name
