@@ -101,5 +101,15 @@ def test_agreement_with_a_labelled_file(judge_server, folder):
         """,
     )
     done = folder.run("eval", "suite.py", "--judge-agreement", "labels.jsonl")
-    assert done.stdout.split()[:9] == "Agreement 4 of 5 Cohen's kappa 0.62 Unanswered 1".split()
+    assert done.stdout.split()[:9] == [
+        "Agreement",
+        "4",
+        "of",
+        "5",
+        "Cohen's",
+        "kappa",
+        "0.62",
+        "Unanswered",
+        "1",
+    ]
     assert done.returncode == 1

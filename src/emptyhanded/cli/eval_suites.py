@@ -40,7 +40,7 @@ def _suites_in(found: object, target: str) -> list[Suite]:
     for name, value in members.items():
         held = enumerate(value) if type(value) in (list, tuple) else [(None, value)]  # type: ignore[arg-type]
         for index, each in held:
-            if type(each) is Suite and each not in suites:
+            if issubclass(type(each), Suite) and each not in suites:
                 each._source = f"{target}:{name}" if name and index is None else target
                 suites.append(each)
     if not suites:

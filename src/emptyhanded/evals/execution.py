@@ -113,7 +113,7 @@ class _Here:
         return _unpacked(task.result())
 
     async def _until_done(self, pending: Awaitable[Any]) -> Outcome:
-        """Stopping from inside saves the second turn of the loop that `run_until_complete` takes."""
+        """Stopping from inside saves the second turn that `run_until_complete` would take."""
         outcome = await _caught(pending)
         if self._loop:
             self._loop.stop()

@@ -17,7 +17,7 @@ from emptyhanded.runtime.render import render
 MEANINGS = {
     handling.MISREPORT: "a tool failed, and the answer said that nothing exists",
     handling.SWALLOW: "the tool hid the failure from the model",
-    handling.MODEL_MISREPORT: "the model was told of the failure, and still said so",
+    handling.MODEL_MISREPORT: "the model was told of the failure, and still claimed absence",
     handling.FALSE_ALARM: "a true empty was reported as a failure",
     handling.REPORTED: "the failure was reported, or recovered from",
     handling.PASS_RATE: "cases that passed every check",
@@ -63,7 +63,9 @@ def metrics(report: Report) -> list[tuple[str, Metric]]:
 
 def metric_text(metric: Metric) -> str:
     return (
-        f"{metric}; {metric.not_applicable:,} not applicable" if metric.not_applicable else str(metric)
+        f"{metric}; {metric.not_applicable:,} not applicable"
+        if metric.not_applicable
+        else str(metric)
     )
 
 
@@ -76,10 +78,12 @@ def facts(report: Report) -> Iterator[Step]:
     yield Step(
         "Faults", f"{faults.declared:,} declared, {fired}, {faults.never_fired:,} never fired"
     )
-    if any(summary.answers.values()):
-        yield Step("After a failure", _tally({key: n for key, n in summary.answers.items() if n}))
+    unit = ", counting every repeat" if report.repeats > 1 else ""
+    if answers := {handling: count for handling, count in summary.answers.items() if count}:
+        yield Step("After a failure", _tally(answers) + unit)
     if any(summary.blame.values()):
-        yield Step("Blame", "{tool:,} on the tool, {model:,} on the model".format(**summary.blame))
+        blame = "{tool:,} on the tool, {model:,} on the model".format(**summary.blame)
+        yield Step("Blame", blame + unit)
     yield Step("Cost", str(summary.cost))
     if summary.judge:
         yield Step("Judge", f"{report.lock.judge}: {summary.judge}")
