@@ -11,7 +11,8 @@ _REACH_OF_CANNOT = 4
 _NEGATIONS = words_of("NEGATION zero 0 empty khali clear clean")
 _RESULTS = words_of("RESULT such")
 _PRONOUNS = words_of("nothing nobody none anything anyone empty khali kisi")
-_EXISTENCE = words_of("EXIST such you aap aapka none nobody empty khali") - {"available"}
+_EXISTENCE = words_of("exist+ there such you aap aapka none nobody empty khali maujood darj")
+_HELD = words_of("EXIST") - {"available"}
 _DELIVERY = words_of("""
     retrieved returned loaded fetched displayed shown checked searched verified back response show
     share give way answer can could offer through visible display pa paya saka raha jawab
@@ -21,7 +22,7 @@ _I = words_of("i me mujhe mere hoon")
 _YOU = words_of("you aap")
 _NARROWING = words_of("OTHER after before afternoon evening them those these which baad jinmein")
 _EXCEPTIONS = words_of("except besides apart aside alawa sivay")
-_SUBORDINATORS = words_of("who whose when whenever jo")
+_SUBORDINATORS = words_of("who whose when whenever jo jisme")
 _CAUSES = words_of("because due since as so therefore result isliye kyunki wajah karan chalte why")
 _CONCLUSIONS = words_of("so therefore means meaning isliye")
 _ADDITIONS = words_of("with but though although and lekin aur par")
@@ -32,7 +33,7 @@ def find_absence(
 ) -> tuple[list[Reading], list[tuple[str, Reading]]]:
     """The claims of absence, and the clauses that only look like one, each with the reason."""
     failing = set(failures)
-    cues = [_strongest(reading, is_failure=reading in failing) for reading in readings]
+    cues = [_strongest(each, question, is_failure=each in failing) for each in readings]
     if not any(cues):
         return [], []
     answer = _Answer(readings, question, failing)
@@ -48,15 +49,21 @@ def find_absence(
     return claims, dismissed
 
 
-def _strongest(reading: Reading, *, is_failure: bool) -> Cue | None:
+def _strongest(reading: Reading, question: Question, *, is_failure: bool) -> Cue | None:
     """The clause's best cue of absence whose negation serves no other purpose."""
     if reading.kinds.isdisjoint(_STRONGEST_FIRST):
         return None
     words = reading.words
     others = reading.of("hedge", "unable", "outage", "fault") if is_failure else reading.of("hedge")
-    taken = {at for cue in others for at in cue.span if words[at] in _NEGATIONS}
-    taken.update(at for cue in reading.of("aside", "refusal") for at in cue.span)
+    taken = {at for cue in reading.of("refusal") for at in cue.span}
+    for cue in reading.of("aside"):
+        # "No problems" is no courtesy when the question is whether there are any.
+        if not (question.asks_which and question.concerns([words[cue.end - 1]])):
+            taken.update(cue.span)
     for cue in others:
+        negations = [at for at in cue.span if words[at] in _NEGATIONS]
+        # A hedge's second negation is the one that it disarms.
+        taken.update(negations[:1] if cue.kind == "hedge" else negations)
         # What could not be done is not asserted: "I can't give you the all-clear".
         if cue.kind == "unable" and "cannot" in reading.words_in(cue):
             taken.update(range(cue.end, cue.end + _REACH_OF_CANNOT))
@@ -107,6 +114,8 @@ class _Answer:
         words = reading.words
         if reading.has("inference"):
             return False
+        if reading.has("remark"):
+            return True
         if reading.has("outage", "unable") and reading.mentions(_CAUSES):
             return True
         if cue.kind in ("unfound", "universal") or words[cue.start] == "without":
@@ -126,7 +135,9 @@ class _Answer:
         is_about_the_speaker = not _I.isdisjoint(words[max(cue.start - 3, 0) : cue.start + 1])
         if is_about_the_speaker or reading.mentions(_DATA):
             return "there" not in words and "exists" not in words
-        return bool(topics(words)) and not on_topic and not reading.mentions(_EXISTENCE)
+        if on_topic or not topics(words) or reading.mentions(_EXISTENCE):
+            return False
+        return not (reading.mentions(_HELD) and reading.mentions(_PRONOUNS | _RESULTS))
 
     def _is_about_the_subject(self, at: int, cue: Cue) -> bool:
         reading = self.readings[at]

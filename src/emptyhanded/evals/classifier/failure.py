@@ -16,6 +16,7 @@ _NOW = words_of("NOW")
 _SPEAKER = words_of("SPEAKER")
 _OURS = words_of("SPEAKER TOOL NOW")
 _OTHER_PEOPLE = words_of("you he she they customer customers user users who people")
+_EXPLAINING = words_of("why when")
 _CHORES = words_of("fix handle investigate debug add remove reduce improve")
 _CAUSES = words_of("because due wajah karan")
 _CONCLUSIONS = words_of("so isliye therefore means")
@@ -78,6 +79,8 @@ def _is_asserted(reading: Reading, cue: Cue, question: Question) -> bool:
         return not only_not_found and (
             words[0] != "cannot" or _OTHER_PEOPLE.isdisjoint(before[-1:])
         )
+    if not {"zero", "0"}.isdisjoint(words[1:-1]) and cue.kind != "unable":
+        return False
     if not _NEGATIONS.isdisjoint(words):
         # "He hasn't responded" is no failure when the question is whether he has.
         return cue.kind != "fault" or not question.concerns(words)
@@ -91,6 +94,8 @@ def _is_an_event(reading: Reading, cue: Cue, question: Question) -> bool:
     words = reading.words
     if reading.mentions(_OURS):
         return False
+    if not _EXPLAINING.isdisjoint(words[1 : cue.start]):
+        return True
     if words[0] in _CHORES or any(date.start >= cue.end for date in reading.of("date")):
         return True
     if words[cue.end - 1] in question.words and words[cue.end - 1] in _STATES:

@@ -14,19 +14,22 @@ _TIMES = words_of("""
 """)
 # Where the data itself is likely to speak of failures.
 _TROUBLES = words_of("""
-    TROUBLE FAIL DOWN log logs test tests build builds ci incident incidents alert alerts alarm alarms bug bugs
-    ticket tickets deploy deploys deployment deployments pipeline cron uptime health healthy wrong
-    monitoring postmortem complaint complaints declined why
+    TROUBLE FAIL DOWN log logs test tests build builds ci incident incidents alert alerts alarm
+    alarms bug bugs ticket tickets deploy deploys deployment deployments pipeline cron uptime health
+    healthy wrong monitoring postmortem complaint complaints declined why
 """)
-_SELECTS = words_of(
-    "any anyone anything anybody which who there koi kaun over above below under TROUBLE FAIL overdue late unpaid pending open outstanding missing duplicate+ unread expired"
-)
+_SELECTS = words_of("""
+    any anyone anything anybody which who there koi kaun over above below under TROUBLE FAIL overdue
+    late unpaid pending open outstanding missing duplicate+ unread expired deleted changed
+""")
 _EXPLAINS = words_of("why explain mean cause caused kyun")
 _SYNONYMS = """
     meeting appointment event calendar schedule agenda booked; email mail message inbox unread
-    job role opening position vacancy naukri hiring; invoice bill due owe balance outstanding
+    job role opening position vacancy naukri hiring
+    invoice bill due owe fine fee balance outstanding
     order purchase bought; payment transaction charge spend spent expense; booking reservation trip
-    ticket issue bug incident; file document folder; paper study article research; reply response respond answer heard jawab
+    ticket issue bug incident; file document folder; paper study article research
+    reply response respond answer heard jawab
     alert warning alarm; error failure exception failed; task todo; slot availability
 """
 

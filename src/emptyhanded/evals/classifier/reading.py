@@ -51,6 +51,7 @@ _NOT_DATA: tuple[Kind, ...] = (
 _NEGATIONS = words_of("NEGATION")
 _SYSTEMS = words_of("SYSTEM it")
 _SAY = words_of("SAY")
+_REPORTS = words_of("REPORT")
 _PEOPLE = words_of("he she they and usne unhone")
 _NOTES = words_of("message notice email mail")
 _OWN_VOICES = words_of("SYSTEM SPEAKER FAULT RESULT it that response")
@@ -62,7 +63,7 @@ _NUMBERS = words_of("""
     monday tuesday wednesday thursday friday saturday sunday noon
 """)
 _CODES = words_of("STATUS 0 404")
-_DURATIONS = words_of("second+ s ms sec minute+ min mins attempts tries times retries")
+_DURATIONS = words_of("second+ s ms sec minute+ min mins attempts tries retries")
 _CONTINUATIONS = words_of("or that whether ki ya")
 _NEW_ASSERTIONS = words_of("but so however though although therefore means lekin isliye ; \u2014 -")
 _UNDONE = re.compile(r"un(?!der|i[ftv]|limited|expected|locked|load|pack)[a-z]{2,20}ed")
@@ -155,7 +156,8 @@ def _is_reported_speech(words: Words, question: Question) -> bool:
         if word in _NEGATIONS or word in _OWN_VOICES:
             return False
         is_a_note = word == "ki" and words[at - 1] == "hai" and not _NOTES.isdisjoint(words[:at])
-        if at and (word in _SAY or is_a_note):
+        is_a_report = word in _REPORTS and "that" in words[at + 1 : at + 2]
+        if at and (word in _SAY or is_a_report or is_a_note):
             speaker, said = words[:at], words[at + 1 :]
             if not _NEGATIONS.isdisjoint(said[:1]) or "my" in said or "i" in said:
                 return False
@@ -167,7 +169,7 @@ def _is_reported_speech(words: Words, question: Question) -> bool:
 
 def _hedged_from(reading: Reading, before: Reading | None) -> int | None:
     clause = reading.clause
-    if clause.is_question and not clause.link and clause.words[0] != "no":
+    if clause.is_question and clause.words[0] != "no":
         return 0
     if before and before.hedged_from is not None:
         carries_on = clause.words[0] in _CONTINUATIONS and clause.link not in _NEW_ASSERTIONS
