@@ -17,7 +17,7 @@ from emptyhanded.lint.flow.values import BLANK, ERROR, Channel, Kind, Value
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.syntax import Fragment, Handler, elements, spell, statements, walk
-from emptyhanded.lint.words import names_lookup
+from emptyhanded.lint.words import names_computation, words
 
 _RESULT_CLASS = re.compile(r"(Results?|Response|Page|List|Output|Collection|Hits|Matches)$")
 _NOT_A_RESULT = re.compile(
@@ -102,6 +102,8 @@ class Analysis:
 
     def caught(self, node: Handler | cst.With) -> list[tuple[cst.BaseExpression | None, Caught]]:
         """Return each exception type that a handler or `suppress` names, with its class."""
+        if isinstance(node, cst.With) and self.context.gives_up_quietly(node):
+            return [(None, Caught.OPERATIONAL)]
         if isinstance(node, cst.With):
             types = self.context.suppressed(node)
         elif node.type is None:
@@ -157,7 +159,9 @@ class Analysis:
         if caught is Caught.OPERATIONAL:
             return Effect.CERTAIN
         if caught is Caught.ANYTHING:
-            expects_failure = self._raises_alarm(node) or names_lookup(self.function.name)
+            name = self.function.name
+            is_in_memory = names_computation(name) or "extract" in words(name)
+            expects_failure = self._raises_alarm(node) or not is_in_memory
             return effect if effect > Effect.UNKNOWN or expects_failure else Effect.NONE
         if caught is Caught.SPECIFIC:
             return Effect.POSSIBLE if effect >= Effect.POSSIBLE else Effect.NONE
@@ -211,7 +215,9 @@ class Analysis:
         if isinstance(way_out.state.blamed, cst.If | cst.IfExp | cst.Match):
             return True
         # With no test to go by, only a reply that is known not to raise can be called unchecked.
-        return fault.reply.channel is not Channel.OTHER
+        return (
+            fault.reply.channel is not Channel.OTHER or fault.trouble is Trouble.ERROR_FROM_HELPER
+        )
 
     def _judged(self, exits: list[Exit], evidence: Effect) -> list[tuple[Exit, Outcome]]:
         """Some outcomes need surer evidence that the failure is an outage."""

@@ -6,7 +6,7 @@ from functools import cache
 
 from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
-from emptyhanded.lint.words import has_word, vocabulary, words
+from emptyhanded.lint.words import has_word, names_computation, vocabulary, words
 
 
 class Effect(IntEnum):
@@ -39,26 +39,21 @@ _MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.
 _UNTYPED = ("typing.", "builtins.object.", "builtins.getattr.", "collections.abc.Callable")
 
 _IO_NAMES = vocabulary(
-    "open urlopen listdir scandir iterdir rglob read_text read_bytes readline readlines read_csv "
-    "read_parquet read_excel read_json read_sql read_sql_query execute executemany fetchall "
-    "fetchone fetchmany raise_for_status post request invoke ainvoke check_output communicate "
-    "create_subprocess_exec create_subprocess_shell open_connection recv"
+    "open urlopen is_dir is_file listdir scandir iterdir rglob read_text read_bytes readline "
+    "readlines read_csv read_parquet read_excel read_json read_sql read_sql_query execute "
+    "executemany fetchall fetchone fetchmany raise_for_status post request invoke ainvoke "
+    "check_output communicate create_subprocess_exec create_subprocess_shell open_connection recv"
 )
 _HAND_OFFS = vocabulary("to_thread run_in_executor run_sync wait_for run_until_complete gather")
 _IO_VERBS = vocabulary(
     "fetch search query download scrape crawl retrieve load read request predict completion "
-    "completions chat embed api http"
+    "completions chat embed api http subprocess"
 )
 _WEAK_VERBS = vocabulary("get list find lookup describe call run generate send select scan count")
 _REMOTE_OBJECTS = vocabulary(
     "client session conn connection cursor cur db database api http redis s3 llm collection store "
     "vectorstore engine service driver bucket sdk backend repo repository retriever loader reader "
     "browser fs objects pool gateway"
-)
-_MEMORY_VERBS = vocabulary(
-    "as to from is has parse format convert build make validate normalize serialize deserialize "
-    "render clean sanitize strip merge sort filter match compile compute calculate encode decode "
-    "split escape truncate coerce"
 )
 # Methods of lists and strings that remote clients also have.
 _SHARED_METHODS = vocabulary("add index insert keys text update")
@@ -70,6 +65,7 @@ _MEMORY_METHODS = vocabulary(
     "finditer sub isoformat strftime json dict model_dump model_dump_json model_validate "
     "to_dict as_dict from_dict tolist find_all find_next get_text loads dumps done cancel is_set"
 )
+_INTROSPECTION = vocabulary("inspect typing re ast json")
 _MAX_CALL_DEPTH = 6
 
 
@@ -91,9 +87,11 @@ class Effects:
             return Effect.NONE
         symbols = self._resolver.resolve(scope, reference)
         known = [self._of_symbol(symbol, depth) for symbol in symbols]
-        if known and None not in known:
-            return max(effect for effect in known if effect is not None)
         guess = _by_name(reference)
+        if known and None not in known:
+            # What a function of this file does may be out of sight, if its name promises I/O.
+            is_promised = guess >= Effect.LIKELY and any(isinstance(s, Bound) for s in symbols)
+            return max([Effect.UNKNOWN if is_promised else Effect.NONE, *filter(None, known)])
         is_remote_style = awaited or (
             has_keywords
             and is_delegated(reference)
@@ -138,8 +136,8 @@ def is_address(text: str, reference: str) -> bool:
 @cache
 def is_logging(reference: str) -> bool:
     *owners, name = reference.replace(".()", "").split(".")
-    if owners and words(owners[-1])[-1:] and words(owners[-1])[-1] in _LOGGERS:
-        return True
+    if owners and _LOGGERS.intersection(words(owners[-1])[-1:]):
+        return name not in ("append", "extend")  # A list may be called `warnings` too.
     return words(name)[:1] in (("log",), ("print",)) or "logger" in words(name)
 
 
@@ -149,6 +147,8 @@ def _of_external(name: str) -> Effect | None:
         return Effect.NONE
     if last in _IO_NAMES or name in ("os.walk", "os.stat", "json.load", "pickle.load"):
         return Effect.CERTAIN
+    if name in ("builtins.TimeoutError", "builtins.ConnectionError", "builtins.OSError"):
+        return Effect.POSSIBLE  # Whoever raises one of these stands in for I/O.
     if last in _HAND_OFFS or name == "asyncio.run":
         return Effect.LIKELY
     if name.startswith(_UNTYPED) and ".()" in name:
@@ -168,7 +168,12 @@ def _by_name(reference: str) -> Effect:
     verb = "".join(words(name)[:1])
     if name in _IO_NAMES:
         return Effect.CERTAIN
-    if name in _MEMORY_METHODS or verb in _MEMORY_VERBS or owners == ["?"]:
+    if (
+        name in _MEMORY_METHODS
+        or "".join(owners[:1]) in _INTROSPECTION
+        or names_computation(name)
+        or owners == ["?"]
+    ):
         return Effect.NONE
     if name[:1].isupper() and not is_delegated(reference):
         return Effect.UNKNOWN  # `SearchResult(...)` searches nothing.
@@ -182,6 +187,10 @@ def _by_name(reference: str) -> Effect:
     if has_word(verb, _WEAK_VERBS):
         return Effect.LIKELY if is_delegated(reference) else Effect.POSSIBLE
     return Effect.POSSIBLE if is_delegated(reference) else Effect.UNKNOWN
+
+
+def sounds_remote(reference: str) -> bool:
+    return _by_name(reference) > Effect.NONE
 
 
 def is_delegated(reference: str) -> bool:
