@@ -79,12 +79,25 @@ def _json_records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
             cut_short = error.colno == 1 and text.startswith("{", error.pos)
             where = f"{line}" if cut_short else f"{error.lineno}:{error.colno}"
             problem = "the object is not closed" if cut_short else error.msg.removesuffix(" at")
+            problem = _habit(text, error.pos) or problem
             raise UsageError(f"{path}:{where}: this is not valid JSON: {problem}.") from None
         except ValueError as error:
             raise UsageError(f"{path}:{line}: {error}") from None
         except RecursionError:
             raise UsageError(f"{path}:{line}: this is nested more than {MAX_DEPTH} deep.") from None
         yield line, record
+
+
+def _habit(text: str, position: int) -> str | None:
+    """What people often write that JSON lacks."""
+    if text.startswith("```", position):
+        return "take the Markdown fence out"
+    if text.startswith(("#", "//", "/*"), position):
+        return "JSON has no comments"
+    # Python 3.13 points at the comma, and earlier ones at the bracket.
+    if re.match(r",\s*[]}]", text[len(text[:position].rstrip().removesuffix(",")) :]):
+        return "take out the comma before the closing bracket"
+    return None
 
 
 def _skip(text: str, position: int) -> int:

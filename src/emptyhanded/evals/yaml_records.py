@@ -38,6 +38,8 @@ def yaml_records(text: str, path: Path, what: str) -> Iterator[tuple[int, Any]]:
         mark = error.problem_mark or error.context_mark
         where = f"{path}:{mark.line + 1}" if mark else path
         problem = ", ".join(filter(None, [error.context, error.problem]))
+        if mark and "\xa0" in "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]):
+            problem += ". A no-break space on this line or the one before may be the cause"
         raise UsageError(f"{where}: this is not valid YAML: {problem}.") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
