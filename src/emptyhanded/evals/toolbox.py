@@ -1,7 +1,7 @@
 """Find the tools that a suite names, before anything is spent on running it."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType
@@ -81,8 +81,10 @@ class Toolbox:
         return None
 
 
-def find_toolbox(listed: Sequence[Any], mentioned: Iterable[str], agent: Any) -> Toolbox:
+def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Toolbox:
     box = Toolbox(agent=set(_codes(agent)))
+    if not (listed or mentioned):
+        return box
     functions = [each for each in gc.get_objects() if type(each) is FunctionType]
     bodies = set()
     for function in functions:

@@ -1,7 +1,7 @@
 """The record of one run of one case. Its fields are the report's JSON."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from emptyhanded.runtime.scrub import REDACTED, excerpt, is_secret_name
 
@@ -54,6 +54,9 @@ class ToolCall:
         location: The line that swallowed it.
         nested: Another tool made the call, so the model did not see it.
     """
+
+    # Before 2.10, pydantic warns of any field that begins with `model_`.
+    __pydantic_config__: ClassVar[Any] = {"protected_namespaces": ()}
 
     tool: str
     arguments: dict[str, Any] = field(default_factory=dict)
