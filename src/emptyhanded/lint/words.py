@@ -12,7 +12,7 @@ _ABSENCE = re.compile(
     r"|\bno such\b|\bnothing (was )?(found|match\w*|to show|here)|\b(0|zero) (results|matches)"
     r"|\b(there (are|is|were|was)|you have|has|found) no\b|\b(is|are) empty\b|\bnone found\b"
     r"|\b(could ?n.t|could not|can.t|cannot|unable to|did ?n.t|did not) (find|locate)\b"
-    r"|^\W*no \w+s\b",
+    r"|^\W*no (?!.*(connect|access|permission|key|credential|token|provided|given|configured))\w",
     re.IGNORECASE,
 )
 _FAILURE = re.compile(
@@ -53,7 +53,8 @@ _READING = vocabulary(
 _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
     "add append save store write put post set update upsert insert create delete remove drop "
-    "move modify clear send publish upload refresh register close start stop init connect"
+    "move modify push clear send publish upload refresh register close start stop init"
+    " connect"
 )
 _COMPUTING = vocabulary(
     "as to from is has parse format convert build make validate normalize serialize deserialize "

@@ -548,3 +548,42 @@ def pages_into_an_object(url):
         results.rows.extend(reply.json()["rows"])
         url = reply.json()["next"]
     return results
+
+
+def value_error_as_a_signal(store):
+    try:
+        return store.fetch_table().rows
+    except ValueError:
+        return []
+
+
+def a_real_alternative(url, inline) -> Attachment:
+    if not inline:
+        return Attachment(url=url)
+    try:
+        return Attachment(data=rq.get(url).raise_for_status().content)
+    except OSError:
+        return Attachment(url=url)
+
+
+def shape_of_a_local_file(path):
+    settings = json.loads(path.read_text())
+    if not isinstance(settings, dict):
+        return {}
+    return settings
+
+
+def write_transcript(store, text) -> Results:
+    try:
+        return Results(path=store.write_text(text))
+    except OSError:
+        return Results()
+
+
+def any_sentence_that_begins_with_no(db, name):
+    try:
+        return str(db.execute("SELECT 1").fetchall())
+    except TimeoutError:
+        return "No connection to the database."
+    except database.Error:  # expect: EH103
+        return f"No customer called {name}."
