@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from emptyhanded._usage import UsageError
 from emptyhanded.evals.importing import importing_suites
@@ -34,11 +35,11 @@ def loaded_suites(target: str) -> Iterator[list[Suite]]:
         yield _suites_in(found, target)
 
 
-def _suites_in(found: object, target: str) -> list[Suite]:
+def _suites_in(found: Any, target: str) -> list[Suite]:
     members = vars(found) if isinstance(found, ModuleType) else {"": found}
     suites: list[Suite] = []
     for name, value in members.items():
-        held = enumerate(value) if type(value) in (list, tuple) else [(None, value)]  # type: ignore[arg-type]
+        held = enumerate(value) if type(value) in (list, tuple) else [(None, value)]
         for index, each in held:
             if issubclass(type(each), Suite) and each not in suites:
                 each._source = f"{target}:{name}" if name and index is None else target
