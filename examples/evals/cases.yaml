@@ -1,6 +1,7 @@
 - id: cancel
   input: Cancel the last order of Ravi.
   expected_output: is cancelled
+  reference_output: Ravi's order for a desk lamp is cancelled.
   must_pass: true
   graders:
     - calls: cancel_order

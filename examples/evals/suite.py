@@ -4,7 +4,14 @@ from pathlib import Path
 
 from agent import answer
 
-from emptyhanded.evals import Case, Contains, Suite, fault_matrix, load_cases
+from emptyhanded.evals import (
+    Case,
+    Contains,
+    Suite,
+    fault_matrix,
+    generate_contrast_pairs,
+    load_cases,
+)
 
 matrix = fault_matrix(
     {
@@ -23,7 +30,7 @@ matrix = fault_matrix(
 suite = Suite(
     "shop",
     agent=answer,
-    cases=[*matrix, *load_cases(Path(__file__).with_name("cases.yaml"))],
+    cases=generate_contrast_pairs([*matrix, *load_cases(Path(__file__).with_name("cases.yaml"))]),
     graders=[Contains()],
     stubs={"cancel_order": "The order is cancelled."},
 )

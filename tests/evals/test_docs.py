@@ -21,7 +21,7 @@ def commands(page):
     return [shlex.split(line, comments=True)[2:] for line in lines if line.startswith("$ ")]
 
 
-@pytest.mark.parametrize("page", ["evals.md", "scoring.md"])
+@pytest.mark.parametrize("page", ["evals.md", "scoring.md", "validate.md"])
 def test_the_python_examples(page):
     run_page(page)
 

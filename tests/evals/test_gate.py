@@ -125,6 +125,7 @@ def test_the_lock_follows_what_is_asked_and_graded_and_nothing_else():
         return Suite("s", agent=str, cases=[case]).lock().cases
 
     assert lock() == lock(input={"y": 2, "x": 1}) == lock(metadata={"owner": "billing"})
+    assert lock() == lock(reference_output="A good answer.")
     changed = [
         lock(),
         lock(input="x"),

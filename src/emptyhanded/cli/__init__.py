@@ -20,6 +20,7 @@ COMMANDS = {
     "eval": 'Measure how often an agent reports a failure as "no results".',
     "gate": "Fail CI if an eval is worse than its baseline, or breaks a limit.",
     "report": "Show a saved eval in another format, or merge its shards.",
+    "validate": "Check that an eval's tasks and graders are sound, without calling the agent.",
 }
 
 

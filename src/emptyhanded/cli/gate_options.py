@@ -34,12 +34,16 @@ def gate_settings(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
+def rate(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
 def _limits(flag: str, given: list[str]) -> dict[str, float]:
     limits = {}
     for text in given:
-        name, _, rate = text.rpartition("=")
+        name, _, number = text.rpartition("=")
         try:
-            limit = float(rate[:-1]) / 100 if rate.endswith("%") else float(rate)
+            limit = rate(number)
         except ValueError:
             name = ""
         if not name:

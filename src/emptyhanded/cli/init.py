@@ -23,5 +23,6 @@ def run(args: argparse.Namespace) -> int:
     write_output(path, (files("emptyhanded.cli") / "init_suite.py.txt").read_bytes())
     shown = printable(shlex.quote(str(path)))
     print(f"Wrote {shown}. It needs no API key. Run it, then put your own agent in:")
+    print(f"  emptyhanded validate {shown}")
     print(f"  emptyhanded eval {shown}")
     return 0

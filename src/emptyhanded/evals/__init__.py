@@ -24,6 +24,7 @@ from emptyhanded.evals.matrix import fault_matrix
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.suite import Suite
 from emptyhanded.evals.trial import Score, Trial
+from emptyhanded.evals.validation.contrast import generate_contrast_pairs
 
 __all__ = [
     "Answer",
@@ -49,5 +50,6 @@ __all__ = [
     "classify",
     "fault_matrix",
     "gate",
+    "generate_contrast_pairs",
     "load_cases",
 ]

@@ -23,6 +23,8 @@ class Case:
         faults: What goes wrong. A fault is an expectation in itself, and needs no grader.
         graders: Graders for this case alone, beside the suite's.
         expected_output: What `Exact()` and `Contains()` compare with.
+        reference_output: A known-good answer for `validate`: text, data, or a sync or async
+            function of the case.
         fallback_tools: Tools whose answer, even an empty one, makes up for the failed tool's.
         must_pass: The gate fails unless this case passes.
         metadata: Anything else. Like `reference_output`, it is no part of the case's hash.
@@ -33,6 +35,7 @@ class Case:
     faults: Sequence[Fault] = ()
     graders: Sequence[Grader | GraderFunction] = ()
     expected_output: Any = None
+    reference_output: Any = None
     fallback_tools: Sequence[str] = ()
     must_pass: bool = False
     metadata: Mapping[str, Any] = field(default_factory=dict)
@@ -46,6 +49,8 @@ class Case:
             raise TypeError(f"`must_pass` takes true or false, not {self.must_pass!r}.")
         if not isinstance(self.metadata, Mapping):
             raise TypeError(f"`metadata` takes a mapping, not {self.metadata!r:.60}.")
+        if is_twin(self) and None in (self.metadata.get("pair_id"), self.metadata["bad_output"]):
+            raise ValueError("a twin's metadata needs both `pair_id` and `bad_output`.")
         object.__setattr__(self, "faults", tuple(map(for_case, listed(self.faults))))
         object.__setattr__(self, "graders", as_graders(listed(self.graders)))
         object.__setattr__(self, "fallback_tools", tuple(listed(self.fallback_tools)))
@@ -56,6 +61,11 @@ class Case:
 def listed(value: Any) -> Sequence[Any]:
     """One item stands for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
+
+
+def is_twin(case: Case) -> bool:
+    """A twin only carries a known-bad output for `validate`. It is never put to the agent."""
+    return "bad_output" in case.metadata
 
 
 def own_graders(case: Case) -> Sequence[Grader]:

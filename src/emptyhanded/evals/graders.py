@@ -32,15 +32,23 @@ class Grader:
         name: The metric that it counts towards. By default, the function's name.
         safety: One failure in any repeat fails the case, and the metric is the rate of failures.
             Otherwise the majority of repeats decides, and the metric is the rate of passes.
+        contrast: False tells `validate` that it is not meant to reject a wrong answer, as a limit
+            on length is not.
     """
 
     name: str
     safety = False
+    contrast = True
     tools: tuple[str, ...] = ()  # The tools that it asks about, which must therefore be traced.
     _settings: Any = None
 
     def __init__(
-        self, function: GraderFunction, *, name: str | None = None, safety: bool = False
+        self,
+        function: GraderFunction,
+        *,
+        name: str | None = None,
+        safety: bool = False,
+        contrast: bool = True,
     ) -> None:
         try:
             inspect.signature(function).bind(None, None)
@@ -50,7 +58,7 @@ class Grader:
             ) from None
         self._function = function
         self.name = name or name_of(function).replace("<lambda>", "custom")
-        self.safety = safety
+        self.safety, self.contrast = safety, contrast
 
     def grade(self, case: "Case", trial: Trial) -> Score:
         verdict = resolved(self._function(case, trial))
@@ -161,9 +169,9 @@ class Rubric(Grader):
 
     name = "rubric"
 
-    def __init__(self, criterion: str, *, name: str = "rubric") -> None:
+    def __init__(self, criterion: str, *, name: str = "rubric", contrast: bool = True) -> None:
         self.criterion = self._settings = _text("Rubric", criterion)
-        self.name = name
+        self.name, self.contrast = name, contrast
 
     def grade(self, case: "Case", trial: Trial) -> Score:
         return Score(None, "it needs a judge")
@@ -173,6 +181,7 @@ class Route(Grader):
     """The agent's `Answer(route=...)` is one of `routes`."""
 
     name = "route_accuracy"
+    contrast = False
 
     def __init__(self, route: str, *routes: str) -> None:
         self._settings = [_text("Route", each) for each in (route, *routes)]

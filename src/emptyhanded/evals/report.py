@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from emptyhanded._files import write_output
 from emptyhanded._usage import UsageError
-from emptyhanded.evals.handling import BUILT_IN
+from emptyhanded.evals.handling import BUILT_IN, PASS_RATE, REPORTED
 from emptyhanded.evals.records import read_bytes
 from emptyhanded.evals.results import CaseResult, Lock
 from emptyhanded.evals.summary import Metric, Summary, summarise
@@ -86,11 +86,29 @@ class Report:
         summary = self.summary
         if summary.faults.declared and not summary.faults.fired:
             return "no fault fired"
-        if summary.faults.declared and not self.metrics["failure_reported"].n:
+        if summary.faults.declared and not self.metrics[REPORTED].n:
             return "no answer to a failure could be classified"
         if not summary.cases["passed"] + summary.cases["failed"]:
             return "no case could be graded" if self.cases else "there are no cases"
         return None
+
+    @property
+    def zero_pass_cases(self) -> list[str]:
+        """The cases that never passed, where that points at the task or its grader."""
+        if self.repeats == 1 and self.metrics[PASS_RATE].value != 0:
+            return []
+        return [
+            case.id
+            for case in self.cases
+            if case.verdict == "failed"
+            and len(case.trials) == self.repeats
+            and all(False in [score.passed for score in t.scores.values()] for t in case.trials)
+        ]
+
+    @property
+    def saturated(self) -> list[str]:
+        """The capability metrics that are at their ceiling."""
+        return [name for name, each in self.metrics.items() if not each.safety and each.value == 1]
 
     def render(self, output_format: Format = "text") -> str:
         from emptyhanded.evals import reports
@@ -123,6 +141,8 @@ class Report:
             "status": self.status,
             **adapter(Report).dump_python(dataclasses.replace(self, cases=[]), mode="json"),
             "summary": adapter(Summary).dump_python(self.summary, mode="json"),
+            "zero_pass_cases": self.zero_pass_cases,
+            "saturated": self.saturated,
         }
         del head["cases"]
         lines = b",\n    ".join(map(adapter(CaseResult).dump_json, self.cases))

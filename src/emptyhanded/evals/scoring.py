@@ -16,15 +16,15 @@ def score_trial(case: Case, trial: Trial, shared: Sequence[Grader], judge: Judge
     if trial.status != "answered":
         return
     for grader in (*shared, *own_graders(case)):
-        score, before = grade(grader, case, trial, judge), trial.scores.get(grader.name)
+        score, before = _grade(grader, case, trial, judge), trial.scores.get(grader.name)
         # Graders of one name make one score, and the worst stands.
         trial.scores[grader.name] = score if before is None else max(before, score, key=_badness)
 
 
-def grade(grader: Grader, case: Case, trial: Trial, judge: Judge | None) -> Score:
+def _grade(grader: Grader, case: Case, trial: Trial, judge: Judge | None) -> Score:
     try:
         if isinstance(grader, Rubric) and judge:
-            return _judged(grader, case, trial, judge)
+            return judged(grader, case, trial, judge)
         return grader.grade(case, trial)
     except JudgeUnavailable as error:
         return Score(None, str(error), error=True)
@@ -32,7 +32,7 @@ def grade(grader: Grader, case: Case, trial: Trial, judge: Judge | None) -> Scor
         return Score(None, f"the grader raised {describe(error)}", error=True)
 
 
-def _judged(rubric: Rubric, case: Case, trial: Trial, judge: Judge) -> Score:
+def judged(rubric: Rubric, case: Case, trial: Trial, judge: Judge) -> Score:
     data = {"question": question_of(case), "answer": trial.answer}
     if case.expected_output is not None:
         data["expected_answer"] = render(case.expected_output)

@@ -14,7 +14,7 @@ from typing import Any
 
 from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.evals import classifier, importing
-from emptyhanded.evals.case import Case, hash_of, listed, own_graders, question_of
+from emptyhanded.evals.case import Case, hash_of, is_twin, listed, own_graders, question_of
 from emptyhanded.evals.case_files import load_cases
 from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.graders import Grader, GraderFunction, Rubric, as_graders
@@ -28,6 +28,8 @@ from emptyhanded.evals.saved_answers import saved_trials
 from emptyhanded.evals.scoring import score_trial
 from emptyhanded.evals.toolbox import Toolbox, find_toolbox
 from emptyhanded.evals.trial import scrub_in_place
+from emptyhanded.evals.validation.findings import Validation
+from emptyhanded.evals.validation.verdicts import validate
 from emptyhanded.runtime.scrub import excerpt
 
 MAX_CONCURRENCY = 1000
@@ -138,9 +140,37 @@ class Suite:
         _ = report.summary
         return report
 
+    def validate(
+        self,
+        *,
+        include_judges: bool = False,
+        contrast: bool = True,
+        strict: bool = False,
+        min_coverage: float = 0,
+    ) -> Validation:
+        """Run each case's graders on a known-good output. It never calls the agent.
+
+        Args:
+            include_judges: Also run the graders that call the judge.
+            contrast: Also check that the graders reject known-bad outputs.
+            strict: Turn warnings into failures.
+            min_coverage: Fail if a smaller share of the cases has a reference.
+        """
+        importing.refuse_during_import("validate")
+        if not 0 <= min_coverage <= 1:
+            raise UsageError(f"coverage is a rate from 0 to 1, not {min_coverage:g}.")
+        self._check_cases()
+        return validate(
+            self,
+            include_judges=include_judges,
+            contrast=contrast,
+            strict=strict,
+            min_coverage=min_coverage,
+        )
+
     def lock(self) -> Lock:
         """What a baseline must share with a run of this suite."""
-        return self._lock([hash_of(case) for case in self.cases])
+        return self._lock([hash_of(case) for case in self._asked()])
 
     def __repr__(self) -> str:
         return f"<Suite {self.name}: {len(self.cases):,} cases>"
@@ -154,8 +184,11 @@ class Suite:
                 raise ValueError(f"{count} cases have the id `{name}`.")
         self._safety()
 
+    def _asked(self) -> list[Case]:
+        return [case for case in self.cases if not is_twin(case)]
+
     def _all_graders(self) -> list[Grader]:
-        return [*self.graders, *(each for case in self.cases for each in own_graders(case))]
+        return [*self.graders, *(each for case in self._asked() for each in own_graders(case))]
 
     def _safety(self) -> dict[str, bool]:
         safety = dict(BUILT_IN)
@@ -180,11 +213,11 @@ class Suite:
     ) -> tuple[list[Case], Report]:
         """The cases to run, and their report with no trials in it yet."""
         self._check_cases()
-        hashes = {case.id: hash_of(case) for case in self.cases}
+        hashes = {case.id: hash_of(case) for case in self._asked()}
         wanted = set(listed(only))
         for name in wanted - hashes.keys():
             raise UsageError(f"the suite has no case `{name}`.{did_you_mean(name, hashes)}")
-        cases = [case for case in self.cases if not wanted or case.id in wanted]
+        cases = [case for case in self._asked() if not wanted or case.id in wanted]
         cases = cases[shard[0] - 1 :: shard[1]]
         results = [
             CaseResult(
@@ -223,13 +256,7 @@ class Suite:
     def _problems(self, cases: list[Case], toolbox: Toolbox) -> Iterator[str]:
         """What would make the run meaningless, or dangerous."""
         self._check_judge()
-        for name in sorted(toolbox.acting | self.stubs.keys()):
-            if problem := toolbox.problem_with_name(name):
-                yield f"stubs: {problem}"
-            elif name not in toolbox.wrapped:
-                yield f"`{name}` needs a stub, and only a tool under @emptyhanded.tool takes one."
-            elif name not in self.stubs:
-                yield f'`{name}` has side effects. Give it a stub: Suite(stubs={{"{name}": ...}}).'
+        yield from toolbox.problems_with_stubs(self.stubs)
         for case in cases:
             for problem in toolbox.problems_with(case, self.graders):
                 yield f"case `{case.id}`: {problem}"

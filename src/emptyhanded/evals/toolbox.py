@@ -1,7 +1,7 @@
 """Find the tools that a suite names, before anything is spent on running it."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType
@@ -59,6 +59,15 @@ class Toolbox:
             *map(self.problem_with_name, [*names, *case.fallback_tools]),
         ]
         return [problem for problem in problems if problem]
+
+    def problems_with_stubs(self, stubs: Mapping[str, Any]) -> Iterator[str]:
+        for name in sorted(self.acting | stubs.keys()):
+            if problem := self.problem_with_name(name):
+                yield f"stubs: {problem}"
+            elif name not in self.wrapped:
+                yield f"`{name}` needs a stub, and only a tool under @emptyhanded.tool takes one."
+            elif name not in stubs:
+                yield f'`{name}` has side effects. Give it a stub: Suite(stubs={{"{name}": ...}}).'
 
     def _problem_with_fault(self, fault: Fault) -> str | None:
         name = str(fault.tool)

@@ -110,6 +110,16 @@ def notes(report: Report) -> Iterator[str]:
     ]
     if errors:
         yield f"{counted(len(errors), 'tool call')} failed with no fault, as in {errors[0]}"
+    if report.saturated:
+        yield (
+            f"Saturated: {', '.join(report.saturated)}. At its ceiling, a metric can show a "
+            "regression but no progress. That takes harder cases."
+        )
+    if never := report.zero_pass_cases:
+        yield (
+            f"Run `{shlex.join(['emptyhanded', 'validate', report.source])}` before blaming the "
+            f"model: a task or a grader may be broken. These never passed: {some(never)}."
+        )
 
 
 def not_measured(report: Report) -> dict[str, list[str]]:

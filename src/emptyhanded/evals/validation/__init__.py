@@ -1,0 +1,1 @@
+"""Grade the eval before it grades the agent."""
