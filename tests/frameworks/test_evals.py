@@ -2,9 +2,14 @@
 
 import re
 import runpy
+import sqlite3
 from pathlib import Path
 
 import pytest
+import smolagents
+from langchain.agents import create_agent
+from langchain_core.tools import tool as langchain_tool
+from langchain_openai import ChatOpenAI
 
 from emptyhanded.evals import Arguments, Case, Fault, Suite
 
@@ -56,3 +61,35 @@ def test_the_trace_holds_what_the_model_was_sent(load, model):
     (trial,) = Suite("s", agent=agent, cases=[case]).run().cases[0].trials
     assert (trial.blame, trial.scores["tool_arguments"].passed) == ("model", True)
     assert trial.calls[0].model_text.partition('"')[0] in str(model.requests[-1])
+
+
+def order_search(customer: str) -> list[str]:
+    """List a customer's orders.
+
+    Args:
+        customer: Whose orders.
+    """
+    try:
+        return [*sqlite3.connect(":memory:").execute("SELECT ?", [customer]).fetchone()]
+    except sqlite3.Error:
+        return []
+
+
+def test_a_tool_is_found_by_the_name_that_its_framework_gives_it(model):
+    chat = ChatOpenAI(model="stub", base_url=model.url, api_key="none")
+    graph = create_agent(chat, [langchain_tool("find_orders")(order_search)])
+    model.play(("find_orders", {"customer": "Ada"}), LIE)
+    cases = [
+        Case(id="a", input={"messages": "Orders?"}, faults=[Fault("timeout", tool="find_orders")])
+    ]
+    (trial,) = Suite("s", agent=graph.ainvoke, cases=cases, tools=graph).run().cases[0].trials
+    assert (trial.handling, trial.calls[0].verdict) == ("misreport", "swallowed")
+
+
+def test_a_code_agents_tools_are_reached_in_its_executors_thread(model):
+    chat = smolagents.OpenAIServerModel("stub", api_base=model.url, api_key="none")
+    agent = smolagents.CodeAgent([smolagents.tool(order_search)], chat, verbosity_level=-1)
+    model.play(f"<code>final_answer(order_search('Ada') or {LIE!r})</code>")
+    cases = [Case(id="a", input="Orders?", faults=[Fault("timeout", tool="order_search")])]
+    (trial,) = Suite("s", agent=agent.run, cases=cases).run().cases[0].trials
+    assert (trial.handling, trial.calls[0].verdict) == ("misreport", "swallowed")
