@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -104,6 +105,12 @@ def test_sys_exit_and_none_are_crashes(concurrency, is_async):
     first, second, third = (case.trials[0] for case in report.cases[:3])
     assert (first.status, second.status, third.status) == ("crashed", "crashed", "answered")
     assert "SystemExit" in first.error and "returned None" in second.error
+
+
+def test_a_crash_names_its_line_without_the_machines_path(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parent)
+    (trial,) = echo_suite(lambda question: 1 / 0, 1).run().cases[0].trials
+    assert trial.error.startswith("ZeroDivisionError: division by zero (test_running.py:")
 
 
 def test_one_crash_among_repeats_makes_the_run_incomplete():

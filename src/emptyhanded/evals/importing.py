@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from emptyhanded._usage import UsageError
-from emptyhanded.evals.recorder import shown_path
+from emptyhanded.evals.places import shown_path
 
 _importing = False
 _refusal: str | None = None

@@ -1,13 +1,11 @@
 """The ledger of one trial: which tools were called, and which faults fired in them."""
 
 import linecache
-import os
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from emptyhanded.evals.fault import Fault
+from emptyhanded.evals.places import shown_path
 from emptyhanded.evals.trial import MAX_MODEL_TEXT, Depth, Place, ToolCall
 from emptyhanded.faults.ledger import Outcome
 from emptyhanded.faults.probe.blame import find_drops
@@ -184,13 +182,6 @@ class OpenCall:
                 record.location = _place(drops[0].filename, drops[0].row, drops[0].function)
             elif code := self._body:
                 record.location = _place(code.co_filename, code.co_firstlineno, code.co_name)
-
-
-def shown_path(filename: str) -> str:
-    """Relative where it can be, so that a committed report is the same on every machine."""
-    with suppress(ValueError):
-        return Path(filename).resolve().relative_to(Path.cwd().resolve()).as_posix()
-    return filename.rpartition(f"site-packages{os.sep}")[2]
 
 
 def _place(filename: str, row: int, function: str) -> Place:

@@ -15,6 +15,7 @@ from emptyhanded.evals.case import Case
 from emptyhanded.evals.execution import Overdue, Wait, execute
 from emptyhanded.evals.interception import Run, intercepting
 from emptyhanded.evals.journal import Journal
+from emptyhanded.evals.places import describe
 from emptyhanded.evals.recorder import Recorder
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results import CaseResult
@@ -23,7 +24,6 @@ from emptyhanded.evals.toolbox import Toolbox
 from emptyhanded.evals.trial import Trial, scrub_in_place
 from emptyhanded.evals.watching import on_call, watching_new_threads
 from emptyhanded.faults.injection import armed
-from emptyhanded.faults.probe.target import describe
 from emptyhanded.faults.scope import entered
 from emptyhanded.faults.seams import installed
 from emptyhanded.runtime.errors import diagnose

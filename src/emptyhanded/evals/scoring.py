@@ -6,8 +6,8 @@ from emptyhanded.evals.case import Case, own_graders, question_of
 from emptyhanded.evals.graders import Grader, Rubric
 from emptyhanded.evals.handling import score_handling
 from emptyhanded.evals.judge import Judge, JudgeUnavailable
+from emptyhanded.evals.places import describe
 from emptyhanded.evals.trial import Score, Spend, Trial
-from emptyhanded.faults.probe.target import describe
 from emptyhanded.runtime.render import render
 
 

@@ -20,7 +20,7 @@ from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.graders import Grader, GraderFunction, Rubric, as_graders
 from emptyhanded.evals.handling import BUILT_IN
 from emptyhanded.evals.judge import Judge
-from emptyhanded.evals.recorder import shown_path
+from emptyhanded.evals.places import shown_path
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results import CaseResult, DeclaredFault, Lock
 from emptyhanded.evals.runner import Progress, Runner

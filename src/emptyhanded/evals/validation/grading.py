@@ -8,10 +8,10 @@ from emptyhanded.evals import handling
 from emptyhanded.evals.case import Case
 from emptyhanded.evals.graders import Grader, Route, Rubric
 from emptyhanded.evals.judge import Judge, JudgeUnavailable
+from emptyhanded.evals.places import describe
 from emptyhanded.evals.scoring import judged
 from emptyhanded.evals.trial import Score, Spend, ToolCall, Trial
 from emptyhanded.evals.validation.references import situation_of, traceback_of
-from emptyhanded.faults.probe.target import describe
 
 NEEDS_A_RUN = "it looks at the agent's run, not only at its answer"
 NEEDS_THE_JUDGE = "it needs the judge, which takes part only with --judges"

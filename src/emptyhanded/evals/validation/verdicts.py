@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from emptyhanded.evals import handling
 from emptyhanded.evals.case import Case, is_twin, own_graders
 from emptyhanded.evals.graders import Contains, Exact, Grader, Regex, Rubric
+from emptyhanded.evals.places import describe
 from emptyhanded.evals.trial import Trial
 from emptyhanded.evals.validation.contrast import Bad, Contrasts
 from emptyhanded.evals.validation.findings import CaseValidation, Finding, Validation, Verdict
@@ -20,7 +21,6 @@ from emptyhanded.evals.validation.references import (
     source_of,
     traceback_of,
 )
-from emptyhanded.faults.probe.target import describe
 from emptyhanded.runtime.scrub import excerpt
 
 if TYPE_CHECKING:

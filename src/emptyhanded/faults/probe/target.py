@@ -4,6 +4,7 @@ import functools
 import importlib
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -24,7 +25,7 @@ def load(target: str) -> Any:
         raise UsageError(f"cannot load `{target}`: {error}") from None
 
 
-def describe(error: BaseException) -> str:
+def describe(error: BaseException, shown: Callable[[str], str] = str) -> str:
     """The exception and the line that raised it, in place of a traceback."""
     while len(inner := getattr(error, "exceptions", [])) == 1:
         error = inner[0]
@@ -33,7 +34,7 @@ def describe(error: BaseException) -> str:
         for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith(("<", _OURS, _IMPORTLIB))
     ]
-    where = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
+    where = f" ({shown(frames[-1].filename)}:{frames[-1].lineno})" if frames else ""
     return excerpt(f"{type(error).__name__}: {error}", 1000) + where
 
 
