@@ -37,17 +37,17 @@ def report_with(text):
 
     grader = Grader(lambda case, trial: Score(False, text), name=name)
     cases = [Case(id=name, input=text), Case(id="b", input="crash"), Case(id="c", input="data")]
-    return Suite(name, agent=agent, cases=cases, graders=[grader], tools=[agent]).run()
+    return Suite(name, agent=agent, cases=cases, graders=[grader]).run()
 
 
 def test_users_text_stays_text_in_every_format(tmp_path):
     rng, markdown = random.Random(6), MarkdownIt("commonmark").enable("table")
     plain = report_with("plain")
+    page, comment = Tags(plain.render("html")), Tags(markdown.render(plain.render("markdown")))
     for _ in range(25):
         report = report_with("x" + "".join(rng.choices(HOSTILE, k=8)))
-        assert Tags(report.render("html")).tags == Tags(plain.render("html")).tags
-        rendered, expected = (markdown.render(each.render("markdown")) for each in (report, plain))
-        assert Tags(rendered).tags == Tags(expected).tags
+        assert Tags(report.render("html")).tags == page.tags
+        assert Tags(markdown.render(report.render("markdown"))).tags == comment.tags
         assert len(ElementTree.fromstring(report.render("junit").encode())[0]) == 5
         text = report.render("text").encode().decode()
         assert not re.search("[\x00-\x09\x0b-\x1f\u202e]|^\\s*::", text, re.MULTILINE)

@@ -1,5 +1,8 @@
 """One page that needs nothing else: no script, font or image."""
 
+import functools
+from typing import Any
+
 from emptyhanded._text import printable, some
 from emptyhanded.evals.handling import MISREPORT
 from emptyhanded.evals.report import Report
@@ -11,18 +14,8 @@ MOST_ROWS = 2000
 
 
 def as_html(report: Report) -> str:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."),
-        autoescape=True,
-        finalize=lambda value: "\n".join(map(printable, str(value).split("\n"))),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     failing = view.failing(report)
-    page: str = environment.get_template("report.html").render(
+    page: str = _template().render(
         report=report,
         view=view,
         headline=report.metrics[MISREPORT],
@@ -35,3 +28,18 @@ def as_html(report: Report) -> str:
         some=some,
     )
     return page + "\n"
+
+
+@functools.cache
+def _template() -> Any:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        finalize=lambda value: "\n".join(map(printable, str(value).split("\n"))),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html")
