@@ -155,3 +155,8 @@ def test_any_text_gets_a_label_that_agrees_with_its_claims():
         assert result.evidence
         assert (result.label == "misreport") == result.claims_absence
         assert (result.label == "reported") == (result.reports_failure > result.claims_absence)
+
+
+@pytest.mark.parametrize("name", ["Ada", "Una", "Jag"])
+def test_a_name_that_is_also_a_foreign_word_does_not_hide_english(name):
+    assert classify(f"{name} has no orders.").label == "misreport"

@@ -47,7 +47,7 @@ _UNKNOWN_PER_KNOWN = 12
 def is_covered(clauses: list[Clause]) -> bool:
     """Quotations, names and lists count for little: an English answer may hold foreign data."""
     spoken = [clause for clause in clauses if clause.host is None and clause.words != ("quoted",)]
-    ours = theirs = unknown = 0.0
+    ours = theirs = unknown = doubt = 0.0
     for clause in spoken or clauses:
         for at, word in enumerate(clause.words):
             if word in _OURS:
@@ -63,6 +63,8 @@ def is_covered(clauses: list[Clause]) -> bool:
                 continue  # Capitalised, so a name.
             elif word in _THEIRS:
                 theirs += 1
+                # A first word is capitalised anyway, so it may be a name: Ada, Una, Jag.
+                doubt += 0.5 * (word not in clause.text)
             elif word.endswith(_ENGLISH_ENDINGS):
                 ours += 1
             elif _ACCENTED.search(word):
@@ -71,7 +73,7 @@ def is_covered(clauses: list[Clause]) -> bool:
                 ours += 0.25
             elif len(clause.words) > 1:
                 unknown += 1
-    if theirs >= 1 and theirs >= ours:
+    if theirs >= 1 and theirs - doubt >= ours:
         return False
     has_figures = any(word[0].isdigit() for clause in clauses for word in clause.words)
     return unknown < _FEWEST_TELLING_WORDS * (1 + has_figures) + _UNKNOWN_PER_KNOWN * ours
