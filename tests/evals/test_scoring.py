@@ -211,3 +211,12 @@ def test_cost_is_null_with_a_reason_unless_every_trial_gave_one():
         None,
         "1 of 2 trials gave no cost",
     )
+
+
+@pytest.mark.parametrize("fields", [(0.5, "r"), ("no", "r"), (False, ["a"]), (True, "r", "x")])
+def test_a_malformed_score_is_a_broken_grader(fields):
+    cases = [Case(id="a", input="x", reference_output="x")]
+    suite = Suite("s", agent=str, cases=cases, graders=[lambda case, trial: Score(*fields)])
+    report = suite.run()
+    assert (report.status, "a Score's `" in str(report)) == ("INCOMPLETE", True)
+    assert suite.validate().cases[0].verdict == "BROKEN_TASK_OR_GRADER"

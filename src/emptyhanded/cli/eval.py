@@ -12,6 +12,7 @@ from pathlib import Path
 
 from emptyhanded._files import write_output
 from emptyhanded._usage import UsageError
+from emptyhanded.cli.eval_exit import without_waiting_for_threads
 from emptyhanded.cli.eval_suites import TARGET_HELP, loaded_suites
 from emptyhanded.cli.gate_options import add_gate_options, gate_settings
 from emptyhanded.cli.progress import progress_bar
@@ -20,6 +21,7 @@ from emptyhanded.cli.terminal import printable, wants_colour
 from emptyhanded.evals import Report, Suite, gate
 from emptyhanded.evals.gating import check_settings
 from emptyhanded.evals.judge import Agreement
+from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.report import SCHEMA_VERSION
 from emptyhanded.evals.reports import gate_as
 from emptyhanded.evals.runner import Progress
@@ -55,13 +57,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    return without_waiting_for_threads(lambda: _run(args))
+
+
+def _run(args: argparse.Namespace) -> int:
     settings = gate_settings(args)
     _check_combination(args)
     baseline = args.baseline and Report.load(args.baseline)
+    here = Path.cwd()  # The suite's code may change folder.
     with loaded_suites(args.suite) as suites:
         suite = _only(suites)
         check_settings(suite._safety(), **settings)
-        outcome = _agreement(suite, args) if args.judge_agreement else _report(suite, args)
+        outcome = (_agreement if args.judge_agreement else _report)(suite, args, here)
     if isinstance(outcome, Agreement):
         return _print_agreement(outcome, args.output_format)
     print_report(outcome, args.output_format, verbose=args.verbose)
@@ -86,6 +93,8 @@ def _check_combination(args: argparse.Namespace) -> None:
         )
     if args.output and args.baseline and args.output.resolve() == args.baseline.resolve():
         raise UsageError("--output is the baseline, which would be overwritten.")
+    if args.output:
+        check_replaceable(args.output, "json")
     if args.answers or args.judge_agreement:
         for option in ("case", "shard", "resume", "budget"):
             if getattr(args, option):
@@ -101,15 +110,15 @@ def _only(suites: list[Suite]) -> Suite:
     return suites[0]
 
 
-def _report(suite: Suite, args: argparse.Namespace) -> Report:
+def _report(suite: Suite, args: argparse.Namespace, here: Path) -> Report:
     if args.answers:
-        report = suite.score(args.answers)
+        report = suite.score(here / args.answers)
         if args.output:
-            report.save(args.output)
+            report.save(here / args.output)
         return report
     shard = _shard(args.shard)
     # A rerun of one case is not to replace the report that it came from.
-    output = args.output or (None if args.case else _default_output(suite, shard))
+    output = args.output or (None if args.case else _default_output(suite, shard, here))
     try:
         with _progress() as progress:
             report = suite.run(
@@ -119,7 +128,7 @@ def _report(suite: Suite, args: argparse.Namespace) -> Report:
                 budget=args.budget,
                 only=args.case,
                 shard=shard,
-                output=output,
+                output=output and here / output,
                 resume=args.resume,
                 progress=progress,
             )
@@ -140,9 +149,9 @@ def _shard(text: str | None) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _default_output(suite: Suite, shard: tuple[int, int]) -> Path:
-    if not _FOLDER.exists():
-        write_output(_FOLDER / ".gitignore", b"*\n")
+def _default_output(suite: Suite, shard: tuple[int, int], here: Path) -> Path:
+    if not (here / _FOLDER).exists():
+        write_output(here / _FOLDER / ".gitignore", b"*\n")
     share = f"-{shard[0]}-of-{shard[1]}" if shard[1] > 1 else ""
     name = re.sub(r"[^\w-]+", "-", suite.name)[:60]
     return _FOLDER / f"{name}{share}.json"
@@ -170,10 +179,10 @@ def _say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def _agreement(suite: Suite, args: argparse.Namespace) -> Agreement:
+def _agreement(suite: Suite, args: argparse.Namespace, here: Path) -> Agreement:
     if suite.judge is None:
         raise UsageError("the suite has no judge: Suite(judge=Judge(...)).")
-    return suite.judge.agreement(args.judge_agreement)
+    return suite.judge.agreement(here / args.judge_agreement)
 
 
 def _print_agreement(found: Agreement, output_format: str) -> int:

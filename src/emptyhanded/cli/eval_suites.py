@@ -1,5 +1,6 @@
 """Import the suite file that a command was given."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -29,10 +30,25 @@ def loaded_suites(target: str) -> Iterator[list[Suite]]:
     if ".py" in target:
         sys.path.append(str(Path(target.rpartition(".py")[0]).resolve().parent))
     # Before the import, so that a connection which it opens can be failed in every way.
-    with installed(), redirect_stdout(sys.stderr):
+    with installed(), _stdout_to_stderr():
         with importing_suites():
             found = load(target)
         yield _suites_in(found, target)
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """The descriptor too, which is where a subprocess or a C library writes."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def _suites_in(found: Any, target: str) -> list[Suite]:

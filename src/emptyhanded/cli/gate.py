@@ -2,10 +2,13 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 from emptyhanded.cli.gate_options import add_gate_options, gate_settings
 from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.evals import Report, gate
+from emptyhanded.evals.gating import Reason
+from emptyhanded.evals.journal import journal_of
 from emptyhanded.evals.reports import gate_as
 
 
@@ -20,5 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     result = gate(Report.load(args.baseline), Report.load(*args.candidate), **gate_settings(args))
+    for path in map(Path, args.candidate):
+        if (journal := journal_of(path)).exists():
+            stale = f"{journal} is an unfinished run's, so {path} may be an older run's report"
+            result.reasons.append(Reason("incomplete", f"{stale}. Finish that run, or delete it"))
     print(gate_as(result, args.output_format, colour=wants_colour(sys.stdout)), end="")
     return int(not result.passed)

@@ -6,8 +6,8 @@ import typing
 from pathlib import Path
 
 from emptyhanded._files import write_output
-from emptyhanded._usage import UsageError
 from emptyhanded.cli.terminal import wants_colour
+from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.report import Format, Report
 from emptyhanded.evals.reports.text import CHAINS_SHOWN, as_text
 
@@ -32,10 +32,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output is None:
         print_report(report, output_format, verbose=args.verbose)
         return 0
-    if output_format != "json" and any(
-        args.output.resolve() == Path(p).resolve() for p in args.reports
-    ):
-        raise UsageError(f"{args.output} is the report itself, and would be lost.")
+    check_replaceable(args.output, output_format)
     write_output(args.output, _rendered(report, output_format, args.verbose, False).encode())
     return 0
 

@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 from emptyhanded._files import write_output
+from emptyhanded.cli.eval_exit import without_waiting_for_threads
 from emptyhanded.cli.eval_suites import TARGET_HELP, loaded_suites
 from emptyhanded.cli.gate_options import rate
 from emptyhanded.cli.terminal import wants_colour
+from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.reports.validation import validation_text
 from emptyhanded.evals.validation.findings import as_data
 
@@ -31,6 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    return without_waiting_for_threads(lambda: _run(args))
+
+
+def _run(args: argparse.Namespace) -> int:
+    output = args.output and args.output.absolute()  # The suite's code may change folder.
+    if output:
+        check_replaceable(args.output, "validation")
     with loaded_suites(args.suite) as suites:
         validations = [
             suite.validate(
@@ -47,6 +56,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         colour = wants_colour(sys.stdout)
         print("\n".join(validation_text(each, colour=colour) for each in validations), end="")
-    if args.output:
-        write_output(args.output, data.encode())
+    if output:
+        write_output(output, data.encode())
     return int(not all(each.passed for each in validations))

@@ -20,11 +20,15 @@ class Entry:
     trial: Trial
 
 
+def journal_of(output: Path) -> Path:
+    return output.with_name(f"{output.name}.journal")
+
+
 class Journal:
     """A header that says which run this is, then a line for each trial."""
 
     def __init__(self, output: Path, report: Report, *, resume: bool) -> None:
-        self.path = output.with_name(f"{output.name}.journal")
+        self.path = journal_of(output)
         self._header = {
             "schema_version": SCHEMA_VERSION,
             "suite": report.suite,

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from emptyhanded._files import write_output
 from emptyhanded._usage import UsageError
 from emptyhanded.evals.handling import BUILT_IN, PASS_RATE, REPORTED
+from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.records import read_bytes
 from emptyhanded.evals.results import CaseResult, Lock
 from emptyhanded.evals.summary import Metric, Summary, summarise
@@ -120,6 +121,7 @@ class Report:
         )
 
     def save(self, path: str | PathLike[str]) -> None:
+        check_replaceable(Path(path), "json")
         write_output(Path(path), self._json())
 
     @classmethod

@@ -20,6 +20,7 @@ from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.graders import Grader, GraderFunction, Rubric, as_graders
 from emptyhanded.evals.handling import BUILT_IN
 from emptyhanded.evals.judge import Judge
+from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.places import shown_path
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results import CaseResult, DeclaredFault, Lock
@@ -106,6 +107,9 @@ class Suite:
             raise UsageError("`resume` needs the `output` of the run that was cut short.")
         if output is not None and Path(output).is_dir():
             raise UsageError(f"cannot write {output}: it is a folder.")
+        path = None if output is None else Path(output).absolute()  # The agent may change folder.
+        if path:
+            check_replaceable(path, "json")
         cases, report = self._plan(repeats, only, shard)
         toolbox = self._toolbox()
         if problem := next(self._problems(cases, toolbox), None):
@@ -120,7 +124,7 @@ class Suite:
             budget=budget,
             progress=progress,
         )
-        runner.start(None if output is None else Path(output), resume=resume)
+        runner.start(path, resume=resume)
         return report
 
     def score(self, answers: Report | str | PathLike[str]) -> Report:

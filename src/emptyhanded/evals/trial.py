@@ -26,6 +26,16 @@ class Score:
     reason: str = ""
     error: bool = False
 
+    def __post_init__(self) -> None:
+        if type(self.passed).__name__ not in ("bool", "bool_", "NoneType"):
+            raise TypeError(f"a Score's `passed` is True, False or None, not {self.passed!r:.60}")
+        if not isinstance(self.reason, str):
+            raise TypeError(f"a Score's `reason` is text, not {self.reason!r:.60}")
+        if not isinstance(self.error, bool):
+            raise TypeError(f"a Score's `error` is True or False, not {self.error!r:.60}")
+        if self.passed is not None:  # NumPy's booleans are not JSON.
+            object.__setattr__(self, "passed", bool(self.passed))
+
 
 PASS = Score(True)
 
