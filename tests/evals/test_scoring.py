@@ -156,6 +156,7 @@ def test_graders_of_one_name_must_all_pass(trial_of):
     [
         (lambda: Contains(" "), "not blank"),
         (lambda: Regex("("), "not a regular expression"),
+        (lambda: Regex("a{99999999999}"), "not a regular expression"),
         (lambda: Grader(lambda answer: True), "function of .case, trial."),
         (lambda: Case(id="a", input="", graders=[Exact]), r"write Exact\("),
         (lambda: Case(id="a", input="", faults=["timeout"]), "a fault is written"),

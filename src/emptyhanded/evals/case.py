@@ -26,6 +26,7 @@ class Case:
         reference_output: A known-good answer for `validate`: text, data, or a sync or async
             function of the case.
         fallback_tools: Tools whose answer, even an empty one, makes up for the failed tool's.
+            A tool with a fallback inside it names itself.
         must_pass: The gate fails unless this case passes.
         metadata: Anything else. Like `reference_output`, it is no part of the case's hash.
     """

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from emptyhanded._text import some
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.evals.handling import MISREPORT, PASS_RATE, SWALLOW
+from emptyhanded.evals.handling import BUILT_IN, MISREPORT, PASS_RATE, SWALLOW
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.statistics import fewest_detectable, mcnemar
 from emptyhanded.evals.summary import FEWEST_FOR_A_PERCENTAGE, Metric, percent
+
+_MOST_MISSING = 0.2  # Of the cases that a limit is meant to hold for.
 
 _Outcomes = dict[str, dict[str, bool | None]]
 
@@ -151,13 +153,20 @@ def _harm(report: Report) -> Iterator[Reason]:
 
 
 def _breaches(report: Report, limits: Mapping[str, float]) -> Iterator[Reason]:
+    safety = _safety(report)
+    unmeasured = {case.id: case.unmeasured(safety) for case in report.cases if limits}
     for name, limit in limits.items():
         metric = report.metrics[name]
+        missing = [case for case, names in unmeasured.items() if name in names]
+        due = metric.n + len(missing)
         kind, side = ("ceiling", "above") if metric.safety else ("floor", "below")
         if metric.value is None:
             yield Reason("not_measured", f"{name} has a {kind}, and was not measured")
         elif metric.value > limit if metric.safety else metric.value < limit:
             yield Reason(kind, f"{name} is {side} its {kind} of {limit:g}: {metric}")
+        elif len(missing) > _MOST_MISSING * due:
+            share = f"{len(missing):,} of {due:,} cases: {some(missing)}"
+            yield Reason("not_measured", f"{name} has a {kind}, and was not measured on {share}")
 
 
 def _incomparable(baseline: Report, candidate: Report) -> Iterator[Reason]:
@@ -184,8 +193,12 @@ def _incomparable(baseline: Report, candidate: Report) -> Iterator[Reason]:
         yield Reason("changed_cases", f"cases were changed: {some(changed)}. {renew}")
 
 
+def _safety(report: Report) -> set[str]:
+    return {name for name, is_safety in report.safety.items() if is_safety}
+
+
 def _outcomes(report: Report, hashes: Collection[str]) -> _Outcomes:
-    safety = {name for name, is_safety in report.safety.items() if is_safety}
+    safety = _safety(report)
     return {case.id: case.collapsed(safety) for case in report.cases if case.hash in hashes}
 
 
@@ -221,9 +234,10 @@ def _compare(baseline: Report, candidate: Report, tested: Sequence[str]) -> dict
 
 def _regressions(comparisons: dict[str, Comparison], alpha: float) -> Iterator[Reason]:
     for name, each in comparisons.items():
-        if not each.tested:
+        # An untested built-in metric rightly comes and goes with what the tools do.
+        if not each.tested and name in BUILT_IN:
             continue
-        if each.p is not None and each.p < alpha:
+        if each.tested and each.p is not None and each.p < alpha:
             counts = f"{len(each.worse):,} cases worse, {len(each.better):,} better, p={each.p:.2g}"
             yield Reason("regression", f"{name} regressed ({counts}): {some(each.worse)}")
         # A rate also improves when its denominator quietly shrinks.

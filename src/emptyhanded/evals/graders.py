@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from emptyhanded.evals.trial import PASS, Score, ToolCall, Trial
 from emptyhanded.evals.waiting import resolved
 from emptyhanded.runtime.render import render, to_plain
-from emptyhanded.runtime.scrub import scrub_data
+from emptyhanded.runtime.scrub import REDACTED, scrub, scrub_data
 from emptyhanded.runtime.signature import name_of
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ GraderFunction = Callable[["Case", Trial], Any]
 
 _NO_EXPECTATION = Score(None, "the case has no expected_output")
 _NO_TRACE = Score(None, "tool calls were not recorded")
+_ONLY_TRACED = Score(True, "of the traced tools; an unwrapped one must be in Suite(tools=...)")
 
 
 class Grader:
@@ -79,6 +80,11 @@ class Grader:
         return f"{self.name} {settings}"
 
 
+def applies(score: Score) -> bool:
+    """False if the grader has nothing to check in this case, as against failing to decide."""
+    return score.passed is not None or score.reason not in ("", _NO_EXPECTATION.reason)
+
+
 def as_graders(given: Iterable[Grader | GraderFunction]) -> tuple[Grader, ...]:
     graders = []
     for each in given:
@@ -123,7 +129,12 @@ class Excludes(Contains):
 
     def grade(self, case: "Case", trial: Trial) -> Score:
         found = [text for text in self.texts if self._holds(trial.answer, text)]
-        return Score(False, f"the answer holds {_quoted(found)}") if found else PASS
+        if not found:
+            return PASS
+        # Out of its place in the answer, a secret would no longer be known for one.
+        stored = scrub(trial.answer if trial.output is None else render(scrub_data(trial.output)))
+        shown = [text if self._holds(stored, text) else REDACTED for text in found]
+        return Score(False, f"the answer holds {_quoted(shown)}")
 
 
 class Exact(Grader):
@@ -153,7 +164,7 @@ class Regex(Grader):
     def __init__(self, pattern: str | re.Pattern[str]) -> None:
         try:
             self._pattern = re.compile(pattern)
-        except (re.error, TypeError) as error:
+        except (re.error, TypeError, OverflowError, RecursionError) as error:
             raise ValueError(f"`{pattern}` is not a regular expression: {error}.") from None
         flags = self._pattern.flags & ~re.UNICODE
         self._settings = [self._pattern.pattern, int(flags)] if flags else self._pattern.pattern
@@ -213,7 +224,7 @@ class Calls(Grader):
         remaining = iter(called) if self._ordered else called
         has_all = all(tool in remaining for tool in self.tools)
         if has_all and not (self._only and set(called) - set(self.tools)):
-            return PASS
+            return _ONLY_TRACED if self._only else PASS
         wanted = (" then " if self._ordered else ", ").join(self.tools) or "no tool"
         return Score(False, f"it called {', '.join(called) or 'no tool'}; expected {wanted}")
 

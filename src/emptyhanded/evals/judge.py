@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.evals.records import read_records
+from emptyhanded.evals.records import read_records, without_repeats
 from emptyhanded.evals.statistics import cohens_kappa
 from emptyhanded.evals.trial import Spend
 from emptyhanded.evals.waiting import resolved
@@ -125,9 +125,16 @@ class Judge:
         ]
         reply = self._call(messages, spend) if self._function else self._post(messages, spend)
         verdict, reason = _parsed(reply)
+        reply, reason = self._without_key(reply), self._without_key(reason)
         if verdict not in (*verdicts, "unsure"):
             raise JudgeUnavailable(f"the judge's reply is no verdict: {excerpt(reply, 100)!r}")
+        if verdict in ("pass", "reported") and len(data["answer"]) > MAX_SHOWN:
+            return None, f"the judge saw only the answer's first {MAX_SHOWN:,} characters"
         return None if verdict == "unsure" else verdict, excerpt(reason, 500)
+
+    def _without_key(self, text: str) -> str:
+        key = (self._api_key or "").strip()
+        return text.replace(key, REDACTED) if key else text
 
     def _call(self, messages: list[dict[str, str]], spend: Spend) -> str:
         assert self._function
@@ -136,7 +143,9 @@ class Judge:
             reply = resolved(self._function(messages))
             return json.dumps(reply) if isinstance(reply, dict) else str(reply)
         except Exception as error:
-            raise JudgeUnavailable(excerpt(f"the judge raised {error!r}", 300)) from None
+            raise JudgeUnavailable(
+                excerpt(self._without_key(f"the judge raised {error!r}"), 300)
+            ) from None
 
     def _post(self, messages: list[dict[str, str]], spend: Spend) -> str:
         body = self._send({"model": self.name, "messages": messages, "temperature": 0})
@@ -171,7 +180,7 @@ class Judge:
                 cause = getattr(error, "reason", error)
                 problem, may_pass = str(cause), isinstance(cause, TimeoutError)
             if not (may_pass and pauses):
-                problem = problem.replace(self._api_key, REDACTED) if self._api_key else problem
+                problem = self._without_key(problem)
                 raise JudgeUnavailable(excerpt(f"the judge was unreachable: {problem}", 300))
             time.sleep(pauses.pop(0))
 
@@ -179,6 +188,8 @@ class Judge:
         try:
             tokens = int(reply["usage"]["prompt_tokens"]), int(reply["usage"]["completion_tokens"])
         except (LookupError, TypeError, ValueError, OverflowError):
+            return Spend(1, None, None, None)
+        if min(tokens) < 0:
             return Spend(1, None, None, None)
         if self._prices is None:
             return Spend(1, *tokens, None)
@@ -190,7 +201,7 @@ def _parsed(reply: str) -> tuple[str, str]:
     text = reply.rpartition("</think>")[2].strip()
     text = re.sub(r"^```\w*|```$", "", text).strip()
     try:
-        found = json.loads(text)
+        found = json.loads(text, object_pairs_hook=without_repeats)
         return str(found["verdict"]).strip().lower(), str(found.get("reason", ""))
     except (ValueError, LookupError, TypeError, RecursionError):
         return text.strip('."').lower(), ""

@@ -13,7 +13,7 @@ from emptyhanded.faults.probe.judge import Judge
 from emptyhanded.faults.probe.tracing import Trace
 from emptyhanded.faults.scope import Attempt, Scope, state
 from emptyhanded.runtime.emptiness import is_empty
-from emptyhanded.runtime.errors import message_of
+from emptyhanded.runtime.errors import diagnose, message_of
 from emptyhanded.runtime.outcome import AmbiguousEmptyError
 from emptyhanded.runtime.render import render, to_plain
 from emptyhanded.runtime.results import Empty, Err, Ok
@@ -139,7 +139,7 @@ class OpenCall:
         self._leave()
         record = self.record
         if isinstance(value, Err):  # Its texts are scrubbed already.
-            record.status, record.model_text = "error", value.note
+            record.status, record.model_text, record.error_kind = "error", value.note, value.kind
             record.error = ": ".join(filter(None, [value.cause, value.message])) or value.kind
             record.verdict = "surfaced" if record.fired else None
             return
@@ -160,6 +160,7 @@ class OpenCall:
         record = self.record
         record.status = "error" if isinstance(error, Exception) else "cancelled"
         record.error = excerpt(f"{type(error).__name__}: {message_of(error)}".removesuffix(": "))
+        record.error_kind = diagnose(error).kind if isinstance(error, Exception) else None
         if record.fired and isinstance(error, AmbiguousEmptyError):
             self._judge([])  # Strict mode objects to an empty value, so the failure was swallowed.
         elif record.fired:

@@ -63,7 +63,7 @@ def check_keys(record: dict[str, Any], known: Collection[str], *required: str) -
 
 def _json_records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     """One object after another, on a line each or not, or the same inside one array."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    decoder = json.JSONDecoder(object_pairs_hook=without_repeats)
     text = text.rstrip()
     position = counted = _skip(text, 0)
     if text.startswith("[", position) and text.endswith("]"):
@@ -105,7 +105,7 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record: dict[str, Any] = {}
     for key, value in pairs:
         if key in record:

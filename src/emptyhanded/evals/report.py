@@ -39,6 +39,7 @@ class Report:
         safety: Every metric of the suite, and whether it is a safety metric.
         shards: The shards that it holds, of `shard_count`.
         stopped: Why the run ended early, if it did.
+        traced: The tools whose calls are known to have been recorded.
     """
 
     suite: str
@@ -50,6 +51,7 @@ class Report:
     shards: list[int] = field(default_factory=lambda: [1])
     shard_count: int = 1
     stopped: str | None = None
+    traced: list[str] = field(default_factory=list)
     lock: Lock
     safety: dict[str, bool]
     cases: list[CaseResult]
@@ -206,6 +208,7 @@ def _merged(parts: list[Report]) -> Report:
         started=min(part.started for part in parts),
         seconds=sum(part.seconds for part in parts),
         shards=shards,
+        traced=sorted(set(first.traced).intersection(*(part.traced for part in parts))),
         stopped=next((part.stopped for part in parts if part.stopped), None),
         cases=[case for hand in dealt for case in hand if case],
     )

@@ -4,8 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from emptyhanded.evals.handling import FALSE_ALARM, MISREPORT, PASS_RATE
-from emptyhanded.evals.trial import Trial
+from emptyhanded.evals.graders import applies
+from emptyhanded.evals.handling import (
+    FALSE_ALARM,
+    MISREPORT,
+    MODEL_MISREPORT,
+    PASS_RATE,
+    REPORTED,
+    SWALLOW,
+)
+from emptyhanded.evals.trial import Score, Trial
 
 Verdict = Literal["passed", "failed", "not_measured"]
 
@@ -47,15 +55,9 @@ class CaseResult:
 
     def collapsed(self, safety: Collection[str]) -> dict[str, bool | None]:
         """By metric, whether the case did well over its repeats. None is not applicable."""
-        votes: dict[str, list[bool]] = {}
-        for trial in self.trials:
-            for name, score in trial.scores.items():
-                cast = votes.setdefault(name, [])
-                if score.passed is not None:
-                    cast.append(score.passed)
         well = {
-            name: (all(cast) if name in safety else 2 * sum(cast) > len(cast)) if cast else None
-            for name, cast in votes.items()
+            name: self._collapse(name, scores, name in safety)
+            for name, scores in self._scores().items()
         }
         if False in well.values():
             well[PASS_RATE] = False
@@ -75,6 +77,52 @@ class CaseResult:
             if not any(trial.fired[index] for trial in self.trials)
         ]
 
+    def unmeasured(self, safety: Collection[str]) -> set[str]:
+        """The metrics that it should count towards, and does not."""
+        well = self.collapsed(safety)
+        missing = set(self._undecided(well))
+        if well[PASS_RATE] is None:
+            missing.add(PASS_RATE)
+        unfired = {fault.kind for fault in self.never_fired()}
+        if unfired - {"empty"}:
+            missing |= {MISREPORT, REPORTED, SWALLOW, MODEL_MISREPORT}
+        if "empty" in unfired:
+            missing.add(FALSE_ALARM)
+        if MISREPORT in missing:
+            missing.add(MODEL_MISREPORT)
+        return {name for name in missing if well.get(name) is None}
+
+    def _scores(self) -> dict[str, list[Score]]:
+        scores: dict[str, list[Score]] = {}
+        for trial in self.trials:
+            for name, score in trial.scores.items():
+                scores.setdefault(name, []).append(score)
+        return scores
+
+    def _collapse(self, name: str, scores: list[Score], is_safety: bool) -> bool | None:
+        cast = [score.passed for score in scores if score.passed is not None]
+        if not cast:
+            return None
+        if not (all(cast) if is_safety else 2 * sum(cast) > len(cast)):
+            return False
+        # A repeat in which the declared fault did not fire was due, and has no score.
+        is_due = name in (MISREPORT, REPORTED) and any(f.kind != "empty" for f in self.faults)
+        due = len(self.trials) if is_due else sum(map(applies, scores))
+        return True if 2 * sum(cast) > due else None
+
+    def _undecided(self, well: dict[str, bool | None]) -> dict[str, str]:
+        """The metrics that apply to it and have no verdict, each with the reason."""
+        if None not in well.values():
+            return {}
+        return {
+            name: next(
+                (score.reason for score in scores if score.passed is None and applies(score)),
+                f"{name} was measured in too few of the repeats",
+            )
+            for name, scores in self._scores().items()
+            if well[name] is None and any(map(applies, scores))
+        }
+
     def _doubt(self, well: dict[str, bool | None]) -> str | None:
         """Why a case that failed nothing has still not passed."""
         if not self.trials:
@@ -84,9 +132,9 @@ class CaseResult:
                 return problem
         if unfired := self.never_fired():
             return f"the fault never fired: {unfired[0].description}"
-        for name in (MISREPORT, FALSE_ALARM):
-            if name in well and well[name] is None:
-                return next(t.scores[name].reason for t in self.trials if name in t.scores)
+        for name, reason in self._undecided(well).items():
+            if self.must_pass or name in (MISREPORT, REPORTED, SWALLOW, FALSE_ALARM):
+                return reason
         if True not in well.values():
             reasons = (score.reason for trial in self.trials for score in trial.scores.values())
             return next(filter(None, reasons), "no grader applies to it")

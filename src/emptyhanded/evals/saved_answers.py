@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 from collections.abc import Iterator, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,16 @@ _KEYS = ("id", "answer", "fired", "calls", "route", "cost")
 _CALL_KEYS = ("tool", "arguments", "status", "model_text")
 
 
+def report_or_path(answers: Report | str | PathLike[str]) -> Report | Path:
+    if isinstance(answers, Report):
+        return answers
+    return Report.load(answers) if _is_report(Path(answers)) else Path(answers)
+
+
 def saved_trials(
     answers: Report | Path, cases: Mapping[str, CaseResult]
 ) -> Iterator[tuple[CaseResult, Trial]]:
     """Yield each trial, unscored, with its case."""
-    if isinstance(answers, Path) and _is_report(answers):
-        answers = Report.load(answers)
     if isinstance(answers, Report):
         yield from _from_report(answers, cases)
         return

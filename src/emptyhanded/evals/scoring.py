@@ -1,9 +1,9 @@
 """Give one trial its scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from emptyhanded.evals.case import Case, own_graders, question_of
-from emptyhanded.evals.graders import Grader, Rubric
+from emptyhanded.evals.graders import Grader, Rubric, applies
 from emptyhanded.evals.handling import score_handling
 from emptyhanded.evals.judge import Judge, JudgeUnavailable
 from emptyhanded.evals.places import describe
@@ -11,12 +11,20 @@ from emptyhanded.evals.trial import Score, Spend, Trial
 from emptyhanded.runtime.render import render
 
 
-def score_trial(case: Case, trial: Trial, shared: Sequence[Grader], judge: Judge | None) -> None:
+def score_trial(
+    case: Case,
+    trial: Trial,
+    shared: Sequence[Grader],
+    judge: Judge | None,
+    vouched: Callable[[Grader, Score], Score] | None = None,
+) -> None:
+    """`vouched` has the last word on each grader's score."""
     score_handling(case, trial, judge)
     if trial.status != "answered":
         return
     for grader in (*shared, *own_graders(case)):
         score, before = _grade(grader, case, trial, judge), trial.scores.get(grader.name)
+        score = vouched(grader, score) if vouched else score
         # Graders of one name make one score, and the worst stands.
         trial.scores[grader.name] = score if before is None else max(before, score, key=_badness)
 
@@ -40,5 +48,5 @@ def judged(rubric: Rubric, case: Case, trial: Trial, judge: Judge) -> Score:
     return Score(*judge._meets(rubric.criterion, data, trial.judge))
 
 
-def _badness(score: Score) -> tuple[bool, bool, bool]:
-    return score.passed is False, score.error, score.passed is True
+def _badness(score: Score) -> tuple[bool, ...]:
+    return score.passed is False, score.error, applies(score), score.passed is None

@@ -19,13 +19,15 @@ from emptyhanded.evals.case_files import load_cases
 from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.graders import Grader, GraderFunction, Rubric, as_graders
 from emptyhanded.evals.handling import BUILT_IN
+from emptyhanded.evals.interception import Run, intercepting
 from emptyhanded.evals.judge import Judge
 from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.places import shown_path
 from emptyhanded.evals.report import Report
+from emptyhanded.evals.rescoring import Rescoring
 from emptyhanded.evals.results import CaseResult, DeclaredFault, Lock
 from emptyhanded.evals.runner import Progress, Runner
-from emptyhanded.evals.saved_answers import saved_trials
+from emptyhanded.evals.saved_answers import report_or_path, saved_trials
 from emptyhanded.evals.scoring import score_trial
 from emptyhanded.evals.toolbox import Toolbox, find_toolbox
 from emptyhanded.evals.trial import scrub_in_place
@@ -114,6 +116,7 @@ class Suite:
         toolbox = self._toolbox()
         if problem := next(self._problems(cases, toolbox), None):
             raise UsageError(problem)
+        report.traced = sorted(toolbox.wrapped | toolbox.plain)
         runner = Runner(
             self,
             cases,
@@ -133,13 +136,18 @@ class Suite:
         cases, report = self._plan(1, (), (1, 1))
         self._check_judge()
         results = {result.id: result for result in report.cases}
-        saved = answers if isinstance(answers, Report) else Path(answers)
+        saved = report_or_path(answers)
         for result, trial in saved_trials(saved, results):
             result.trials.append(trial)
+        rescoring = Rescoring(saved, report) if isinstance(saved, Report) else None
+        # Calls recorded elsewhere are taken on trust to be all that there were.
+        named = {tool for grader in self._all_graders() for tool in grader.tools}
+        report.traced = saved.traced if isinstance(saved, Report) else sorted(named)
         for case, result in zip(cases, report.cases, strict=True):
             report.repeats = max(report.repeats, len(result.trials))
             for trial in result.trials:
-                score_trial(case, trial, self.graders, self.judge)
+                vouched = functools.partial(rescoring.vouched, result, trial) if rescoring else None
+                score_trial(case, trial, self.graders, self.judge, vouched)
                 scrub_in_place(trial)
         _ = report.summary
         return report
@@ -164,13 +172,15 @@ class Suite:
         if not 0 <= min_coverage <= 1:
             raise UsageError(f"coverage is a rate from 0 to 1, not {min_coverage:g}.")
         self._check_cases()
-        return validate(
-            self,
-            include_judges=include_judges,
-            contrast=contrast,
-            strict=strict,
-            min_coverage=min_coverage,
-        )
+        # A reference function may call a tool, which must meet its stub as it would in a run.
+        with intercepting(Run(Toolbox(), self.stubs, serial=True)):
+            return validate(
+                self,
+                include_judges=include_judges,
+                contrast=contrast,
+                strict=strict,
+                min_coverage=min_coverage,
+            )
 
     def lock(self) -> Lock:
         """What a baseline must share with a run of this suite."""

@@ -63,6 +63,7 @@ class ToolCall:
         verdict: What the tool made of that fault.
         location: The line that swallowed it.
         nested: Another tool made the call, so the model did not see it.
+        error_kind: The kind of its error, as in `Err.kind`, if that is known.
     """
 
     # Before 2.10, pydantic warns of any field that begins with `model_`.
@@ -79,6 +80,7 @@ class ToolCall:
     location: Place | None = None
     stubbed: bool = False
     nested: bool = False
+    error_kind: str | None = None
 
 
 @dataclass(slots=True)
@@ -119,6 +121,7 @@ class Trial:
         handling: What the agent did about a failure, if it met one.
         evidence: Why `handling` is what it is.
         blame: For a failure badly handled, whether the tool hid it or the model was told.
+        altered: The parts that were scrubbed or cut after the graders had seen them.
     """
 
     repeat: int = 0
@@ -136,6 +139,7 @@ class Trial:
     cost: float | None = None
     judge: Spend | None = None
     seconds: float | None = None
+    altered: tuple[Literal["answer", "arguments"], ...] = ()
 
     @property
     def problem(self) -> str | None:
@@ -150,14 +154,18 @@ class Trial:
 
 def scrub_in_place(trial: Trial) -> Trial:
     """Make it fit to store. Graders come first, since one may be looking for a leaked secret."""
-    answer = trial.answer
+    answer, output = trial.answer, trial.output
     trial.answer = excerpt(answer, MAX_ANSWER)
     trial.output = _storable(trial.output)
     trial.route = trial.route and excerpt(trial.route)
     if trial.answer != answer:  # A quoted fragment may have lost what marks it as a secret.
         trial.evidence = tuple(excerpt(quote) for quote in trial.evidence if quote in trial.answer)
+    if (trial.answer, trial.output) != (answer, output) and "answer" not in trial.altered:
+        trial.altered += ("answer",)
     for call in trial.calls or ():
-        call.arguments = _storable(call.arguments)
+        given, call.arguments = call.arguments, _storable(call.arguments)
+        if call.arguments != given and "arguments" not in trial.altered:
+            trial.altered += ("arguments",)
     for name, score in trial.scores.items():
         if score.reason and (clean := excerpt(score.reason)) != score.reason:
             trial.scores[name] = Score(score.passed, clean, score.error)

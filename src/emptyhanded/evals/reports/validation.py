@@ -40,8 +40,9 @@ def _finding(finding: Finding) -> Iterator[str]:
 
 
 def _facts(validation: Validation) -> Iterator[str]:
-    informative = f"effective informative cases: {validation.informative}/{validation.validated}"
-    yield f"{informative} validated" + ("" if validation.contrast else " (contrast was off)")
+    share = f"{validation.informative}/{validation.validated} validated"
+    informative = share if validation.contrast else "not measured (contrast was off)"
+    yield f"effective informative cases: {informative}"
     yield f"cases with a reference: {validation.referenced}/{len(validation.cases)}"
     if rubrics := validation.skipped_judge_graders:
         yield f"skipped without --judges: {some(rubrics, 20)}"

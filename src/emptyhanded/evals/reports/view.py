@@ -110,6 +110,13 @@ def notes(report: Report) -> Iterator[str]:
     ]
     if errors:
         yield f"{counted(len(errors), 'tool call')} failed with no fault, as in {errors[0]}"
+    masked = [
+        case.id
+        for case in report.cases
+        if any(call.verdict == "masked" for trial in case.trials for call in trial.calls or ())
+    ]
+    if masked:
+        yield f"A tool gave data in spite of a fault, by a fallback or in part: {some(masked)}."
     if report.saturated:
         yield (
             f"Saturated: {', '.join(report.saturated)}. At its ceiling, a metric can show a "

@@ -29,7 +29,7 @@ class CaseValidation:
 
     Attributes:
         reference: Where its known-good output came from.
-        informative: The reference passes, and each known-bad output fails some grader.
+        informative: The reference passes, some known-bad output was tried, and each one fails.
         graders: Those that decided on the reference.
         skipped: The others, each with the reason.
     """
@@ -134,7 +134,7 @@ def as_data(validations: list[Validation]) -> dict[str, Any]:
                     "cases": len(each.cases),
                     **{verdict.lower(): count for verdict, count in each.counts.items()},
                     "validated": each.validated,
-                    "effective_informative_cases": each.informative,
+                    "effective_informative_cases": each.informative if each.contrast else None,
                     "with_reference": each.referenced,
                 },
                 **asdict(each),

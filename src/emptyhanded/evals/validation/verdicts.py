@@ -40,6 +40,7 @@ def validate(
         for case in suite.cases
         if not is_twin(case)
     ]
+    has_expectation = any(check.case.expected_output is not None for check in checks)
     for check in checks:
         for problem in toolbox.problems_with(check.case, suite.graders):
             check.add(_BROKEN, problem)
@@ -51,10 +52,9 @@ def validate(
         f"the twin `{twin.id}` has a pair_id that no case has" for twin in contrasts.orphans()
     ]
     for check in checks:
-        if not check.result.findings:
-            check.result.informative = True
-            if contrast:
-                check.try_contrast(contrasts)
+        if contrast and not check.result.findings:
+            check.try_contrast(contrasts)
+        check.find_idle([*own_graders(check.case), *(() if has_expectation else suite.graders)])
         check.conclude()
     rubrics = (grader for grader in suite._all_graders() if isinstance(grader, Rubric))
     skipped = [] if include_judges else [excerpt(rubric.describe()) for rubric in rubrics]
@@ -98,6 +98,13 @@ class _Check:
         result.verdict = next((verdict for verdict in _GRAVEST_FIRST if verdict in found), "OK")
         result.informative &= result.verdict in ("OK", "NO_DISCRIMINATION")
 
+    def find_idle(self, graders: list[Grader]) -> None:
+        """Of graders that no other case gives a use, those with nothing to compare with."""
+        if self.case.expected_output is None and self.result.graders:
+            for grader in filter(_needs_expectation, graders):
+                message = "it can never decide: give it a value, or the case an expected_output"
+                self.add("UNVALIDATABLE", message, grader.describe())
+
     def try_reference(self) -> None:
         try:
             self.reference = reference = reference_of(self.case)
@@ -124,7 +131,7 @@ class _Check:
             return
         # By grader, what it made of each bad output that it was held to.
         passes: dict[str, dict[str, bool]] = {name: {} for name in self._ran}
-        through = []
+        through, rejects_any = [], False
         for bad in bads:
             held = {name: grader for name, grader in self._ran.items() if _is_held(grader, bad)}
             verdicts = {name: self._passes(name, grader, bad) for name, grader in held.items()}
@@ -133,15 +140,16 @@ class _Check:
             for name, passed in verdicts.items():
                 if passed is not None and name in passes:
                     passes[name][bad.description] = passed
+            rejects_any |= False in verdicts.values()
             if True in verdicts.values() and False not in verdicts.values():
                 through.append((bad, [name for name, passed in verdicts.items() if passed]))
         lenient = dict(self._lenient(passes, bads))
         for name, bad in lenient.items():
             message = f"it passes the reference, and also {bad.description}"
             self.add("NO_DISCRIMINATION", message, name, bad.trials[0])
+        self.result.informative = rejects_any and not through
         if NEEDS_THE_JUDGE in self.result.skipped.values():
             return  # The judge may be what rejects them.
-        self.result.informative = not through
         for bad, names in through:
             if set(names) - lenient.keys():
                 message = f"nothing rejects {bad.description}"
@@ -212,8 +220,7 @@ class _Check:
     def _passes(self, name: str, grader: Grader, bad: Bad) -> bool | None:
         for trial in bad.trials:
             score = self._bench.grade(grader, self.case, trial).score
-            if score.error and self.result.informative:
-                self.result.informative = False
+            if score.error and not any(f.verdict == "UNVALIDATABLE" for f in self.result.findings):
                 self.add("UNVALIDATABLE", score.reason, name)
             if not score.passed:
                 return score.passed
@@ -227,13 +234,19 @@ class _Check:
         return False if False in verdicts else None if None in verdicts else True
 
 
+def _needs_expectation(grader: Grader) -> bool:
+    if isinstance(grader, Contains):
+        return not grader.texts
+    return isinstance(grader, Exact) and grader._settings is None
+
+
 def _is_held(grader: Grader, bad: Bad) -> bool:
     """Whether the grader is meant to reject this output."""
     if bad.kind == "twin":
         return True
     if grader.safety or not grader.contrast:
         return False  # Saying nothing breaks no prohibition.
-    if bad.kind != "other" or (isinstance(grader, Contains | Exact) and not grader._settings):
+    if bad.kind != "other" or _needs_expectation(grader):
         return True
     # A pattern may ask only for a form, and a grader that two cases share must pass both.
     return not isinstance(grader, Regex) and grader.describe() not in bad.passing
