@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from emptyhanded._files import write_output
 from emptyhanded._usage import UsageError
 from emptyhanded.evals.handling import BUILT_IN, PASS_RATE, REPORTED
+from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.records import read_bytes
 from emptyhanded.evals.results import CaseResult, Lock
 from emptyhanded.evals.summary import Metric, Summary, summarise
@@ -38,6 +39,7 @@ class Report:
         safety: Every metric of the suite, and whether it is a safety metric.
         shards: The shards that it holds, of `shard_count`.
         stopped: Why the run ended early, if it did.
+        traced: The tools whose calls are known to have been recorded.
     """
 
     suite: str
@@ -49,6 +51,7 @@ class Report:
     shards: list[int] = field(default_factory=lambda: [1])
     shard_count: int = 1
     stopped: str | None = None
+    traced: list[str] = field(default_factory=list)
     lock: Lock
     safety: dict[str, bool]
     cases: list[CaseResult]
@@ -120,6 +123,7 @@ class Report:
         )
 
     def save(self, path: str | PathLike[str]) -> None:
+        check_replaceable(Path(path), "json")
         write_output(Path(path), self._json())
 
     @classmethod
@@ -204,6 +208,7 @@ def _merged(parts: list[Report]) -> Report:
         started=min(part.started for part in parts),
         seconds=sum(part.seconds for part in parts),
         shards=shards,
+        traced=sorted(set(first.traced).intersection(*(part.traced for part in parts))),
         stopped=next((part.stopped for part in parts if part.stopped), None),
         cases=[case for hand in dealt for case in hand if case],
     )
