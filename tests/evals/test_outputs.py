@@ -79,3 +79,10 @@ def test_the_gate_fails_beside_an_unfinished_journal(shop, tmp_path, monkeypatch
     Path("r.json.journal").write_text("{}\n")
     assert main(["gate", "r.json", "r.json"]) == 1
     assert "r.json.journal is an unfinished run's" in capsys.readouterr().out
+
+
+def test_a_suite_may_change_folder_while_it_is_imported(folder):
+    (folder.path / "away").mkdir()
+    folder.write("g.py", SUITE.format(body="pass") + "os.chdir('away')")
+    assert folder.run("eval", "g.py", "--output", "r.json").returncode == 0
+    assert (folder.path / "r.json").exists()

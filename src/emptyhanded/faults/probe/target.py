@@ -51,21 +51,21 @@ def _attribute(owner: Any, name: str) -> Any:
 
 def _import(source: str) -> ModuleType:
     is_path = source.endswith(".py") or "/" in source or "\\" in source
-    name = _make_importable(Path(source)) if is_path else source
+    path = Path(source).resolve()  # Before the import, which may change the working folder.
+    name = _make_importable(path) if is_path else source
     if not is_path and not all(name.split(".")):
         raise UsageError(f"`{source}` is neither a module's name nor a Python file.")
     try:
         module = importlib.import_module(name)
     except (Exception, SystemExit) as error:
         raise UsageError(f"cannot import `{source}`: {describe(error)}") from None
-    if is_path and not Path(module.__file__ or "").resolve().is_relative_to(Path(source).resolve()):
+    if is_path and not Path(module.__file__ or "").resolve().is_relative_to(path):
         raise UsageError(f"cannot import `{source}`: another module has the name `{name}`.")
     return module
 
 
 def _make_importable(path: Path) -> str:
     """Put the root of the file's package on the path, and return its dotted name."""
-    path = path.resolve()
     if not (path / "__init__.py" if path.is_dir() else path).is_file():
         raise UsageError(f"`{path}` is not a Python file or package.")
     root = path.parent
