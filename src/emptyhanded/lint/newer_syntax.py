@@ -6,13 +6,13 @@ extent. Only the index sees that text: the rules read the original.
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from emptyhanded.lint.nesting import refuse_deep
+from emptyhanded.lint.source import Source, without_warnings
 from emptyhanded.lint.syntax import real_position, walk
 
 _CONTINUED = "\0"  # Stands for a backslash and a newline, but keeps the offsets.
@@ -26,17 +26,13 @@ def downlevel(text: str) -> str | None:
     except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError):
         return None
     ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
-    lines, printed = text.split("\n"), module.code.split("\n")
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line) + 1)
-
+    source, printed = Source(text), module.code.split("\n")
     characters = list(text)
     # Inner nodes come first, so that a string is overwritten after those nested in it.
     for node, older in reversed(list(_replacements(module, ranges))):
-        first = real_position(ranges[node].start, printed, lines, is_end=False)
-        last = real_position(ranges[node].end, printed, lines, is_end=True)
-        start, end = starts[first.line - 1] + first.column, starts[last.line - 1] + last.column
+        first = real_position(ranges[node].start, printed, source.lines, is_end=False)
+        last = real_position(ranges[node].end, printed, source.lines, is_end=True)
+        start, end = source.offset(first), source.offset(last)
         characters[start:end] = _overwrite("".join(characters[start:end]), older)
     return "".join(characters).replace(_CONTINUED, "\\\n")
 
@@ -94,8 +90,7 @@ def _overwrite(old: str, how: str) -> str:
 
 def _parses(expression: str) -> bool:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with without_warnings():
             ast.parse(expression)
     except SyntaxError:
         return False

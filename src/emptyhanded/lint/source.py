@@ -103,6 +103,14 @@ def room_to_recurse() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """For parsing users' code: its invalid escapes are another linter's business."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
 def read(path: Path) -> bytes:
     try:
         if path.is_fifo() and path.suffix == ".py":  # Nothing may ever be written to it.
@@ -160,8 +168,7 @@ def _parse(text: str) -> ast.Module:
 
         refuse_deep(text, _SAFE_DEPTH_ON_3_10)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Invalid escapes are another linter's business.
+        with without_warnings():
             return ast.parse(text)
     except (RecursionError, MemoryError) as error:
         raise UncheckedError("it is nested too deeply for Python's parser") from error

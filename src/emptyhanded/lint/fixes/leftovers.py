@@ -2,12 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.newer_syntax import downlevel
-from emptyhanded.lint.source import Position, Source, Span
+from emptyhanded.lint.source import Position, Source, Span, without_warnings
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _HARMLESS_CALLS = ("str", "repr", "list", "dict", "set", "tuple", "defaultdict", "json.dumps")
@@ -28,8 +27,7 @@ def without_leftovers(before: Source, after: Source, file_name: str) -> Source:
 def _parse(source: Source) -> tuple[ast.Module, set[str]]:
     """Return the tree, and any names that it may lack because they are in newer syntax."""
     text = "\n".join(source.lines)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with without_warnings():
         try:
             return ast.parse(text), set()
         except SyntaxError:

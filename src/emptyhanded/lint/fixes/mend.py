@@ -4,7 +4,6 @@ Each round is planned from the code as it then is, so a tool is wrapped only onc
 it swallows, and a second run finds nothing to do.
 """
 
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from emptyhanded.lint.project.graph import Edge
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.plan import Plan, Safety
 from emptyhanded.lint.project.workspace import File, refresh
-from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse
+from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse, without_warnings
 
 _MAX_REWRITES = 100  # Each takes a round, so this also ends a rewrite that never settles.
 
@@ -171,6 +170,5 @@ def _verify(before: Source, after: Source) -> None:
 
 
 def _compile(source: Source) -> None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with without_warnings():
         compile("\n".join(source.lines), "<fixed>", "exec", dont_inherit=True)

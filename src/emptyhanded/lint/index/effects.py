@@ -4,6 +4,7 @@ import builtins
 from enum import IntEnum
 from functools import cache
 
+from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
 from emptyhanded.lint.words import has_word, names_computation, vocabulary, words
@@ -95,7 +96,7 @@ class Effects:
         is_remote_style = awaited or (
             has_keywords
             and is_delegated(reference)
-            and (guess > Effect.NONE or reference.rpartition(".")[2] in _SHARED_METHODS)
+            and (guess > Effect.NONE or last_name(reference) in _SHARED_METHODS)
         )
         return max(guess, Effect.LIKELY if is_remote_style else guess, *filter(None, known))
 
@@ -142,7 +143,7 @@ def is_logging(reference: str) -> bool:
 
 
 def _of_external(name: str) -> Effect | None:
-    package, last = name.partition(".")[0], name.rpartition(".")[2]
+    package, last = name.partition(".")[0], last_name(name)
     if name.startswith(_MEMORY_MODULES):
         return Effect.NONE
     if last in _IO_NAMES or name in ("os.walk", "os.stat", "json.load", "pickle.load"):

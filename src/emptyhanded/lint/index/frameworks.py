@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from emptyhanded.lint.index.references import last_name
+
 
 @dataclass(frozen=True, eq=False)
 class Framework:
@@ -154,7 +156,7 @@ _REGISTRARS = frozenset(
 def may_register(callee: str, keyword: str | None) -> bool:
     if keyword in LIST_KEYWORDS:
         return True
-    name = callee.removesuffix(".()").rpartition(".")[2]
+    name = last_name(callee.removesuffix(".()"))
     return name in _REGISTRARS and (keyword is None or keyword in _FUNCTION_KEYWORDS)
 
 

@@ -104,7 +104,7 @@ class Resolver:
         for cls in ancestry:
             if isinstance(cls, Class) and name in cls.bindings:
                 binding = cls.bindings[name]
-                if isinstance(binding, Function) and _is_property(binding):
+                if isinstance(binding, Function) and binding.is_property:
                     return [Bound(binding, owner.of), *self._result(Bound(binding, owner.of))]
                 return self._binding(binding, cls, owner.of)
         return [External(f"{c.name}.().{name}") for c in ancestry if isinstance(c, External)]
@@ -219,10 +219,6 @@ class Resolver:
         if function.has_decorator("contextmanager", "asynccontextmanager"):
             return self._take(found, "[]")
         return found
-
-
-def _is_property(function: Function) -> bool:
-    return function.has_decorator("property", "cached_property")
 
 
 def _flatten(groups: Iterable[list[Symbol]]) -> list[Symbol]:

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
+from emptyhanded.lint.index.references import last_name
+
 _ENTRY_DECORATORS = (
     *("get", "post", "put", "patch", "delete", "route", "api_route", "websocket"),
     *("resource", "prompt", "command", "task", "on", "event"),
@@ -107,10 +109,13 @@ class Function(Scope):
         is_attached = any("." in call.reference.removesuffix(".()") for call in self.decorators)
         return is_attached and self.has_decorator(*_ENTRY_DECORATORS)
 
+    @property
+    def is_property(self) -> bool:
+        return self.has_decorator("property", "cached_property")
+
     def has_decorator(self, *names: str) -> bool:
         return any(
-            call.reference.removesuffix(".()").rpartition(".")[2] in names
-            for call in self.decorators
+            last_name(call.reference.removesuffix(".()")) in names for call in self.decorators
         )
 
 

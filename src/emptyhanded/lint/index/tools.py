@@ -186,7 +186,7 @@ def _module_tool(module: Module) -> Iterator[tuple[Function, Tool]]:
 def _functions(symbols: list[Symbol]) -> list[Function]:
     items = [symbol.item if isinstance(symbol, Many) else symbol for symbol in symbols]
     functions = [item.function for item in items if isinstance(item, Bound)]
-    return [each for each in functions if not each.has_decorator("property", "cached_property")]
+    return [each for each in functions if not each.is_property]
 
 
 def _strings(constant: object) -> list[str]:

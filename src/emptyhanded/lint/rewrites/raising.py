@@ -238,7 +238,7 @@ def _raise_statement(node: cst.CSTNode, fault: Fault, analysis: Analysis) -> str
     attributes = {part.attr for part in parts if isinstance(part, cst.Attribute)}
     for name in (spell(part) for part in parts if part not in attributes):
         is_plain = all(step.isidentifier() for step in name.split("."))
-        if is_plain and field_name(name.rpartition(".")[2]) in statuses - {"getcode"}:
+        if is_plain and field_name(last_name(name)) in statuses - {"getcode"}:
             return f'raise RuntimeError(f"{function} failed with status {{{name}}}")'
     roots = [p.value for p in parts if isinstance(p, cst.Name) and p not in attributes]
     if replies := [name for name in roots if name != "self" and name in analysis.function.bindings]:

@@ -5,6 +5,7 @@ import re
 import libcst as cst
 
 from emptyhanded.lint.findings import Edit, Rewrite
+from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.summary import Function, Import, Scope
 from emptyhanded.lint.index.tools import Tool
 from emptyhanded.lint.rewrites.editor import Editor
@@ -120,7 +121,7 @@ def _obstacle(subject: Subject, tool: Tool, editor: Editor) -> str:
     function, framework = subject.analysis.function, tool.framework
     mentioned = set(re.findall(r"\w+", function.annotation))
     for node, value in subject.analysis.results:
-        mentioned |= {value.maker, *(spell(n).rpartition(".")[2] for n in walk(node))}
+        mentioned |= {value.maker, *(last_name(spell(n)) for n in walk(node))}
     if tool.speaks_protocol or mentioned & _ENVELOPES:
         return "it returns the framework's own envelope; set the error flag there"
     if function.is_entry_point:

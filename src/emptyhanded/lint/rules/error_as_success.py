@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.flow.outcomes import Failure, Outcome
 from emptyhanded.lint.rules.subject import Report, Subject
 from emptyhanded.lint.syntax import keyword, spell, text_of, walk
@@ -24,7 +25,7 @@ def check(subject: Subject) -> Iterator[Report]:
 
 def _sets_flag(failure: Failure, *, status_is_flag: bool) -> bool:
     parts = walk(failure.node, *(each.node for each in failure.worst_exits if each.node))
-    names = {text_of(part) or spell(part).rpartition(".")[2] for part in parts}
+    names = {text_of(part) or last_name(spell(part)) for part in parts}
     has_status = "status" in names and (status_is_flag or "ToolMessage" in names)
     is_streamed = not any(isinstance(each.node, cst.Return) for each in failure.worst_exits)
     return has_status or is_streamed or "Err" in names or "iserror" in map(field_name, names)
