@@ -46,6 +46,14 @@ ERROR_FIELDS = vocabulary(
 )
 SUCCESS_FIELDS = vocabulary("ok isok success issuccess successful issuccessful succeeded")
 
+# Each gives an empty collection with no argument, or with an empty one.
+COLLECTORS = vocabulary(
+    "list dict set frozenset tuple sorted reversed iter enumerate zip deque OrderedDict Counter "
+    "DataFrame Series array asarray chain islice"
+)
+SPLITTERS = vocabulary("split splitlines findall")
+DECODERS = vocabulary("json loads fromstring parse eval soup")
+
 _READING = vocabulary(
     "get fetch find load read list lookup look search query count retrieve extract scrape crawl "
     "download select ask recall browse describe scan collect discover"
@@ -94,12 +102,25 @@ def claims_absence(text: str) -> bool:
     return bool(_ABSENCE.search(text)) and not _FAILURE.search(_ERROR_LABEL.sub("", text))
 
 
+def spells_empty(text: str) -> bool:
+    """True of "[]", and of a JSON object written out around it."""
+    return text.strip() in ("[]", "{}") or (text.startswith("{") and "[]" in text)
+
+
 def mentions_failure(text: str) -> bool:
     return bool(_FAILURE.search(text))
 
 
+@cache
 def names_error(name: str) -> bool:
     return not ERROR_WORDS.isdisjoint(words(name))
+
+
+@cache
+def names_nothing(name: str) -> bool:
+    """True of `Empty`, `empty_page` and `no_results`."""
+    is_empty = "empty" in words(name) and not {"is", "non", "not"}.intersection(words(name))
+    return is_empty or claims_absence(" ".join(words(name)))
 
 
 def names_success(name: str) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 import libcst as cst
 
-from emptyhanded.lint.flow.catching import Caught
 from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.flow.evidence import caught_by, weigh
 from emptyhanded.lint.flow.faults import Fault, Trouble, possible_faults
@@ -13,6 +12,7 @@ from emptyhanded.lint.flow.outcomes import Failure, Judge, Outcome
 from emptyhanded.lint.flow.survey import Guard, Survey
 from emptyhanded.lint.flow.values import BLANK, ERROR, Channel, Value
 from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.index.exceptions import Caught
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.syntax import Fragment, Handler, spell, statements
 

@@ -30,31 +30,26 @@ from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import elements, spell
 from emptyhanded.lint.words import (
-    claims_absence,
+    COLLECTORS,
+    DECODERS,
+    SPLITTERS,
     field_name,
     has_word,
     names_error,
+    names_nothing,
     names_reply,
     vocabulary,
-    words,
 )
 
 if TYPE_CHECKING:
     from emptyhanded.lint.flow.evaluate import Evaluator
 
-# Each gives an empty collection with no argument, or with an empty one.
-_COLLECTORS = vocabulary(
-    "list dict set frozenset tuple sorted reversed iter enumerate zip deque OrderedDict Counter "
-    "DataFrame Series array asarray chain islice"
-)
 _PASS_THROUGH = vocabulary("dumps copy deepcopy str repr jsonify")
 _SAME_EMPTINESS = vocabulary(
     "copy items keys values strip rstrip lstrip decode encode lower upper to_dict to_json tolist "
     "model_dump model_dump_json dict json to_string to_markdown"
 )
-_SPLITTERS = vocabulary("split splitlines findall")
 _BODY_READERS = vocabulary("json text read aread decode raise_for_status result")
-_DECODERS = vocabulary("json loads fromstring parse eval soup")
 _STATUS_CHECKS = {"raise_for_status": Trouble.HTTP_STATUS, "check_returncode": Trouble.EXIT_STATUS}
 _CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
 _HOLDER_CLASS = re.compile(r"(Results?|Page|List|Collection)$")
@@ -80,7 +75,7 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
         evaluator.called_unknown, effect = True, Effect.NONE
     name = last_name(context.name_of(call.func))
     inputs = [*([owner] if owner else []), *arguments]
-    if has_word(name, _DECODERS):
+    if has_word(name, DECODERS):
         roots = [spell(each.value).partition(".")[0] for each in call.args[:1]]
         evaluator.decoded_reply |= any(map(_is_raw_reply, inputs)) or any(map(names_reply, roots))
 
@@ -96,7 +91,7 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
             argument.reply.passed_on = True
     if effect is Effect.NONE and (helper := context.helper(call)) and helper.returns_blank:
         return record([EMPTY, *arguments])
-    is_local = effect is Effect.NONE or _names_nothing(name)
+    is_local = effect is Effect.NONE or names_nothing(name)
     if is_local and (found := _built(name, arguments)) is not None:
         return found
     from_inputs = derived(inputs)
@@ -134,13 +129,13 @@ def _method(
         return evaluator.formatted(owner, arguments)
     if name == "join" and len(arguments) == 1 and arguments[0].kind is Kind.EMPTY:
         return replace(arguments[0], truth=False)
-    if name in _SPLITTERS and owner.kind is not Kind.ERROR:
+    if name in SPLITTERS and owner.kind is not Kind.ERROR:
         kind = Kind.EMPTY if owner.kind is Kind.FALSY else Kind.COLLECTION
         truth = False if kind is Kind.EMPTY else None
         return replace(derived([owner]), kind=kind, truth=truth, lost=owner.lost)
     if owner.reply is not None and owner.effect and name in _BODY_READERS:
         return owner
-    is_own = evaluator.context.helper(call) is not None or _names_nothing(name)
+    is_own = evaluator.context.helper(call) is not None or names_nothing(name)
     if owner.reply is not None and not arguments and effect is Effect.NONE and not is_own:
         is_view = name in _SAME_EMPTINESS and owner.kind is Kind.COLLECTION
         return owner if is_view else evaluator.field(owner, name)
@@ -167,7 +162,7 @@ def _known_function(
     evaluator: Evaluator, call: cst.Call, name: str, arguments: list[Value]
 ) -> Value | None:
     first = arguments[0] if arguments else None
-    if name in _COLLECTORS or name == "defaultdict":
+    if name in COLLECTORS or name == "defaultdict":
         return _collected(call, name, arguments)
     if name in _CURRENT_EXCEPTION and first is None:
         return ERROR
@@ -220,18 +215,12 @@ def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression
     return verdict(truth, subject)
 
 
-def _names_nothing(name: str) -> bool:
-    """True of `Empty`, `empty_page` and `no_results`."""
-    is_empty = "empty" in words(name) and not {"is", "non", "not"}.intersection(words(name))
-    return is_empty or claims_absence(" ".join(words(name)))
-
-
 def _built(name: str, arguments: list[Value]) -> Value | None:
     """Evaluate a constructor, or a helper that only reshapes what it is given."""
     if name.lstrip("_")[:1].isupper():
         if _ERROR_CLASS.search(name):
             return ERROR
-        if _names_nothing(name):
+        if names_nothing(name):
             return Value(Kind.EMPTY, truth=True)
         if _HOLDER_CLASS.search(name) and not arguments:
             return Value(Kind.EMPTY, truth=True, maker=name)
@@ -239,7 +228,7 @@ def _built(name: str, arguments: list[Value]) -> Value | None:
         return record(arguments, maker="" if is_flagged else name)
     if names_error(name):
         return ERROR
-    if _names_nothing(name):
+    if names_nothing(name):
         return record([EMPTY, *arguments])
     found = record(arguments)
     return (

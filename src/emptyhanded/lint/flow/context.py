@@ -5,11 +5,10 @@ from http import HTTPStatus
 
 import libcst as cst
 
-from emptyhanded.lint.flow.catching import Caught, classify
 from emptyhanded.lint.flow.values import NO_LITERAL, Channel, Reply
 from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Effects, is_address
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.index.resolve import External, Many, Resolver
+from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Class, Function, Import, Scope
 from emptyhanded.lint.syntax import keyword, spell, text_of
 from emptyhanded.lint.words import names_reply, vocabulary, words
@@ -48,18 +47,6 @@ class Context:
 
     def raises_by_name(self, call: cst.Call) -> bool:
         return not _RAISING_WORDS.isdisjoint(words(last_name(spell(call.func))))
-
-    def classify_exception(self, node: cst.BaseExpression) -> Caught:
-        """See through an import's alias, a tuple of types, and a class of this file."""
-        names, vague = [], (Caught.SPECIFIC, Caught.ANYTHING)
-        for symbol in self.resolver.resolve(self.function, spell(node)):
-            match symbol.item if isinstance(symbol, Many) else symbol:
-                case External(name):
-                    names.append(name)
-                case Class() as cls:
-                    lineage = [classify(base.name) for base in self.resolver.ancestry(cls)]
-                    return next((c for c in lineage if c not in vague), Caught.SPECIFIC)
-        return max(map(classify, names or [spell(node)]))
 
     def gives_up_quietly(self, node: cst.With) -> bool:
         """True of `with move_on_after(3):`, unless its scope is kept, to be asked afterwards."""

@@ -2,10 +2,10 @@
 
 import libcst as cst
 
-from emptyhanded.lint.flow.catching import Caught
 from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.flow.survey import Guard
 from emptyhanded.lint.index.effects import Effect, is_logging
+from emptyhanded.lint.index.exceptions import Caught, caught
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import Handler, called, elements, spell
 from emptyhanded.lint.words import has_word, names_computation, names_lookup, vocabulary, words
@@ -26,24 +26,24 @@ def caught_by(
         return [(None, Caught.ANYTHING)]
     else:
         types = elements(node.type)
-    return [(each, context.classify_exception(each)) for each in types]
+    return [(each, caught(context.resolver, context.function, spell(each))) for each in types]
 
 
 def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
     """Weigh the exception's type together with the code that it guards."""
     types = caught_by(node, context)
-    caught = max((kind for _, kind in types), default=Caught.ANSWER)
+    worst = max((kind for _, kind in types), default=Caught.ANSWER)
     effect = max(guard.effect, Effect.LIKELY if guard.decodes_reply else Effect.NONE)
     logs = [name for name in called(node.body) if is_logging(name)]
-    if caught is Caught.OPERATIONAL:
+    if worst is Caught.OPERATIONAL:
         return Effect.CERTAIN
     raises_alarm = any(name.endswith(_ALARMS) for name in logs)
-    if caught is Caught.ANYTHING:
+    if worst is Caught.ANYTHING:
         is_expected = effect >= Effect.LIKELY or _expects_outage(guard, context, raises_alarm)
         return effect if is_expected else Effect.NONE
-    if caught is Caught.SPECIFIC:
+    if worst is Caught.SPECIFIC:
         return min(effect, Effect.POSSIBLE) if effect > Effect.UNKNOWN else Effect.NONE
-    if caught is Caught.ANSWER or (caught is Caught.MISSING_KEY and not raises_alarm):
+    if worst is Caught.ANSWER or (worst is Caught.MISSING_KEY and not raises_alarm):
         return Effect.NONE
     # A quiet `except ValueError` with nothing to parse is for somebody's way of saying "none".
     is_plain = all(spell(each) in ("ValueError", "TypeError") for each, _ in types)

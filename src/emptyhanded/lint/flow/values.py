@@ -16,6 +16,7 @@ from emptyhanded.lint.words import (
     mentions_failure,
     names_error,
     names_success,
+    spells_empty,
     vocabulary,
     words,
 )
@@ -128,7 +129,7 @@ def text(said: str) -> Value:
         return Value(Kind.ABSENCE, truth=True)
     if mentions_failure(said):
         return ERROR
-    if said.strip() in ("[]", "{}") or (said.startswith("{") and "[]" in said):
+    if spells_empty(said):
         return Value(Kind.EMPTY, truth=True)
     return Value(Kind.CONSTANT, truth=True)
 

@@ -8,6 +8,7 @@ from emptyhanded.lint.flow.analysis import Analysis
 from emptyhanded.lint.flow.evidence import caught_by
 from emptyhanded.lint.flow.faults import Fault, Trouble
 from emptyhanded.lint.flow.outcomes import Failure, Outcome
+from emptyhanded.lint.index.exceptions import is_absence
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.rewrites.editor import Editor
 from emptyhanded.lint.syntax import (
@@ -58,7 +59,7 @@ def rewrite(failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
 def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
     assert failure.guard is not None and isinstance(failure.guard.node, Try)
     types = [each for each, _ in caught_by(handler, analysis.context) if each is not None]
-    kept = [each for each in types if catching.is_absence(analysis.context.name_of(each))]
+    kept = [each for each in types if is_absence(analysis.context.name_of(each))]
     names = ", ".join(map(editor.text, kept))
     if not names and _OS_ERRORS & {*map(spell, types)} and _reads_file(failure.guard.node):
         names = "FileNotFoundError"
