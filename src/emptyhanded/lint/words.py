@@ -15,6 +15,7 @@ _ABSENCE = re.compile(
     r"|^\W*no (?!.*(connect|access|permission|key|credential|token|provided|given|configured))\w",
     re.IGNORECASE,
 )
+_ABSENCE_HINT = re.compile(r"no|n.t|zero|0 |empty|unable")  # Far quicker, and in every match.
 _FAILURE = re.compile(
     r"error|fail|exception|time[d ]*out|unavailable|unreachable|unhealthy|denied|unauthori[sz]ed"
     r"|forbidden|try again|retry|went wrong|problem|invalid|unknown|incomplete|partial|degraded"
@@ -22,6 +23,7 @@ _FAILURE = re.compile(
     r"|\b(could ?n.t|could not|can.t|cannot|unable to)\b(?! (find|locate))",
     re.IGNORECASE,
 )
+_ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
 _ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
 
 
@@ -51,8 +53,15 @@ COLLECTORS = vocabulary(
     "list dict set frozenset tuple sorted reversed iter enumerate zip deque OrderedDict Counter "
     "DataFrame Series array asarray chain islice"
 )
+PASS_THROUGH = vocabulary("dumps copy deepcopy str repr jsonify")
+SAME_EMPTINESS = vocabulary(
+    "copy items keys values strip rstrip lstrip decode encode lower upper to_dict to_json tolist "
+    "model_dump model_dump_json dict json to_string to_markdown"
+)
 SPLITTERS = vocabulary("split splitlines findall")
 DECODERS = vocabulary("json loads fromstring parse eval soup")
+SPREADING = vocabulary("extend update")
+MUTATORS = SPREADING | vocabulary("append appendleft add insert setdefault")
 
 _READING = vocabulary(
     "get fetch find load read list lookup look search query count retrieve extract scrape crawl "
@@ -99,12 +108,16 @@ def is_status_field(name: str) -> bool:
 
 def claims_absence(text: str) -> bool:
     """True of "No rows found" and "Error: no such user", but not "No rows: it timed out"."""
-    return bool(_ABSENCE.search(text)) and not _FAILURE.search(_ERROR_LABEL.sub("", text))
+    return mentions_absence(text) and not _FAILURE.search(_ERROR_LABEL.sub("", text))
 
 
 def spells_empty(text: str) -> bool:
     """True of "[]", and of a JSON object written out around it."""
     return text.strip() in ("[]", "{}") or (text.startswith("{") and "[]" in text)
+
+
+def mentions_absence(text: str) -> bool:
+    return bool(_ABSENCE_HINT.search(text.lower()) and _ABSENCE.search(text))
 
 
 def mentions_failure(text: str) -> bool:
@@ -121,6 +134,14 @@ def names_nothing(name: str) -> bool:
     """True of `Empty`, `empty_page` and `no_results`."""
     is_empty = "empty" in words(name) and not {"is", "non", "not"}.intersection(words(name))
     return is_empty or claims_absence(" ".join(words(name)))
+
+
+def names_error_class(name: str) -> bool:
+    return bool(_ERROR_CLASS.search(name))
+
+
+def names_holder(name: str) -> bool:
+    return name.endswith(("Result", "Results", "Page", "List", "Collection"))
 
 
 def names_success(name: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -32,10 +31,14 @@ from emptyhanded.lint.syntax import elements, spell
 from emptyhanded.lint.words import (
     COLLECTORS,
     DECODERS,
+    PASS_THROUGH,
+    SAME_EMPTINESS,
     SPLITTERS,
     field_name,
     has_word,
     names_error,
+    names_error_class,
+    names_holder,
     names_nothing,
     names_reply,
     vocabulary,
@@ -44,16 +47,9 @@ from emptyhanded.lint.words import (
 if TYPE_CHECKING:
     from emptyhanded.lint.flow.evaluate import Evaluator
 
-_PASS_THROUGH = vocabulary("dumps copy deepcopy str repr jsonify")
-_SAME_EMPTINESS = vocabulary(
-    "copy items keys values strip rstrip lstrip decode encode lower upper to_dict to_json tolist "
-    "model_dump model_dump_json dict json to_string to_markdown"
-)
 _BODY_READERS = vocabulary("json text read aread decode raise_for_status result")
 _STATUS_CHECKS = {"raise_for_status": Trouble.HTTP_STATUS, "check_returncode": Trouble.EXIT_STATUS}
 _CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
-_HOLDER_CLASS = re.compile(r"(Results?|Page|List|Collection)$")
-_ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
 
 
 def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
@@ -121,7 +117,7 @@ def _method(
         evaluator.raised = True
     if name in ("get", "pop") and arguments and effect is Effect.NONE:
         return _lookup(evaluator, call, owner, arguments)
-    if owner.kind in BLANK and name in _SAME_EMPTINESS:
+    if owner.kind in BLANK and name in SAME_EMPTINESS:
         return owner
     if name == "none" and not arguments:
         return EMPTY  # An empty queryset.
@@ -137,7 +133,7 @@ def _method(
         return owner
     is_own = evaluator.context.helper(call) is not None or names_nothing(name)
     if owner.reply is not None and not arguments and effect is Effect.NONE and not is_own:
-        is_view = name in _SAME_EMPTINESS and owner.kind is Kind.COLLECTION
+        is_view = name in SAME_EMPTINESS and owner.kind is Kind.COLLECTION
         return owner if is_view else evaluator.field(owner, name)
     return None
 
@@ -168,7 +164,7 @@ def _known_function(
         return ERROR
     if first is None:
         return None
-    if name in _PASS_THROUGH:
+    if name in PASS_THROUGH:
         is_text = name == "dumps" and first.kind in BLANK
         return replace(first, truth=True, literal=NO_LITERAL) if is_text else first
     if name == "loads":
@@ -218,11 +214,11 @@ def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression
 def _built(name: str, arguments: list[Value]) -> Value | None:
     """Evaluate a constructor, or a helper that only reshapes what it is given."""
     if name.lstrip("_")[:1].isupper():
-        if _ERROR_CLASS.search(name):
+        if names_error_class(name):
             return ERROR
         if names_nothing(name):
             return Value(Kind.EMPTY, truth=True)
-        if _HOLDER_CLASS.search(name) and not arguments:
+        if names_holder(name) and not arguments:
             return Value(Kind.EMPTY, truth=True, maker=name)
         is_flagged = any(each.literal is False for each in arguments)  # As in `Outcome(x, False)`.
         return record(arguments, maker="" if is_flagged else name)

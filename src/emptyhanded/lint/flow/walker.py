@@ -21,9 +21,10 @@ from emptyhanded.lint.flow.values import (
     either,
     labelled,
 )
-from emptyhanded.lint.flow.writes import SPREADING, YIELDED, mutation, root_name, writes_of
+from emptyhanded.lint.flow.writes import YIELDED, mutation, root_name, writes_of
 from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.syntax import Loop, Statement, Try, spell, statements, text_of
+from emptyhanded.lint.words import SPREADING
 
 
 class Branch(NamedTuple):

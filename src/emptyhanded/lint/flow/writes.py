@@ -7,11 +7,9 @@ import libcst as cst
 
 from emptyhanded.lint.flow.evaluate import target_names
 from emptyhanded.lint.syntax import spell, walk
-from emptyhanded.lint.words import vocabulary
+from emptyhanded.lint.words import MUTATORS
 
 YIELDED = "<yielded>"  # A generator's items are tracked as one more list.
-SPREADING = vocabulary("extend update")
-_MUTATORS = SPREADING | vocabulary("append appendleft add insert setdefault")
 
 
 @dataclass
@@ -32,7 +30,7 @@ def root_name(target: cst.CSTNode) -> str:
 
 def mutation(call: cst.Call) -> tuple[str, str] | None:
     """Return the variable and the method of a call such as `rows.append(row)`."""
-    if isinstance(call.func, cst.Attribute) and call.func.attr.value in _MUTATORS:
+    if isinstance(call.func, cst.Attribute) and call.func.attr.value in MUTATORS:
         return root_name(call.func.value), call.func.attr.value
     return None
 

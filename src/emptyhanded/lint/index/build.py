@@ -2,11 +2,12 @@
 
 import ast
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from emptyhanded.lint.index import screen
-from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.frameworks import may_register
+from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.references import (
     instances_of,
     last_name,
@@ -34,10 +35,11 @@ from emptyhanded.lint.index.summary import (
     Use,
 )
 from emptyhanded.lint.source import MAX_DEPTH, TOO_DEEP, UncheckedError
+from emptyhanded.lint.words import vocabulary
 
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
-_LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
-_SKIPPED = frozenset(kind for leaf in _LEAVES for kind in (leaf, *leaf.__subclasses__()))
+_SCOPES = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
+_LEAF_FIELDS = vocabulary("ctx op ops attr arg name names module level conversion type_comment")
 _MAX_ALTERNATIVES = 8
 
 
@@ -47,11 +49,8 @@ def build(tree: ast.Module, name: str) -> Module:
         for alias in statement.names if isinstance(statement, ast.Import) else ():
             module.plain_imports[alias.asname or alias.name.partition(".")[0]] = statement.lineno
     builder = _Builder(module)
-    builder.children(tree)
-    resolver = Resolver()
-    effects = Effects(resolver)
-    for function, nodes in builder.bodies.items():
-        screen.mark(function, nodes, resolver, effects)
+    builder.visit(tree, 0)
+    screen.mark(builder.bodies, Resolver())
     return module
 
 
@@ -59,52 +58,38 @@ class _Builder:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.scope: Scope = module
-        self.depth = 0
         self.globals: set[tuple[Scope, str]] = set()
-        self.nodes: list[ast.AST] = []  # Those of the current function.
-        self.bodies: dict[Function, list[ast.AST]] = {}
-        self.visitors: dict[type, Callable[[Any], None]] = {
-            ast.FunctionDef: self.function,
-            ast.AsyncFunctionDef: self.function,
-            ast.ClassDef: self.class_,
-            ast.Import: self.import_,
-            ast.ImportFrom: self.import_from,
-            ast.Assign: self.assign,
-            ast.AnnAssign: self.annotated_assign,
-            ast.AugAssign: self.augmented_assign,
-            ast.NamedExpr: self.named_expression,
-            ast.withitem: self.with_item,
-            ast.For: self.loop,
-            ast.AsyncFor: self.loop,
-            ast.comprehension: self.loop,
-            ast.Name: self.name,
-            ast.Call: self.call,
-            ast.Dict: self.table,
-            ast.Global: self.global_,
-            ast.Constant: lambda _: None,
-        }
+        self.nodes = Nodes()  # Those of the current function.
+        self.bodies: dict[Function, Nodes] = {}
 
-    def visit(self, node: ast.AST) -> None:
-        if type(node) in _SKIPPED:
+    def visit(self, node: Any, depth: int) -> None:
+        """This runs for each of a project's millions of nodes, so it does its own descending."""
+        kind = type(node)
+        if kind is ast.Name:
+            if type(node.ctx) is ast.Store and (self.scope, node.id) not in self.globals:
+                self.scope.bindings.setdefault(node.id, None)
             return
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
+        self.nodes[kind].append(node)
+        if kind is ast.Constant:
+            return
+        if depth >= MAX_DEPTH:
             raise UncheckedError(TOO_DEEP, getattr(node, "lineno", 1))
-        self.nodes.append(node)
-        self.visitors.get(type(node), self.children)(node)
-        self.depth -= 1
-
-    def children(self, node: ast.AST) -> None:
-        for name in node._fields:
-            child = getattr(node, name, None)
+        depth += 1
+        if kind in _SCOPES:
+            self.class_(node, depth) if kind is ast.ClassDef else self.function(node, depth)
+            return
+        fields, note = _steps(kind)
+        for name in fields:
+            child = getattr(node, name)
             if type(child) is list:
                 for item in child:
-                    if isinstance(item, ast.AST):
-                        self.visit(item)
-            elif isinstance(child, ast.AST):
-                self.visit(child)
+                    self.visit(item, depth)
+            elif child is not None:
+                self.visit(child, depth)
+        if note is not None:
+            note(self, node)
 
-    def function(self, node: AnyFunction) -> None:
+    def function(self, node: AnyFunction, depth: int) -> None:
         outer, outer_nodes = self.scope, self.nodes
         function = Function(
             node.name,
@@ -123,23 +108,24 @@ class _Builder:
             outer.bindings[node.name] = function
         _bind_parameters(function, node.args)
 
-        self.scope, self.nodes = function, []
+        self.scope, self.nodes = function, Nodes()
         for statement in node.body:
-            self.visit(statement)
+            self.visit(statement, depth)
         _describe_result(function, node, self.nodes)
-        function.calls = with_uses(function.calls, self.nodes)
+        function.calls = with_uses(_telling_calls(function), self.nodes)
         self.bodies[function] = self.nodes
         self.scope, self.nodes = outer, outer_nodes
         for part in (node.args, node.returns, *node.decorator_list):
             if part is not None:
-                self.visit(part)
+                self.visit(part, depth)
 
-    def class_(self, node: ast.ClassDef) -> None:
+    def class_(self, node: ast.ClassDef, depth: int) -> None:
         outer = self.scope
         bases = [spell(base).removesuffix(".[]") for base in node.bases]
         self.scope = outer.bindings[node.name] = found = Class(node.name, outer, bases=bases)
         self.module.classes.append(found)
-        self.children(node)
+        for part in (*node.bases, *node.keywords, *node.body, *node.decorator_list):
+            self.visit(part, depth)
         self.scope = outer
 
     def import_(self, node: ast.Import) -> None:
@@ -161,37 +147,30 @@ class _Builder:
             self.scope.bindings[name] = imported
 
     def assign(self, node: ast.Assign) -> None:
-        self.children(node)
         for target in node.targets:
             self.bind_value(target, node.value)
 
     def annotated_assign(self, node: ast.AnnAssign) -> None:
-        self.children(node)
         if node.value is not None:
             self.bind_value(node.target, node.value)
         self.bind(node.target, instances_of(node.annotation))
 
     def augmented_assign(self, node: ast.AugAssign) -> None:
-        self.children(node)
         self.add_members(node.target, node.value)
 
     def named_expression(self, node: ast.NamedExpr) -> None:
-        self.children(node)
         self.bind_value(node.target, node.value)
 
     def with_item(self, node: ast.withitem) -> None:
-        self.children(node)
         if node.optional_vars is not None:
             self.bind(node.optional_vars, values_of(node.context_expr))
 
     def loop(self, node: ast.For | ast.AsyncFor | ast.comprehension) -> None:
-        self.children(node)
         members = members_of(node.iter)
         is_written_out = isinstance(node.iter, ast.List | ast.Tuple)
         self.bind(node.target, members if is_written_out else [f"{each}.[]" for each in members])
 
     def table(self, node: ast.Dict) -> None:
-        self.children(node)
         for value in node.values:
             self.hand_over(value)
 
@@ -203,22 +182,13 @@ class _Builder:
     def global_(self, node: ast.Global) -> None:
         self.globals.update((self.scope, name) for name in node.names)
 
-    def name(self, node: ast.Name) -> None:
-        if type(node.ctx) is ast.Store and (self.scope, node.id) not in self.globals:
-            self.scope.bindings.setdefault(node.id, None)
-
     def call(self, node: ast.Call) -> None:
-        self.children(node)
-        callee = spell(node.func)
-        self.scope.calls.append(
-            Call(callee, node.lineno, node.col_offset, keywords=_keywords(node))
-        )
-        arguments = [(None, argument) for argument in node.args]
-        for keyword, value in [*arguments, *((named.arg, named.value) for named in node.keywords)]:
+        callee, keywords = spell(node.func), _keywords(node)
+        self.scope.calls.append(Call(callee, node.lineno, node.col_offset, keywords=keywords))
+        arguments: list[tuple[str | None, ast.expr]] = [(None, each) for each in node.args]
+        for keyword, value in arguments + [(each.arg, each.value) for each in node.keywords]:
             if may_register(callee, keyword):
-                found = Registration(
-                    self.scope, callee, keyword, _keywords(node), members_of(value)
-                )
+                found = Registration(self.scope, callee, keyword, keywords, members_of(value))
                 self.module.registrations.append(found)
             else:
                 self.hand_over(value)
@@ -272,8 +242,39 @@ class _Builder:
         return None, ""
 
 
+_NOTES: dict[type, Callable[[_Builder, Any], None]] = {
+    ast.Import: _Builder.import_,
+    ast.ImportFrom: _Builder.import_from,
+    ast.Assign: _Builder.assign,
+    ast.AnnAssign: _Builder.annotated_assign,
+    ast.AugAssign: _Builder.augmented_assign,
+    ast.NamedExpr: _Builder.named_expression,
+    ast.withitem: _Builder.with_item,
+    ast.For: _Builder.loop,
+    ast.AsyncFor: _Builder.loop,
+    ast.comprehension: _Builder.loop,
+    ast.Call: _Builder.call,
+    ast.Dict: _Builder.table,
+    ast.Global: _Builder.global_,
+}
+
+
+@cache
+def _steps(kind: type) -> tuple[list[str], Callable[[_Builder, Any], None] | None]:
+    """Return the fields that may hold nodes, and what to note once those are visited."""
+    fields = [name for name in getattr(kind, "_fields", ()) if name not in _LEAF_FIELDS]
+    return fields, _NOTES.get(kind)
+
+
+def _telling_calls(function: Function) -> list[Call]:
+    """Leave out the many arguments that are local names of which nothing is known."""
+    known = function.bindings
+    return [c for c in function.calls if c.use is not Use.HANDED or known.get(c.reference, True)]
+
+
 def _keywords(node: ast.expr) -> tuple[str, ...]:
-    return tuple(each.arg or "**" for each in node.keywords) if type(node) is ast.Call else ()
+    has_any = type(node) is ast.Call and node.keywords
+    return tuple([each.arg or "**" for each in has_any]) if has_any else ()
 
 
 def _bind_parameters(function: Function, arguments: ast.arguments) -> None:
@@ -295,11 +296,11 @@ def _note_constant(scope: Scope, name: str, value: ast.expr) -> None:
             scope.constants.pop(name, None)
 
 
-def _describe_result(function: Function, node: AnyFunction, nodes: list[ast.AST]) -> None:
-    returns = [each for each in nodes if type(each) is ast.Return]
-    function.is_generator = any(type(each) in (ast.Yield, ast.YieldFrom) for each in nodes)
+def _describe_result(function: Function, node: AnyFunction, nodes: Nodes) -> None:
+    returns = nodes[ast.Return]
+    function.is_generator = bool(nodes[ast.Yield] or nodes[ast.YieldFrom])
     if node.returns is not None:
-        function.annotation = ast.unparse(node.returns)
+        function.annotation = getattr(node.returns, "id", "") or ast.unparse(node.returns)
         function.returns = instances_of(node.returns)
     else:
         values = [r for each in returns if each.value for r in values_of(each.value)]

@@ -1,6 +1,7 @@
 """How each agent framework declares a tool, and what it needs from our wrapper."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from emptyhanded.lint.index.references import last_name
 
@@ -153,6 +154,7 @@ _REGISTRARS = frozenset(
 )
 
 
+@lru_cache(maxsize=10_000)
 def may_register(callee: str, keyword: str | None) -> bool:
     if keyword in LIST_KEYWORDS:
         return True
@@ -160,6 +162,7 @@ def may_register(callee: str, keyword: str | None) -> bool:
     return name in _REGISTRARS and (keyword is None or keyword in _FUNCTION_KEYWORDS)
 
 
+@lru_cache(maxsize=10_000)
 def framework_of(external_name: str) -> Framework | None:
     for framework in FRAMEWORKS:
         if any(f"{external_name}.".startswith(f"{package}.") for package in framework.packages):

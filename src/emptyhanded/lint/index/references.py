@@ -16,27 +16,20 @@ _MAPPINGS = {"dict", "mapping", "mutablemapping", "defaultdict"}
 
 
 def spell(node: ast.AST) -> str:
-    steps = []
-    while True:
-        if isinstance(node, ast.Attribute):
-            steps.append(node.attr)
-            node = node.value
-        elif isinstance(node, ast.Name):
-            steps.append(node.id)
-            break
-        elif isinstance(node, ast.Call):
-            steps.append("()")
+    steps = ""
+    while type(node) is not ast.Name:
+        if type(node) is ast.Attribute:
+            steps, node = f".{node.attr}{steps}", node.value
+        elif type(node) is ast.Call:
             is_cast = len(node.args) == 2 and getattr(node.func, "id", "") == "cast"
-            node = node.args[0] if is_cast else node.func
-        elif isinstance(node, ast.Subscript):
-            steps.append("[]")
-            node = node.value
-        elif isinstance(node, ast.Await | ast.NamedExpr):
+            steps, node = f".(){steps}", node.args[0] if is_cast else node.func
+        elif type(node) is ast.Subscript:
+            steps, node = f".[]{steps}", node.value
+        elif type(node) is ast.Await or type(node) is ast.NamedExpr:
             node = node.value
         else:
-            steps.append("?")
-            break
-    return ".".join(reversed(steps))
+            return f"?{steps}"
+    return node.id + steps
 
 
 def values_of(node: ast.expr) -> list[str]:
@@ -69,6 +62,8 @@ def members_of(node: ast.expr) -> list[str]:
 def instances_of(annotation: ast.expr) -> list[str]:
     """Return a reference for each kind of value that the annotation admits."""
     match annotation:
+        case ast.Name() | ast.Attribute():
+            return [f"{spell(annotation)}.()"]
         case ast.Constant(value=str(text)) if len(text) < 200:
             try:
                 return instances_of(ast.parse(text.strip(), mode="eval").body)
@@ -78,8 +73,6 @@ def instances_of(annotation: ast.expr) -> list[str]:
             return instances_of(annotation.left) + instances_of(annotation.right)
         case ast.Subscript(value=generic, slice=inner):
             return _instances_of_generic(generic, inner)
-        case ast.Name() | ast.Attribute():
-            return [f"{spell(annotation)}.()"]
     return []
 
 

@@ -3,36 +3,37 @@
 import ast
 import sys
 from collections.abc import Sequence
+from operator import attrgetter
 
 from emptyhanded.lint.index.effects import is_logging, sounds_remote
+from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.references import spell
 from emptyhanded.lint.index.summary import Call, Use
 from emptyhanded.lint.words import claims_absence, names_error
 
 
-def with_uses(calls: list[Call], nodes: list[ast.AST]) -> list[Call]:
+def with_uses(calls: list[Call], nodes: Nodes) -> list[Call]:
     """Say of each call whether it is awaited, and what becomes of its result."""
-    uses: dict[str, Use] = {}  # By the result's spelling: a call's, or a variable's.
-    stored: dict[str, str] = {}
-    awaited = set()
-    for node in nodes:
-        if type(node) is ast.Await:
-            awaited.add(spell(node))
-        elif type(node) is ast.Assign:
-            stored[spell(node.value)] = spell(node.targets[0])
-        elif type(node) is ast.AnnAssign and node.value:
-            stored[spell(node.value)] = spell(node.target)
-        elif type(node) is ast.Return and node.value:
-            uses.setdefault(spell(node.value), Use.RETURNED)
-        elif (tested := _fallen_back_on(node)) is not None:
+    if not calls:
+        return calls
+    awaited = set(map(spell, nodes[ast.Await]))
+    stored = {spell(node.value): spell(node.targets[0]) for node in nodes[ast.Assign]}
+    stored |= {spell(node.value): spell(node.target) for node in nodes[ast.AnnAssign] if node.value}
+    # By the result's spelling: a call's, or a variable's.
+    uses = {spell(node.value): Use.RETURNED for node in nodes[ast.Return] if node.value}
+    for node in sorted(nodes.of(ast.If, ast.IfExp, ast.BoolOp), key=attrgetter("lineno")):
+        if (tested := _fallen_back_on(node)) is not None:
             uses[spell(tested)] = Use.FALLEN_BACK_ON
         elif (tested := _collapsed(node)) is not None:
             uses[spell(tested)] = Use.COLLAPSED
 
     def described(call: Call) -> Call:
-        result = f"{call.reference}.()"
-        use = uses.get(result) or uses.get(stored.get(result, ""), Use.CALLED)
-        return call._replace(use=use, awaited=result in awaited)
+        reference, line, offset, _, _, keywords = call
+        result = f"{reference}.()"
+        use = uses.get(result) or uses.get(stored.get(result, ""))
+        if use is None and result not in awaited:
+            return call
+        return Call(reference, line, offset, use or Use.CALLED, result in awaited, keywords)
 
     return [call if call.use is Use.HANDED else described(call) for call in calls]
 
@@ -70,9 +71,9 @@ def _collapsed(node: ast.AST) -> ast.expr | None:
             return tested if is_blank(when_false) else None
 
 
-def returns_error_dict(nodes: Sequence[ast.AST]) -> bool:
+def returns_error_dict(nodes: Nodes) -> bool:
     """True of a function with `except ...: return {"error": ...}`."""
-    handlers = [node for node in nodes if type(node) is ast.ExceptHandler]
+    handlers = nodes[ast.ExceptHandler]
     returned = [h.body[-1].value for h in handlers if isinstance(h.body[-1], ast.Return)]
     keys = [key for value in returned if isinstance(value, ast.Dict) for key in value.keys]
     return any(isinstance(key, ast.Constant) and key.value == "error" for key in keys)

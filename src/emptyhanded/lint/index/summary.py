@@ -8,7 +8,7 @@ and `?` stands for an expression with no name.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, IntEnum
 from typing import NamedTuple
 
 from emptyhanded.lint.index.references import last_name
@@ -27,6 +27,14 @@ class Use(Enum):
     COLLAPSED = "collapsed"  # A result of None becomes empty, as in `fetch() or []`.
     FALLEN_BACK_ON = "fallen back on"  # An empty result leads to a second attempt.
     HANDED = "handed"  # The function is an argument, as in `to_thread(fetch)`.
+
+
+class Risk(IntEnum):
+    """What the rules could find in a function, by the screen's rough reading."""
+
+    NONE = 0
+    OPT_IN = 1  # At most a None, a partial result, or an error returned as a success.
+    EMPTY = 2
 
 
 class Call(NamedTuple):
@@ -100,8 +108,9 @@ class Function(Scope):
     never_returns: bool = False
     is_stub: bool = False
     is_generator: bool = False
-    may_drop_failure: bool = False
-    gives_value: bool = False
+    may_drop_failure: bool = False  # By itself, without a helper's doing.
+    may_return_many: bool = False
+    risk: Risk = Risk.NONE
 
     @property
     def is_entry_point(self) -> bool:

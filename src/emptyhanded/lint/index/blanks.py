@@ -1,0 +1,166 @@
+"""The screen's reading of values: could the flow analysis ever call this one empty?"""
+
+import ast
+from collections import defaultdict
+from functools import cached_property
+
+from emptyhanded.lint.index.nodes import YIELDS, Nodes
+from emptyhanded.lint.index.references import last_name, spell
+from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.summary import Function, Risk
+from emptyhanded.lint.words import (
+    COLLECTORS,
+    PASS_THROUGH,
+    SAME_EMPTINESS,
+    SPLITTERS,
+    mentions_absence,
+    mentions_failure,
+    names_error_class,
+    names_holder,
+    names_nothing,
+    spells_empty,
+)
+
+_KEEPERS = ("loads", "cast", "get", "pop", "getattr")  # These may give back an argument.
+
+
+class Blanks:
+    """It ignores the order of statements: a variable may hold whatever it is given anywhere."""
+
+    def __init__(self, function: Function, nodes: Nodes, resolver: Resolver) -> None:
+        self._function = function
+        self._nodes = nodes
+        self._resolver = resolver
+        self._solid: set[tuple[str, bool]] = set()
+
+    @cached_property
+    def assigned(self) -> dict[str, list[ast.expr]]:
+        """The values that each variable is given."""
+        nodes = self._nodes
+        pairs = [(target, node.value) for node in nodes[ast.Assign] for target in node.targets]
+        pairs += [(node.target, node.value) for node in nodes.of(ast.AnnAssign, ast.NamedExpr)]
+        pairs += [(node.optional_vars, node.context_expr) for node in nodes[ast.withitem]]
+        found = defaultdict(list)
+        for target, value in pairs:
+            if isinstance(target, ast.Tuple | ast.List):
+                parts = getattr(value, "elts", [value])
+                pairs += [(each, part) for each in target.elts for part in parts]
+            elif target and value:
+                found[spell(target)].append(value)
+        return found
+
+    @cached_property
+    def filled(self) -> set[str]:
+        """The variables that get their value some other way: from a loop, or by being added to."""
+        nodes = self._nodes
+        loops = nodes.of(ast.For, ast.AsyncFor, ast.comprehension, ast.AugAssign)
+        return {spell(name) for loop in loops for name in ast.walk(loop.target)}
+
+    def risk_from(self, line: int) -> Risk:
+        """Return the worst that can come of a failure that is let go on this line."""
+        loops = self._nodes.loops_around(line)
+        if self._function.is_generator:
+            # Earlier turns of a loop may have yielded, so the rules call that a partial result.
+            return Risk.OPT_IN if self._nodes.within(loops[:1], *YIELDS) else Risk.EMPTY
+        start = min([line, *(loop.lineno for loop in loops)])
+        return Risk.EMPTY if self._last_empty_return >= start else Risk.OPT_IN
+
+    @cached_property
+    def _last_empty_return(self) -> int:
+        returns = reversed(self._nodes[ast.Return])
+        return next((each.end_lineno for each in returns if self.may_be_empty(each.value)), 0)
+
+    def may_be_empty(self, node: ast.expr | None) -> bool:
+        seen = set(self._solid)
+        found = self._may_be_empty(node, seen, is_whole=True)
+        self._solid = self._solid if found else seen
+        return found
+
+    def _may_be_empty(
+        self, node: ast.expr | None, seen: set[tuple[str, bool]], *, is_whole: bool
+    ) -> bool:
+        """An object with only its defaults is empty too, but only as the whole result."""
+        parts: list[ast.expr]
+        match node:
+            case ast.Name() | ast.Attribute():
+                name = spell(node)
+                if last_name(name).isupper():
+                    return True
+                parts = [] if (name, is_whole) in seen else self.assigned.get(name, [])
+                parts = [*parts, node.value] if type(node) is ast.Attribute else parts
+                seen.add((name, is_whole))
+            case ast.Constant(value=str(text)):
+                return _reads_empty(text)
+            case ast.JoinedStr(values=parts):
+                return _reads_empty("".join(_template(part) for part in parts))
+            case ast.Call():
+                name = self._name_of(node)
+                if self._makes_empty(node, name) or (is_whole and _may_be_default(node, name)):
+                    return True
+                is_whole = is_whole and (name in PASS_THROUGH | SAME_EMPTINESS or name in _KEEPERS)
+                parts = [*node.args, *(each.value for each in node.keywords)]
+                parts += [node.func.value] if type(node.func) is ast.Attribute else []
+            case ast.List(elts=parts) | ast.Set(elts=parts) | ast.Tuple(elts=parts):
+                if all(type(part) is ast.Starred for part in parts):
+                    return True
+            case ast.Dict(values=parts):
+                if not any(map(_is_never_falsy, parts)):
+                    return True  # A record of Nones counts too.
+                is_whole = False
+            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                parts = [clause.iter for clause in node.generators]
+            case ast.BoolOp(values=parts):
+                pass
+            case ast.IfExp():
+                parts = [node.body, node.orelse]
+            case ast.BinOp():
+                parts = [node.left]
+            case ast.Await() | ast.NamedExpr() | ast.Subscript() | ast.Starred():
+                parts = [node.value]
+            case _:
+                return False
+        return any(self._may_be_empty(part, seen, is_whole=is_whole) for part in parts)
+
+    def _name_of(self, call: ast.Call) -> str:
+        reference = spell(call.func)
+        imported = self._resolver.external_names(self._function, reference)
+        return last_name(imported[0] if len(imported) == 1 else reference)
+
+    def _makes_empty(self, call: ast.Call, name: str) -> bool:
+        """Whether it may, even though none of its arguments is empty."""
+        if name in COLLECTORS:
+            return not call.args
+        helpers = self._resolver.functions(self._function, spell(call.func))
+        return (
+            name in SPLITTERS
+            or (names_holder(name) and not (call.args or call.keywords))
+            or name in ("none", "defaultdict")
+            or names_nothing(name)
+            or any(helper.returns_blank for helper in helpers)
+        )
+
+
+def _may_be_default(call: ast.Call, name: str) -> bool:
+    if not name.lstrip("_")[:1].isupper() or names_error_class(name):
+        return False
+    return not any(map(_is_own_text, (*call.args, *(each.value for each in call.keywords))))
+
+
+def _is_own_text(node: ast.expr) -> bool:
+    """True of text that is more than an echo of the function's arguments."""
+    if type(node) is ast.JoinedStr:
+        return mentions_failure("".join(map(_template, node.values)))
+    return type(node) is ast.Constant and type(node.value) is str and bool(node.value)
+
+
+def _is_never_falsy(node: ast.expr) -> bool:
+    return _is_own_text(node) or (type(node) is ast.Constant and bool(node.value))
+
+
+def _template(part: ast.expr) -> str:
+    return str(part.value) if type(part) is ast.Constant else "{}"
+
+
+def _reads_empty(text: str) -> bool:
+    """The rules read a string as it is written, which may be with escapes."""
+    return spells_empty(text) or any(map(mentions_absence, {text, repr(text)[1:-1]}))

@@ -1,0 +1,121 @@
+"""The screen's reading of `try` statements: what could come of an exception that one catches?"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from emptyhanded.lint.index.blanks import Blanks
+from emptyhanded.lint.index.effects import Effect, Effects
+from emptyhanded.lint.index.exceptions import Caught, caught
+from emptyhanded.lint.index.nodes import JUMPS, YIELDS, Nodes
+from emptyhanded.lint.index.references import last_name, spell
+from emptyhanded.lint.index.replies import may_be_request
+from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.summary import Function, Risk
+from emptyhanded.lint.words import DECODERS, has_word
+
+_TRIES = (ast.Try, getattr(ast, "TryStar", ast.Try))
+
+
+@dataclass
+class Handlers:
+    function: Function
+    nodes: Nodes
+    blanks: Blanks
+    resolver: Resolver
+    effects: Effects
+
+    def risk(self) -> Risk:
+        worst = Risk.NONE
+        for risk in self._risks():
+            if risk is Risk.EMPTY:
+                return risk
+            worst = max(worst, risk)
+        return worst
+
+    def _risks(self) -> Iterator[Risk]:
+        for node in self.nodes.of(*_TRIES):
+            if self.nodes.within(node.finalbody, ast.Return, *JUMPS):
+                yield Risk.EMPTY
+            for handler in node.handlers:
+                risk = self._of_handler(node, handler)
+                if risk and self._may_catch_outage(node, handler):
+                    yield risk
+
+    def _of_handler(self, node: ast.Try, handler: ast.ExceptHandler) -> Risk:
+        returns = self.nodes.within(handler.body, ast.Return)
+        goes_on = bool(self.nodes.within(handler.body, *JUMPS)) or not _ends(handler.body)
+        leaves_mark = goes_on and self._leaves_mark(node, handler)
+        if not (returns or leaves_mark):
+            return Risk.NONE
+        if leaves_mark or self.function.is_generator:
+            return self.blanks.risk_from(node.lineno)
+        values = [each.value for each in returns if not _shows(each.value, handler.name)]
+        return Risk.EMPTY if any(map(self.blanks.may_be_empty, values)) else Risk.OPT_IN
+
+    def _leaves_mark(self, node: ast.Try, handler: ast.ExceptHandler) -> bool:
+        """Whether the code after the `try` can go differently because of the failure."""
+        if self.nodes.within(handler.body, *JUMPS, *YIELDS):
+            return True
+        skipped = [*node.body, *node.orelse]
+        if any(each.value for each in self.nodes.within(skipped, ast.Return)):
+            return True
+        if self.nodes.within(skipped, *YIELDS):
+            return True
+        if handler.name in self.blanks.assigned or self.nodes.written(handler.body):
+            return True
+        # A variable is left short only if it had a value before.
+        inside = range(node.lineno, (node.end_lineno or 0) + 1)
+        is_repeated = bool(self.nodes.loops_around(node.lineno))
+        return any(
+            is_repeated or value.lineno < inside.start
+            for name in self.nodes.written(skipped)
+            for value in self.blanks.assigned.get(name, ())
+        )
+
+    def _may_catch_outage(self, node: ast.Try, handler: ast.ExceptHandler) -> bool:
+        types = [handler.type] if handler.type else []
+        for each in types:
+            types += getattr(each, "elts", None) or (
+                [each.left, each.right] if type(each) is ast.BinOp else []
+            )
+        named = [spell(each) for each in types if not isinstance(each, ast.Tuple | ast.BinOp)]
+        kinds = [caught(self.resolver, self.function, name) for name in named]
+        worst = max(kinds, default=Caught.ANYTHING)
+        if worst in (Caught.ANSWER, Caught.OPERATIONAL):
+            return worst is Caught.OPERATIONAL
+        least = {Caught.ANYTHING: Effect.UNKNOWN, Caught.SPECIFIC: Effect.POSSIBLE}
+        return any(effect >= least.get(worst, Effect.LIKELY) for effect in self._effects(node.body))
+
+    def _effects(self, block: Sequence[ast.stmt]) -> Iterator[Effect]:
+        awaited = {node.value for node in self.nodes.within(block, ast.Await)}
+        for call in self.nodes.within(block, ast.Call):
+            reference = spell(call.func)
+            names = [reference, *self.resolver.external_names(self.function, reference)]
+            if may_be_request(call) or any(has_word(last_name(n), DECODERS) for n in names):
+                yield Effect.LIKELY
+            yield self.effects.of_call(
+                self.function, reference, awaited=call in awaited, has_keywords=bool(call.keywords)
+            )
+
+
+def _ends(block: Sequence[ast.stmt]) -> bool:
+    """True only where it is plain that the block cannot run off its end."""
+    last = block[-1] if block else None
+    if isinstance(last, ast.If):
+        return _ends(last.body) and _ends(last.orelse)
+    return isinstance(last, ast.Raise | ast.Return)
+
+
+def _shows(value: ast.expr | None, exception: str | None) -> bool:
+    """Whether the returned value plainly holds the exception."""
+    match value:
+        case ast.Name(id=name):
+            return name == exception
+        case ast.JoinedStr(values=parts) | ast.Dict(values=parts):
+            return any(_shows(part, exception) for part in parts)
+        case ast.FormattedValue(value=inner):
+            return _shows(inner, exception)
+        case ast.Call(args=[inner, *_]) if last_name(spell(value.func)) in ("str", "dumps"):
+            return _shows(inner, exception)
+    return False

@@ -1,0 +1,48 @@
+"""The nodes of one function, sorted by class so that no question needs another walk."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from emptyhanded.lint.index.references import spell
+from emptyhanded.lint.words import MUTATORS
+
+JUMPS = (ast.Break, ast.Continue)
+YIELDS = (ast.Yield, ast.YieldFrom)
+
+
+class Nodes(defaultdict[type, list[Any]]):
+    """Each list goes from the top down. Bare names and nested functions' nodes are left out."""
+
+    def __init__(self) -> None:
+        super().__init__(list)
+
+    def of(self, *kinds: type) -> list[Any]:
+        return [node for kind in kinds for node in self.get(kind, ())]
+
+    def within(self, block: Sequence[ast.stmt], *kinds: type) -> list[Any]:
+        """Return the nodes of these classes that start on the block's lines."""
+        if not block:
+            return []
+        first, last = block[0].lineno, block[-1].end_lineno or 0
+        return [node for node in self.of(*kinds) if first <= node.lineno <= last]
+
+    def loops_around(self, line: int) -> list[ast.stmt]:
+        loops = self.of(ast.For, ast.AsyncFor, ast.While)
+        return [loop for loop in loops if loop.lineno <= line <= loop.end_lineno]
+
+    def written(self, block: Sequence[ast.stmt]) -> set[str]:
+        """Return the variables that the block may set or add to, and the objects that hold them."""
+        targets = [target for node in self.within(block, ast.Assign) for target in node.targets]
+        others = self.within(block, ast.AnnAssign, ast.AugAssign, ast.NamedExpr)
+        targets += [node.target for node in others]
+        for call in self.within(block, ast.Call):
+            if type(call.func) is ast.Attribute and call.func.attr in MUTATORS:
+                targets.append(call.func.value)
+        found: set[str] = set()
+        for target in targets:
+            targets += getattr(target, "elts", ())
+            steps = spell(target).split(".")
+            found.update(".".join(steps[:end]) for end in range(1, len(steps) + 1))
+        return found
