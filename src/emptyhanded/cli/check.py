@@ -11,8 +11,9 @@ from emptyhanded.cli import check_output, lint_options
 from emptyhanded.cli.lint_options import counted
 from emptyhanded.lint.catalogue import RULES
 from emptyhanded.lint.project.plan import Safety
+from emptyhanded.lint.project.pool import collect_rarely
 from emptyhanded.lint.project.run import Entry, entries, load
-from emptyhanded.lint.project.workspace import File, collect_rarely
+from emptyhanded.lint.project.workspace import File
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

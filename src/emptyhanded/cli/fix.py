@@ -13,8 +13,8 @@ from emptyhanded.lint.fixes.disk import mend_on_disk
 from emptyhanded.lint.fixes.mend import Mending, mend
 from emptyhanded.lint.fixes.patch import patch
 from emptyhanded.lint.project.plan import Safety
+from emptyhanded.lint.project.pool import collect_rarely
 from emptyhanded.lint.project.run import Entry, entries, load
-from emptyhanded.lint.project.workspace import collect_rarely
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

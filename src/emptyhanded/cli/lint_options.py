@@ -1,16 +1,19 @@
 """The options that `check` and `fix` share."""
 
 import argparse
+import os
 import re
 import sys
 from pathlib import Path
 
 from emptyhanded._usage import UsageError
 from emptyhanded.lint.catalogue import Selection
-from emptyhanded.lint.discovery import Discovery, absolute
+from emptyhanded.lint.discovery import Discovery, absolute, project_root
 from emptyhanded.lint.patterns import Patterns
 from emptyhanded.lint.project.run import Request
 from emptyhanded.lint.source import MAX_BYTES
+
+_CACHE_FOLDER = ".emptyhanded_cache"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,11 +31,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     files.add_argument(
         "--force-exclude", action="store_true", help="skip excluded files even when they are named"
     )
+    caching = parser.add_argument_group("cache")
+    caching.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    caching.add_argument(
+        "--cache-dir",
+        metavar="FOLDER",
+        default=os.environ.get("EMPTYHANDED_CACHE_DIR"),
+        help=f"default: $EMPTYHANDED_CACHE_DIR, or {_CACHE_FOLDER} at the top of the project",
+    )
 
 
 def request_from(args: argparse.Namespace, stdin_filename: str | None = None) -> Request:
     """The request has no paths only if `--force-exclude` took out all that were named."""
-    selection = Selection(args.select, args.extend_select or (), args.ignore or ())
+    select = None if args.select is None else tuple(args.select)
+    selection = Selection(select, tuple(args.extend_select or ()), tuple(args.ignore or ()))
     selection.applied_to(())  # Refuses an unknown code before any file is read.
     here = Path.cwd()
     discovery = Discovery(
@@ -40,17 +52,20 @@ def request_from(args: argparse.Namespace, stdin_filename: str | None = None) ->
         extend_exclude=Patterns(here, args.extend_exclude or ()),
         force_exclude=args.force_exclude,
     )
+    cache = (
+        None if args.no_cache else absolute(args.cache_dir or project_root(here) / _CACHE_FOLDER)
+    )
     if stdin_filename is not None:
         path = absolute(stdin_filename)
         buffers = {path: sys.stdin.buffer.read(MAX_BYTES + 1)}
         return Request(
-            [] if discovery.is_forced_out(path) else [path], discovery, selection, buffers
+            [] if discovery.is_forced_out(path) else [path], discovery, selection, buffers, cache
         )
     named = args.paths or ["."]
     paths = discovery.files(named)
     if not paths and not all(discovery.is_forced_out(absolute(each)) for each in named):
         raise UsageError(f"no Python file to check in {', '.join(named)}")
-    return Request(paths, discovery, selection)
+    return Request(paths, discovery, selection, cache_folder=cache)
 
 
 def shown_path(path: Path) -> str:

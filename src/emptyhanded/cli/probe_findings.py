@@ -6,9 +6,12 @@ from typing import Literal
 
 from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Location, Row
+from emptyhanded.lint.catalogue import UNCHECKED, Selection
+from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.discovery import absolute
-from emptyhanded.lint.project.run import Request, load
-from emptyhanded.lint.project.workspace import collect_rarely
+from emptyhanded.lint.engine import check_source
+from emptyhanded.lint.settings import SettingsFinder
+from emptyhanded.lint.source import UncheckedError, decode, read
 
 Status = Literal["confirmed", "missed", "unchecked"]
 
@@ -56,26 +59,23 @@ class Meeting:
 
 
 def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
-    """Run the linter as `check` does. A file that it could not check is left out."""
-    names = {absolute(filename): filename for filename in sorted(filenames)}
-    if not names:
-        return {}
-    collect_rarely()
-    try:
-        project = load(Request(list(names)))
-    except UsageError:  # noqa: EH101 - each row then says "unchecked", and the verdicts stand
-        return {}
-    return {
-        names[file.path]: [
-            Suspect(
-                finding.code,
-                names[file.path],
-                finding.span.start.line,
-                suppressed=finding.is_suppressed or finding.code not in file.codes,
-            )
-            for finding in file.report.findings
-            if finding.code.startswith(_SWALLOW_RULES)
-        ]
-        for file in project.files
-        if file.is_checked and not file.is_unchecked
-    }
+    """Run the linter on each file by itself. One that it could not check is left out."""
+    found: dict[str, list[Suspect]] = {}
+    for filename in sorted(filenames):
+        path = absolute(filename)
+        try:
+            settings = SettingsFinder().for_folder(path.parent)
+            source = decode(read(path))
+        except (UsageError, UncheckedError):  # noqa: EH105 - its rows then say "unchecked"
+            continue
+        codes = settings.codes_for(path, Selection())
+        findings = check_source(
+            source, path.stem, Conventions(settings.tool_decorators), rewrites=False
+        ).findings
+        if not any(finding.code == UNCHECKED for finding in findings):
+            found[filename] = [
+                Suspect(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)
+                for f in findings
+                if f.code.startswith(_SWALLOW_RULES)
+            ]
+    return found

@@ -131,6 +131,10 @@ def _ignores_above(folder: Path) -> list[Patterns]:
     return [found for root, file in files if (found := Patterns.from_ignore_file(root, file))]
 
 
+def project_root(folder: Path) -> Path:
+    return _project_root(folder)[0]
+
+
 def _project_root(folder: Path) -> tuple[Path, bool]:
     """Return the folder to index for a file in `folder`, and whether it is a whole project."""
     package = None

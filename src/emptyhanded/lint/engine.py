@@ -1,32 +1,38 @@
 """Checking one file. The command line, flake8 and the codemod all come through here."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.findings import Finding, Rewrite, unchecked
 from emptyhanded.lint.index.build import build
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.summary import Function, Module, Use
+from emptyhanded.lint.index.summary import Function, Module, Risk, Use
 from emptyhanded.lint.index.tools import Tool, find_tools, gives_result, result_calls
 from emptyhanded.lint.noqa import Suppressions
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse
 
 
 @dataclass(frozen=True)
-class Known:
-    """What other files reveal about this one's functions, each given by its number."""
+class Brief:
+    """What the rules are told about a file. Its functions are given by their numbers."""
 
+    conventions: Conventions = field(default_factory=Conventions)
     tools: Mapping[int, Tool] = field(default_factory=dict)
     result_calls: Mapping[int, frozenset[str]] = field(default_factory=dict)
+    # Where the opt-in rules run too, or None for everywhere. They are most of the work.
+    in_depth: Set[int] | None = None
+
+    def is_in_depth(self, function: Function) -> bool:
+        return self.in_depth is None or function.number in self.in_depth
 
 
 @dataclass
 class FileReport:
-    """Every finding of every rule, suppressed or not. The caller selects."""
+    """The findings, suppressed or not. The caller selects."""
 
-    module: Module | None = None
-    known: Known = field(default_factory=Known)
     findings: list[Finding] = field(default_factory=list)
     # Each None on failure. One that is no EH106 still matters if a caller makes it empty.
     none_on_failure: list[Finding] = field(default_factory=list)
@@ -36,64 +42,89 @@ class FileReport:
 def check_source(
     source: Source,
     name: str,
-    tool_decorators: Sequence[str] = (),
+    conventions: Conventions = Conventions(),  # noqa: B008 - it is a tuple
     *,
     tree: ast.Module | None = None,
-    known: Known | None = None,
-    index_only: bool = False,
-    screen: bool = True,
+    opt_in: bool = True,
+    rewrites: bool = True,
 ) -> FileReport:
-    """Never raises: whatever goes wrong is an EH001. `name` is the module's own."""
+    """Check a file by itself. Never raises: whatever goes wrong is an EH001."""
+    try:
+        module = index(source, name, tree)
+        with _unchecked_on_failure():
+            brief = _own_brief(module, conventions, None if opt_in else frozenset())
+    except UncheckedError as error:
+        return refused(error, source)
+    return analyse(source, module, brief, rewrites=rewrites)
+
+
+def index(source: Source, name: str, tree: ast.Module | None = None) -> Module:
+    """`name` is the module's own. Raises only `UncheckedError`."""
+    with _unchecked_on_failure():
+        return build(tree or parse(source), name)
+
+
+def analyse(source: Source, module: Module, brief: Brief, *, rewrites: bool = True) -> FileReport:
+    """Run the rules. Never raises."""
     report = FileReport()
     try:
-        tree = tree or parse(source)
-        with room_to_recurse():
-            report.module = module = build(tree, name)
+        with _unchecked_on_failure():
             resolver = Resolver()
-            report.known = known or _known_from_file(module, resolver, tool_decorators)
-            candidates = _candidates(module, resolver, report.known) if screen else module.functions
-            if candidates and not index_only:
+            if chosen := candidates(module, brief, resolver):
                 from emptyhanded.lint.inspection import inspect  # Imports libcst, which is slow.
 
-                inspect(source, candidates, resolver, report)
+                inspect(source, chosen, resolver, brief, report, rewrites=rewrites)
     except UncheckedError as error:
         report.findings.append(unchecked(error))
-    except Exception as error:
-        report.findings.append(unchecked(UncheckedError.from_crash(error)))
     suppressions = Suppressions(source)
     report.findings = suppressions.marked(report.findings)
     report.none_on_failure = suppressions.marked(report.none_on_failure)
     return report
 
 
-def _known_from_file(module: Module, resolver: Resolver, tool_decorators: Sequence[str]) -> Known:
-    tools: dict[int, Tool] = {}
-    for function, tool in find_tools(module, resolver, tool_decorators):
-        tools[function.number] = tools.get(function.number, tool).combined(tool)
-    has_results = any(gives_result(module.functions[number], resolver) for number in tools)
-    return Known(tools, result_calls(module, resolver) if has_results else {})
+def refused(error: UncheckedError, source: Source) -> FileReport:
+    return FileReport(Suppressions(source).marked([unchecked(error)]))
 
 
-def _may_mislead_caller(function: Function) -> bool:
-    return function.may_drop_failure or function.returns_error_dict
+def is_candidate(function: Function, brief: Brief) -> bool:
+    return (
+        function.risk >= (Risk.OPT_IN if brief.is_in_depth(function) else Risk.EMPTY)
+        or function.number in brief.tools
+        or function.number in brief.result_calls
+    )
 
 
-def _candidates(module: Module, resolver: Resolver, known: Known) -> list[Function]:
-    has_suspects = any(map(_may_mislead_caller, module.functions))
+def candidates(module: Module, brief: Brief, resolver: Resolver) -> list[Function]:
+    """Return the functions to analyse. What a None means may show only in a caller of theirs."""
+    helpers = {f for f in module.functions if f.may_drop_failure and brief.is_in_depth(f)}
 
-    def calls_suspect(function: Function) -> bool:
-        return any(
-            _may_mislead_caller(helper)
-            for call in function.calls
-            if call.use is not Use.HANDED
-            for helper in resolver.functions(function, call.reference)
-        )
+    def calls_helper(function: Function) -> bool:
+        calls = (call for call in function.calls if call.use is not Use.HANDED)
+        return any(helpers.intersection(resolver.functions(function, c.reference)) for c in calls)
 
     return [
         function
         for function in module.functions
-        if function.may_drop_failure
-        or function.number in known.tools
-        or function.number in known.result_calls
-        or (has_suspects and function.gives_value and calls_suspect(function))
+        if is_candidate(function, brief) or (helpers and function.risk and calls_helper(function))
     ]
+
+
+def _own_brief(module: Module, conventions: Conventions, in_depth: Set[int] | None) -> Brief:
+    resolver = Resolver()
+    tools: dict[int, Tool] = {}
+    for function, tool in find_tools(module, resolver, conventions.tool_decorators):
+        tools[function.number] = tools.get(function.number, tool).combined(tool)
+    has_results = any(gives_result(module.functions[number], resolver) for number in tools)
+    calls = result_calls(module, resolver) if has_results else {}
+    return Brief(conventions, tools, calls, in_depth)
+
+
+@contextmanager
+def _unchecked_on_failure() -> Iterator[None]:
+    try:
+        with room_to_recurse():
+            yield
+    except UncheckedError:
+        raise
+    except Exception as error:
+        raise UncheckedError.from_crash(error) from error

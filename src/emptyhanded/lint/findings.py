@@ -13,8 +13,7 @@ class Edit(NamedTuple):
     content: str
 
 
-@dataclass(frozen=True)
-class Rewrite:
+class Rewrite(NamedTuple):
     """How to mend a finding in its own function."""
 
     advice: str
@@ -40,8 +39,11 @@ class Finding:
     rewrite: Rewrite | None = None
     chain: tuple[Step, ...] = ()
     is_suppressed: bool = False
+    is_mishap: bool = False  # An EH001 that is no fault of the file, so is not cached.
 
 
 def unchecked(error: UncheckedError) -> Finding:
     span = Span(error.position, error.position)
-    return Finding(UNCHECKED, f"This file was not checked, because {error}", span)
+    return Finding(
+        UNCHECKED, f"This file was not checked, because {error}", span, is_mishap=error.is_mishap
+    )

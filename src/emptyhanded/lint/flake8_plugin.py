@@ -5,7 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from emptyhanded._usage import UsageError
-from emptyhanded.lint.catalogue import RULES, Selection
+from emptyhanded.lint.catalogue import DEFAULT_CODES, RULES, Selection
+from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.findings import Finding, unchecked
@@ -43,5 +44,12 @@ class Plugin:
         settings = SettingsFinder().for_folder(path.parent)  # Afresh: an editor keeps us loaded.
         codes = settings.codes_for(path, Selection(extend_select=self._requested))
         source = Source("".join(self._lines))
-        report = check_source(source, path.stem, settings.tool_decorators, tree=self._tree)
+        report = check_source(
+            source,
+            path.stem,
+            Conventions(settings.tool_decorators),
+            tree=self._tree,
+            opt_in=not codes <= DEFAULT_CODES,
+            rewrites=False,
+        )
         return [finding for finding in report.findings if finding.code in codes]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
+from emptyhanded.lint.catalogue import DEFAULT_CODES
 from emptyhanded.lint.findings import Finding, Rewrite, unchecked
 from emptyhanded.lint.flow.analysis import Analysis
 from emptyhanded.lint.flow.context import Context
@@ -23,7 +24,7 @@ from emptyhanded.lint.source import Position, Source, Span, UncheckedError
 from emptyhanded.lint.syntax import Fragment
 
 if TYPE_CHECKING:
-    from emptyhanded.lint.engine import FileReport, Known
+    from emptyhanded.lint.engine import Brief, FileReport
 
 _MAX_HELPER_DEPTH = 20
 _SEPARATE_ERR = Rewrite(
@@ -33,10 +34,16 @@ _SEPARATE_ERR = Rewrite(
 
 
 def inspect(
-    source: Source, candidates: Sequence[Function], resolver: Resolver, report: FileReport
+    source: Source,
+    candidates: Sequence[Function],
+    resolver: Resolver,
+    brief: Brief,
+    report: FileReport,
+    *,
+    rewrites: bool,
 ) -> None:
     """Add the candidates' findings to `report`."""
-    analyses = _Analyses(source, resolver, report.known)
+    analyses = _Analyses(source, resolver, brief)
     analysed = [analysis for function in candidates if (analysis := analyses.of(function))]
     collapsed = {helper for analysis in analysed for helper in analysis.collapsed}
     report.findings += map(unchecked, analyses.errors[:1])
@@ -44,37 +51,43 @@ def inspect(
         function = analysis.function
         position = wrapper_position(function, resolver)
         wrapper = None if position is None else analysis.fragment.node.decorators[position]
-        tool = report.known.tools.get(function.number)
+        tool = brief.tools.get(function.number)
         subject = Subject(analysis, tool, wrapper, function in collapsed)
-        _run_rules(subject, Editor(source, analysis.fragment), report)
+        editor = Editor(source, analysis.fragment)
+        _run_rules(subject, editor, report, in_depth=brief.is_in_depth(function), rewrites=rewrites)
 
 
-def _run_rules(subject: Subject, editor: Editor, report: FileReport) -> None:
+def _run_rules(
+    subject: Subject, editor: Editor, report: FileReport, *, in_depth: bool, rewrites: bool
+) -> None:
     number = subject.analysis.function.number
-    if subject.tool is not None:
+    if subject.tool is not None and rewrites:
         report.wraps[number] = wrapping.rewrite(subject, editor)
 
-    def finding(code: str, reported: Report) -> Finding:
+    def rewrite(code: str, reported: Report) -> Rewrite:
         if reported.failure is not None:
-            rewrite = raising.rewrite(reported.failure, subject.analysis, editor)
-        elif code == "EH203":
-            rewrite = wrapping.with_is_empty(subject, reported.node, editor)
-        else:
-            rewrite = report.wraps[number] if code.startswith("EH2") else _SEPARATE_ERR
+            return raising.rewrite(reported.failure, subject.analysis, editor)
+        if code == "EH203":
+            return wrapping.with_is_empty(subject, reported.node, editor)
+        return report.wraps[number] if code.startswith("EH2") else _SEPARATE_ERR
+
+    def finding(code: str, reported: Report) -> Finding:
         span = _heading(reported.node, editor.fragment, editor.source)
-        return Finding(code, reported.message, span, number, rewrite)
+        mending = rewrite(code, reported) if rewrites else None
+        return Finding(code, reported.message, span, number, mending)
 
     for code, check in CHECKS.items():
-        report.findings += [finding(code, reported) for reported in check(subject)]
-    for failure in subject.failures(Outcome.FALSY):
+        if in_depth or code in DEFAULT_CODES:
+            report.findings += [finding(code, reported) for reported in check(subject)]
+    for failure in subject.failures(Outcome.FALSY) if in_depth and rewrites else ():
         if failure.returns_none:
             reported = Report(failure.node, f"{subject.cause(failure)} becomes `None`", failure)
             report.none_on_failure.append(finding("EH106", reported))
 
 
 class _Analyses:
-    def __init__(self, source: Source, resolver: Resolver, known: Known) -> None:
-        self._known = known
+    def __init__(self, source: Source, resolver: Resolver, brief: Brief) -> None:
+        self._brief = brief
         self.errors: list[UncheckedError] = []
         self._source = source
         self._resolver = resolver
@@ -87,8 +100,10 @@ class _Analyses:
             self._done[function] = None  # A function that calls itself learns nothing from that.
             self._depth += 1
             try:
-                results = self._known.result_calls.get(function.number, frozenset())
-                context = Context(function, self._resolver, self._effects, results)
+                results = self._brief.result_calls.get(function.number, frozenset())
+                context = Context(
+                    function, self._resolver, self._effects, self._brief.conventions, results
+                )
                 fragment = Fragment(self._source, function)
                 self._done[function] = Analysis(fragment, context, self._fails_with_none)
             except UncheckedError as error:

@@ -37,16 +37,21 @@ class Span(NamedTuple):
 class UncheckedError(Exception):
     """The file could not be read, parsed or analysed. The message completes "because ..."."""
 
-    def __init__(self, reason: str, line: int = 1, column: int = 0) -> None:
+    def __init__(
+        self, reason: str, line: int = 1, column: int = 0, *, is_mishap: bool = False
+    ) -> None:
         super().__init__(reason)
+        self.is_mishap = is_mishap
         self.position = Position(line, column)
 
     @classmethod
     def from_crash(cls, error: Exception) -> "UncheckedError":
         if isinstance(error, RecursionError):
             return cls("it is nested too deeply")
+        if isinstance(error, MemoryError):
+            return cls("memory ran out", is_mishap=True)
         detail = f"{type(error).__name__}: {error}".partition("\n")[0][:200]
-        return cls(f"of a bug in emptyhanded; please report it ({detail})")
+        return cls(f"of a bug in emptyhanded; please report it ({detail})", is_mishap=True)
 
 
 @dataclass(frozen=True)
@@ -171,7 +176,8 @@ def _parse(text: str) -> ast.Module:
         with without_warnings():
             return ast.parse(text)
     except (RecursionError, MemoryError) as error:
-        raise UncheckedError("it is nested too deeply for Python's parser") from error
+        reason = "it is nested too deeply for Python's parser, or memory ran out"
+        raise UncheckedError(reason, is_mishap=True) from error
 
 
 def _syntax_error(error: SyntaxError, source: Source) -> UncheckedError:

@@ -7,14 +7,15 @@ it swallows, and a second run finds nothing to do.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.fixes.leftovers import without_leftovers
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.project.graph import Edge
-from emptyhanded.lint.project.link import Project
+from emptyhanded.lint.project.link import Project, link
 from emptyhanded.lint.project.plan import Plan, Safety
-from emptyhanded.lint.project.workspace import File, refresh
+from emptyhanded.lint.project.workspace import File
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse, without_warnings
 
 _MAX_REWRITES = 100  # Each takes a round, so this also ends a rewrite that never settles.
@@ -32,9 +33,7 @@ class Mending:
     refused: dict[File, str] = field(default_factory=dict)
 
     def function(self, key: Key) -> Function:
-        module = key[0].report.module
-        assert module is not None
-        return module.functions[key[1]]
+        return self.project.function(*key)
 
     def exposed(self) -> Iterator[tuple[Function, list[Edge]]]:
         """Yield each function that now raises, with the calls that no wrapper stands over."""
@@ -69,15 +68,23 @@ def mend(project: Project, *, unsafe: bool) -> Mending:
         with room_to_recurse():
             raises = dict(_raises(plan, allowed))
             wraps = dict(_wraps(plan, allowed, mending.above, raises))
+        mending.project.remember()
+        project.workspace.cache.is_saving = False  # The edits may never reach the disk.
         changed = _apply(mending, raises, wraps)
         if not changed:
             return mending
-        for tool in plan.tools:
-            beneath = (*plan.project.reach(tool), *plan.project.suspects(tool))
-            if any(_key(plan, reach.function) in mending.raising for reach in beneath):
-                mending.above[_key(plan, tool)] = None
-        refresh(changed)
-        mending.project = Project(project.files)
+        with room_to_recurse():
+            _note_tools_above(mending, plan)
+        project.workspace.index(changed)
+        mending.project = link(project.workspace, project.files)
+
+
+def _note_tools_above(mending: Mending, plan: Plan) -> None:
+    for tool in plan.tools:
+        beneath = chain(plan.project.reach(tool), plan.project.suspects(tool))
+        is_new = _key(plan, tool) not in mending.above
+        if is_new and any(_key(plan, reach.function) in mending.raising for reach in beneath):
+            mending.above[_key(plan, tool)] = None
 
 
 def _key(plan: Plan, function: Function) -> Key:
@@ -101,7 +108,7 @@ def _wraps(
         own = [f for f in file.report.findings if f.function == number and not f.is_suppressed]
         codes = {finding.code for finding in own} & file.codes
         is_asked = key in above or bool(codes & {"EH201", "EH204", "EH205"})
-        if not is_asked or plan.project.reach(tool) or plan.project.suspects(tool):
+        if not is_asked or plan.project.reach(tool) or any(plan.project.suspects(tool)):
             continue
         if plan.wrap_safety(tool)[0] not in allowed:
             continue

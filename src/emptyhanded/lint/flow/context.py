@@ -5,6 +5,7 @@ from http import HTTPStatus
 
 import libcst as cst
 
+from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.flow.values import NO_LITERAL, Channel, Reply
 from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Effects, is_address
 from emptyhanded.lint.index.references import last_name
@@ -24,6 +25,7 @@ class Context:
     function: Function
     resolver: Resolver
     effects: Effects
+    conventions: Conventions
     result_calls: frozenset[str]  # The calls that give our own Ok, Empty or Err.
     result_nodes: set[cst.CSTNode] = field(default_factory=set)
     replies: dict[cst.CSTNode, Reply] = field(default_factory=dict)

@@ -64,7 +64,7 @@ class _Builder:
 
     def visit(self, node: Any, depth: int) -> None:
         """This runs for each of a project's millions of nodes, so it does its own descending."""
-        kind = type(node)
+        kind: Any = type(node)
         if kind is ast.Name:
             if type(node.ctx) is ast.Store and (self.scope, node.id) not in self.globals:
                 self.scope.bindings.setdefault(node.id, None)
@@ -291,9 +291,22 @@ def _note_constant(scope: Scope, name: str, value: ast.expr) -> None:
     """Remember `NO_RESULTS = "..."` and the like. Only capitals promise that it stays so."""
     if name.isupper() or name == "spec_functions":
         try:
-            scope.constants[name] = ast.literal_eval(value)
-        except (ValueError, TypeError):
+            scope.constants[name] = _as_json(ast.literal_eval(value))
+        except (ValueError, TypeError, OverflowError):
             scope.constants.pop(name, None)
+
+
+def _as_json(constant: object) -> object:
+    if isinstance(constant, dict):
+        return {str(key): _as_json(value) for key, value in constant.items()}
+    if isinstance(constant, list | tuple | set):
+        items = list(map(_as_json, constant))
+        return sorted(items, key=repr) if isinstance(constant, set) else items
+    if isinstance(constant, int) and constant.bit_length() < 64:
+        return constant
+    if constant is None or isinstance(constant, str | float):
+        return constant
+    raise ValueError("JSON has no such value")
 
 
 def _describe_result(function: Function, node: AnyFunction, nodes: Nodes) -> None:

@@ -16,10 +16,10 @@ class External(NamedTuple):
 
 
 class Package(NamedTuple):
-    """An importable name among the indexed files. A namespace package has no module."""
+    """An importable name among the indexed files. A namespace package has no file."""
 
-    location: str
-    module: Module | None
+    location: tuple[str, ...]
+    file: int | None
 
 
 class Instance(NamedTuple):
@@ -48,6 +48,8 @@ class Importer(Protocol):
     def top_level(self, importer: Module, level: int, name: str) -> Package | None: ...
 
     def child(self, package: Package, name: str) -> Package | None: ...
+
+    def module(self, file: int) -> Module: ...
 
 
 class Resolver:
@@ -202,9 +204,9 @@ class Resolver:
 
     def _in_package(self, package: Package, name: str) -> list[Symbol]:
         assert self._importer is not None
-        module = package.module
         found: list[Symbol] = []
-        if module is not None:
+        if package.file is not None:
+            module = self._importer.module(package.file)
             is_bound = name in module.bindings
             found = self.resolve(module, name) if is_bound else self._from_stars(module, name)
         child = self._importer.child(package, name)

@@ -8,7 +8,7 @@ and `?` stands for an expression with no name.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum
+from enum import IntEnum
 from typing import NamedTuple
 
 from emptyhanded.lint.index.references import last_name
@@ -19,14 +19,14 @@ _ENTRY_DECORATORS = (
 )
 
 
-class Use(Enum):
+class Use(IntEnum):
     """What a caller does with a function or its result."""
 
-    CALLED = "called"
-    RETURNED = "returned"  # The result is the caller's own.
-    COLLAPSED = "collapsed"  # A result of None becomes empty, as in `fetch() or []`.
-    FALLEN_BACK_ON = "fallen back on"  # An empty result leads to a second attempt.
-    HANDED = "handed"  # The function is an argument, as in `to_thread(fetch)`.
+    CALLED = 1
+    RETURNED = 2  # The result is the caller's own.
+    COLLAPSED = 3  # A result of None becomes empty, as in `fetch() or []`.
+    FALLEN_BACK_ON = 4  # An empty result leads to a second attempt.
+    HANDED = 5  # The function is an argument, as in `to_thread(fetch)`.
 
 
 class Risk(IntEnum):
@@ -109,7 +109,6 @@ class Function(Scope):
     is_stub: bool = False
     is_generator: bool = False
     may_drop_failure: bool = False  # By itself, without a helper's doing.
-    may_return_many: bool = False
     risk: Risk = Risk.NONE
 
     @property
@@ -143,6 +142,10 @@ class Module(Scope):
     plain_imports: dict[str, int] = field(default_factory=dict, repr=False)
     # Where another import belongs: before this line, with so many blank lines on either side.
     import_slot: tuple[int, int, int] = (1, 0, 0)
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return [self, *self.classes, *self.functions]
 
 
 Binding = Import | Alias | Function | Class

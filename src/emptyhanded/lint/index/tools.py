@@ -1,9 +1,9 @@
 """Which functions are tools."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
+from typing import NamedTuple
 
+from emptyhanded.lint.conventions import is_listed
 from emptyhanded.lint.index.frameworks import BY_NAME, LIST_KEYWORDS, Framework, framework_of
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Instance, Many, Resolver, Symbol
@@ -16,21 +16,19 @@ _PROTOCOL_ENTRIES = {"call_tool", "on_call_tool", "on_invoke_tool", "stream", "P
 _ENVELOPE_BASES = {"FastMCP", "LlamaIndex"}
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(NamedTuple):
     framework_name: str | None = None
     decorator: int | None = None  # The position of the framework's decorator, from the top.
     speaks_protocol: bool = False
     options: tuple[str, ...] = ()  # The keywords that it was declared with.
     is_only_ours: bool = False  # Nothing but our wrapper marks it as a tool.
-
     is_shared: bool = False  # Between two frameworks.
 
     def combined(self, later: "Tool") -> "Tool":
         """Return what two declarations of one function add up to."""
         if self.framework_name and later.framework_name:
             is_shared = self.is_shared or self.framework_name != later.framework_name
-            return replace(self, is_shared=is_shared)
+            return self._replace(is_shared=is_shared)
         is_surer = later.framework_name or (self.is_only_ours and not later.is_only_ours)
         return later if is_surer else self
 
@@ -73,7 +71,7 @@ def gives_result(function: Function, resolver: Resolver) -> bool:
 
 
 def find_tools(
-    module: Module, resolver: Resolver, own_decorators: Sequence[str]
+    module: Module, resolver: Resolver, own_decorators: tuple[str, ...]
 ) -> Iterator[tuple[Function, Tool]]:
     """Yield the tools that `module` declares, best evidence first. Some may live elsewhere."""
     for function in module.functions:
@@ -89,7 +87,7 @@ def find_tools(
             yield function, Tool(is_only_ours=True)
 
 
-def _decorated(function: Function, resolver: Resolver, own: Sequence[str]) -> Tool | None:
+def _decorated(function: Function, resolver: Resolver, own: tuple[str, ...]) -> Tool | None:
     assert function.parent is not None
     ours = wrapper_position(function, resolver)
     for position, decorator in enumerate(function.decorators):
@@ -112,7 +110,7 @@ def _decorated(function: Function, resolver: Resolver, own: Sequence[str]) -> To
             owners = [s.receiver for s in symbols if isinstance(s, Bound) and s.receiver]
             if framework := _inherited_framework(owners, resolver):
                 return Tool(framework.name, position, options=decorator.keywords)
-        if any(_matches(name, pattern) for pattern in own for name in (spelled, *names)):
+        if is_listed((spelled, *names), own):
             return Tool(None, position)
         on_unseen_object = (
             "." in spelled
@@ -130,12 +128,6 @@ def _inherited_framework(classes: Sequence[Class], resolver: Resolver) -> Framew
     return next(
         filter(None, (framework_of(b.name) for b in bases if isinstance(b, External))), None
     )
-
-
-def _matches(name: str, pattern: str) -> bool:
-    """Either may be the other's tail, since relative imports and local names lack a package."""
-    name = name.replace(".()", "").lstrip(".").removeprefix("builtins.")
-    return fnmatchcase(f".{name}", f"*.{pattern}") or f".{pattern}".endswith(f".{name}")
 
 
 def _methods(cls: Class, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:

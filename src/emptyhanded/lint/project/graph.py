@@ -1,34 +1,49 @@
-"""Who calls whom. A call is followed only when its target is known, never by a name alone."""
+"""Who calls whom."""
 
+import json
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
-from emptyhanded.lint.index.effects import sounds_remote
-from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.index.resolve import Bound, External, Instance, Resolver, Symbol
-from emptyhanded.lint.index.summary import Call, Class, Function, Module, Scope, Use
+from emptyhanded.lint.index.resolve import Bound
+from emptyhanded.lint.index.summary import Class, Function, Scope, Use
+from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
+from emptyhanded.lint.project.callees import Callees
+from emptyhanded.lint.project.declarations import Declarations
+
+
+class Site(NamedTuple):
+    line: int
+    offset: int
+    use: Use
 
 
 class Edge(NamedTuple):
     caller: Scope
-    call: Call
+    call: Site
     callee: Bound
 
 
+class _Calls(NamedTuple):
+    """One scope's answer."""
+
+    # The callee's address, the call's line, offset and use, and the address of any other receiver.
+    known: list[Sequence[Any]]
+    unknown: list[str]
+
+
 class CallGraph:
-    def __init__(self, modules: Sequence[Module], resolver: Resolver) -> None:
-        self._modules = modules
-        self._resolver = resolver
-        self._unresolved_names: dict[Bound, set[str]] = {}
+    def __init__(self, atlas: Atlas, declarations: Declarations) -> None:
+        self._atlas = atlas
+        self._declarations = declarations
+        self.answers = Answers(atlas, "calls", json.dumps(declarations.hierarchy))
         self._edges: dict[Bound, list[Edge]] = {}
 
     def edges(self, node: Bound) -> list[Edge]:
         if node not in self._edges:
-            function = node.function
-            found = [*self._calls(function, node.receiver), *self._decorations(function)]
-            self._edges[node] = [edge for edge in found if edge.callee.function is not function]
+            rows = self._calls(*node).known
+            self._edges[node] = [self._edge(node.function, row) for row in rows]
         return self._edges[node]
 
     def beneath(self, first: Edge) -> Iterator[tuple[Edge, ...]]:
@@ -43,125 +58,68 @@ class CallGraph:
                     seen.add(edge.callee)
                     queue.append((*way, edge))
 
-    def closure(self, functions: Iterable[Function]) -> list[Bound]:
-        """Return the functions and all that they reach."""
+    def closure(self, functions: Iterable[Function]) -> Iterator[Bound]:
+        """Yield the functions and all that they reach, nearest first."""
         found = list(dict.fromkeys(map(Bound, functions)))
         seen = set(found)
+        yield from found
         for node in found:
-            fresh = {edge.callee: None for edge in self.edges(node) if edge.callee not in seen}
-            seen.update(fresh)
-            found.extend(fresh)
-        return found
+            for edge in self.edges(node):
+                if edge.callee not in seen:
+                    seen.add(edge.callee)
+                    found.append(edge.callee)
+                    yield edge.callee
 
     def namesakes(self, nodes: Iterable[Bound]) -> list[Function]:
         """Return the methods that these functions' calls on unknown objects might be, by name."""
-        names = {name for node in nodes for name in self._unresolved(node)}
-        return [method for name in sorted(names) for method in self._methods.get(name, ())]
-
-    def _unresolved(self, node: Bound) -> set[str]:
-        if node not in self._unresolved_names:
-            function, receiver = node
-            self._unresolved_names[node] = {
-                last_name(reference)
-                for reference, *_ in function.calls
-                if "." in reference and sounds_remote(reference)
-                if all(map(_is_untyped, self._resolver.resolve(function, reference, receiver)))
-            }
-        return self._unresolved_names[node]
-
-    @cached_property
-    def _methods(self) -> dict[str, list[Function]]:
-        found = defaultdict(list)
-        for module in self._modules:
-            for function in module.functions:
-                if isinstance(function.parent, Class):
-                    found[function.name].append(function)
-        return found
+        names = {name for node in nodes for name in self._calls(*node).unknown}
+        return [method for name in sorted(names) for method in self._declarations.methods(name)]
 
     def callers(self, function: Function) -> list[Edge]:
-        return self._callers.get(function, [])
+        rows = self._callers.get(tuple(self._atlas.address(function)), ())
+        return list(dict.fromkeys(self._edge(self._atlas.scope(at), row) for at, row in rows))
 
     @cached_property
-    def _callers(self) -> dict[Function, list[Edge]]:
-        edges: list[Edge] = []
-        for module in self._modules:
-            for scope in (module, *module.classes):
-                edges += self._calls(scope, None)
-            for function in module.functions:
-                self.edges(Bound(function))
-        found = defaultdict(list)
-        for edge in dict.fromkeys([*edges, *(e for each in self._edges.values() for e in each)]):
-            found[edge.callee.function].append(edge)
+    def _callers(self) -> dict[Address, list[tuple[Address, Sequence[Any]]]]:
+        found: dict[Address, list[tuple[Address, Sequence[Any]]]] = defaultdict(list)
+        for file in range(len(self._atlas.files)):
+            self._atlas.workspace.progress(file, len(self._atlas.files), "Linking")
+            for own, (rows, _) in enumerate(self._of_file(file)):
+                for row in rows:
+                    found[row[0], row[1]].append(((file, own), row))
+        # An inherited method may call on into the subclass that a tool uses it through.
+        for function, receiver in self.closure(self._declarations.tools):
+            for row in self._calls(function, receiver).known if receiver else ():
+                found[row[0], row[1]].append((self._atlas.address(function), row))
         return found
 
-    def _calls(self, scope: Scope, receiver: Class | None) -> Iterator[Edge]:
-        for call in scope.calls:
-            symbols = self._resolver.resolve(scope, call.reference, receiver)
-            if len(symbols) == 1 and type(symbols[0]) is External and "()" not in symbols[0].name:
-                continue  # Most calls are to builtins and libraries.
-            if call.use is Use.HANDED:
-                symbols = [symbol for symbol in symbols if isinstance(symbol, Bound)]
-            callees = [*self._callees(symbols), *self._properties(scope, call, receiver)]
-            if all(callee.function.is_stub for callee in callees):
-                callees += self._implementations(scope, call.reference, receiver)
-            yield from (Edge(scope, call, callee) for callee in callees)
+    def _edge(self, caller: Scope, row: Sequence[Any]) -> Edge:
+        receiver = self._atlas.scope(row[5:]) if len(row) > 5 else None
+        site = Site(row[2], row[3], Use(row[4]))
+        return Edge(caller, site, Bound(self._atlas.scope(row), receiver))
 
-    def _callees(self, symbols: Iterable[Symbol]) -> Iterator[Bound]:
-        for symbol in symbols:
-            if isinstance(symbol, Class):
-                yield from _bound(self._resolver.member(Instance(symbol), "__init__"))
-            elif isinstance(symbol, Instance):
-                yield from _bound(self._resolver.member(symbol, "__call__"))
-            elif isinstance(symbol, Bound):
-                yield symbol
+    def _calls(self, function: Function, receiver: Class | None) -> _Calls:
+        file, own = self._atlas.address(function)
+        if receiver is None:
+            return _Calls(*self._of_file(file)[own])
+        question = "{} on {} {}".format(own, *self._atlas.address(receiver))
+        work_out = partial(self._work_out, function, receiver)
+        return _Calls(*self.answers.ask(self._atlas.files[file], question, work_out))
 
-    def _properties(self, scope: Scope, call: Call, receiver: Class | None) -> list[Bound]:
-        """`self.rows.items()` runs the property `rows`, and `search.invoke()` the tool `search`."""
-        owner = call.reference.rpartition(".")[0]
-        return _bound(self._resolver.resolve(scope, owner, receiver)) if owner else []
-
-    def _implementations(self, scope: Scope, reference: str, receiver: Class | None) -> list[Bound]:
-        """Find an abstract method, or one that a mixin expects, in the subclasses."""
-        owner, _, name = reference.rpartition(".")
-        if not owner:
-            return []
-        return [
-            method
-            for symbol in self._resolver.resolve(scope, owner, receiver)
-            if isinstance(symbol, Instance) and symbol.after is None
-            for subclass in self._subclasses.get(symbol.of, ())
-            for method in _bound(self._resolver.member(Instance(subclass), name))
-            if not method.function.is_stub
-        ]
-
-    @cached_property
-    def _subclasses(self) -> dict[Class, list[Class]]:
-        found = defaultdict(list)
-        for cls in (cls for module in self._modules for cls in module.classes):
-            for base in self._resolver.ancestry(cls)[1:]:
-                if isinstance(base, Class):
-                    found[base].append(cls)
+    def _of_file(self, file: int) -> list[_Calls]:
+        found: list[_Calls] = self.answers.ask(self._atlas.files[file], "all", self._work_out_all)
         return found
 
-    def _decorations(self, function: Function) -> Iterator[Edge]:
-        """Calling a decorated function runs the wrappers that its decorators define."""
-        assert function.parent is not None
-        for call in function.decorators:
-            reference = call.reference.removesuffix(".()")
-            for decorator in self._resolver.functions(function.parent, reference):
-                yield from (Edge(function, call, Bound(inner)) for inner in _nested(decorator))
+    def _work_out_all(self, inquiry: Inquiry) -> list[_Calls]:
+        return [self._work_out(scope, None, inquiry) for scope in inquiry.own.scopes]
 
-
-def _is_untyped(symbol: Symbol) -> bool:
-    return isinstance(symbol, External) and symbol.name.startswith("typing.")
-
-
-def _nested(function: Function) -> Iterator[Function]:
-    for binding in function.bindings.values():
-        if isinstance(binding, Function):
-            yield binding
-            yield from _nested(binding)
-
-
-def _bound(symbols: Iterable[Symbol]) -> list[Bound]:
-    return [symbol for symbol in symbols if isinstance(symbol, Bound)]
+    def _work_out(self, scope: Scope, receiver: Class | None, inquiry: Inquiry) -> _Calls:
+        if receiver:
+            inquiry.consult(receiver)
+        callees, address = Callees(inquiry, self._declarations.subclasses), self._atlas.address
+        rows: list[Sequence[Any]] = []
+        for call, (function, given) in callees.known(scope, receiver):
+            other = address(given) if given and given is not function.parent else ()
+            if function is not scope:
+                rows.append((*address(function), call.line, call.offset, call.use, *other))
+        return _Calls(rows, sorted(callees.unknown(scope, receiver)))

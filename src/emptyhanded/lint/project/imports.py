@@ -1,73 +1,89 @@
 """Which indexed file an import means, worked out from the paths alone."""
 
-import os
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from emptyhanded.lint.index.effects import IO_PACKAGES
 from emptyhanded.lint.index.frameworks import framework_of
 from emptyhanded.lint.index.resolve import Package
-from emptyhanded.lint.index.summary import Module
+
+Location = tuple[str, ...]  # The parts of a path, without `.py` or `__init__.py`.
 
 
-class ProjectImporter:
-    def __init__(self, paths: Mapping[Module, Path]) -> None:
-        self._folders = {module: path.parent for module, path in paths.items()}
-        self._packages: dict[Path, Package] = {}  # By path, without `.py` or `/__init__.py`.
-        for module, path in paths.items():
-            location = path.parent if path.name == "__init__.py" else path.with_suffix("")
-            self._packages[location] = Package(str(location), module)
-        regular = {path.parent for path in paths.values() if path.name == "__init__.py"}
-        for folder in {
-            parent for each in set(self._folders.values()) for parent in (each, *each.parents)
-        }:
-            self._packages.setdefault(folder, Package(str(folder), None))
-        self._top_level: dict[str, list[Path]] = defaultdict(list)
-        for location in self._packages:
-            if location.parent not in regular:
-                self._top_level[location.name].append(location)
-        self._regular = regular
-        self._children = {(str(p.parent), p.name): each for p, each in self._packages.items()}
-        self._found: dict[tuple[Path, str], Package | None] = {}
+class Layout:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self._found: dict[tuple[Location, str], Package | None] = {}
 
-    def top_level(self, importer: Module, level: int, name: str) -> Package | None:
-        folder = self._folders[importer]
+    def top_level(self, importer: Path, level: int, name: str) -> Package | None:
+        folder = importer.parts[:-1]
         if level:
-            return self._packages.get(
-                [folder, *folder.parents][min(level - 1, len(folder.parents))]
-            )
+            return self._packages.get(folder[: max(len(folder) - level + 1, 1)])
         if (folder, name) not in self._found:
             self._found[folder, name] = self._nearest(folder, name)
         return self._found[folder, name]
 
     def child(self, package: Package, name: str) -> Package | None:
-        return self._children.get((package.location, name))
+        return self._packages.get((*package.location, name))
 
-    def _nearest(self, folder: Path, name: str) -> Package | None:
+    @cached_property
+    def _packages(self) -> dict[Location, Package]:
+        found: dict[Location, Package] = {}
+        for number, path in enumerate(self._paths):
+            *folder, name = path.parts
+            if name == "__init__.py":
+                found[(*folder,)] = Package((*folder,), number)
+            elif not name.endswith(".ipynb"):
+                found.setdefault((*folder, path.stem), Package((*folder, path.stem), number))
+        for parts in {path.parts[:-1] for path in self._paths}:
+            for end in range(1, len(parts) + 1):
+                found.setdefault(parts[:end], Package(parts[:end], None))
+        return found
+
+    @cached_property
+    def _regular(self) -> set[Location]:
+        return {path.parts[:-1] for path in self._paths if path.name == "__init__.py"}
+
+    @cached_property
+    def _top_levels(self) -> dict[str, list[Location]]:
+        found = defaultdict(list)
+        for location in self._packages:
+            if location[:-1] not in self._regular:
+                found[location[-1]].append(location)
+        return found
+
+    def _nearest(self, folder: Location, name: str) -> Package | None:
         """Prefer what lies beside the importer or above it, then a package elsewhere."""
         if name == "emptyhanded":
             return None  # Our own names are known by their spelling, even in our own checkout.
-        candidates = self._top_level.get(name, [])
-        reachable = [each for each in candidates if folder.is_relative_to(each.parent)]
+        candidates = self._top_levels.get(name, [])
         # As in Python, a bare folder gives way to an installed package of the same name.
         reachable = [
-            each for each in reachable if self._packages[each].module or not _is_known(name)
+            each
+            for each in candidates
+            if folder[: len(each) - 1] == each[:-1]
+            and (self._has_code(each) or not _is_known(name))
         ]
         installed = [
-            each for each in candidates if each in self._regular or each.parent.name == "src"
+            each for each in candidates if each in self._regular or each[-2:-1] == ("src",)
         ]
         options = reachable or ([] if _is_known(name) else installed)
         ranked = sorted(
-            (
-                (bool(self._packages[p].module), len(os.path.commonpath([p.parent, folder])), p)
-                for p in options
-            ),
+            ((self._has_code(p), _shared(p[:-1], folder), p) for p in options),
             reverse=True,
         )
         is_tie = len(ranked) > 1 and ranked[0][:2] == ranked[1][:2]
         return self._packages[ranked[0][2]] if ranked and not is_tie else None
+
+    def _has_code(self, location: Location) -> bool:
+        return self._packages[location].file is not None
+
+
+def _shared(first: Location, second: Location) -> int:
+    return sum(first[:end] == second[:end] for end in range(1, len(first) + 1))
 
 
 def _is_known(name: str) -> bool:

@@ -6,20 +6,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from emptyhanded.lint.catalogue import DEFAULT_CODES
-from emptyhanded.lint.engine import Known
+from emptyhanded.lint.engine import Brief
 from emptyhanded.lint.findings import Finding
-from emptyhanded.lint.index.resolve import Bound, Resolver
+from emptyhanded.lint.index.resolve import Bound
 from emptyhanded.lint.index.summary import Function, Scope, Use
-from emptyhanded.lint.index.tools import (
-    Tool,
-    find_tools,
-    gives_result,
-    result_calls,
-    wrapper_position,
-)
+from emptyhanded.lint.index.tools import Tool
+from emptyhanded.lint.project.answers import Atlas
+from emptyhanded.lint.project.declarations import Declarations
 from emptyhanded.lint.project.graph import CallGraph, Edge
-from emptyhanded.lint.project.imports import ProjectImporter
-from emptyhanded.lint.project.workspace import File, refresh
+from emptyhanded.lint.project.workspace import File, Workspace
+from emptyhanded.lint.source import room_to_recurse
+
+_OPT_IN = frozenset({"EH105", "EH106", "EH205"})
 
 
 class Reach(NamedTuple):
@@ -31,64 +29,67 @@ class Reach(NamedTuple):
     is_collapsed: bool = False  # It returns None, which a caller on the way turns into empty.
 
 
-def link(files: Sequence[File]) -> "Project":
-    """Link freshly indexed files, checking again those that the links tell something new."""
-    project = Project(files)
-    stale = project.learn()
-    if not stale:
-        return project
-    refresh(stale)
-    return Project(files)
+def link(workspace: Workspace, files: Sequence[File]) -> "Project":
+    """Link the indexed files, and run the rules on those that matter with what that reveals."""
+    with room_to_recurse():
+        project = Project(workspace, files)
+        briefs = project.briefs()
+    workspace.analyse(briefs)
+    return project
 
 
 class Project:
-    def __init__(self, files: Sequence[File]) -> None:
+    def __init__(self, workspace: Workspace, files: Sequence[File]) -> None:
+        self.workspace = workspace
         self.files = files
-        self._files = {file.report.module: file for file in files if file.report.module}
-        self._resolver = Resolver(ProjectImporter({m: f.path for m, f in self._files.items()}))
-        self.graph = CallGraph(list(self._files), self._resolver)
-        self._suspects: dict[Function, list[Reach]] = {}
+        self._atlas = Atlas(workspace, files)
+        self._declarations = Declarations(self._atlas)
+        self.graph = CallGraph(self._atlas, self._declarations)
+        self.tools = self._declarations.tools
         self._reach: dict[Function, list[Reach]] = {}
 
     def file_of(self, scope: Scope) -> File:
-        return self._files[scope.module]
+        return self._atlas.file_of(scope)
 
-    @cached_property
-    def tools(self) -> dict[Function, Tool]:
-        """What a file says of its own functions stands, unless the project knows the framework."""
-        tools = {
-            module.functions[number]: tool
-            for module, file in self._files.items()
-            for number, tool in file.report.known.tools.items()
-        }
-        for module, file in self._files.items():
-            for function, tool in find_tools(module, self._resolver, file.tool_decorators):
-                tools[function] = tools.get(function, tool).combined(tool)
-        return tools
+    def function(self, file: File, number: int) -> Function:
+        return self.workspace.outline(file).functions[number]
 
     def has_wrapper(self, function: Function) -> bool:
-        return wrapper_position(function, self._resolver) is not None
+        return function in self._declarations.wrapped
 
-    def learn(self) -> list[File]:
-        """Tell each file what the others reveal, and return those whose reports are now stale."""
+    def remember(self) -> None:
+        """Keep what has been worked out so far, for the next link."""
+        self._declarations.answers.store()
+        self.graph.answers.store()
+        self.workspace.cache.save()
+
+    def briefs(self) -> dict[File, Brief]:
+        """A brief is the same whichever files are checked, so that all runs share one report."""
         tools: dict[File, dict[int, Tool]] = defaultdict(dict)
         for function, tool in self.tools.items():
             tools[self.file_of(function)][function.number] = tool
-        has_results = any(gives_result(function, self._resolver) for function in self.tools)
-        nodes: list[Bound] = []
-        if not all(file.is_analysed for file in self.files):
-            nodes = self.graph.closure(t for t in self.tools if self.file_of(t).is_checked)
+        # Any dropped failure beneath a tool holds back its wrapper, whatever rules are on.
+        traced: dict[File, set[int]] = defaultdict(set)
+        for function, _ in self.graph.closure(self.tools):
+            if function.risk or function in self.tools:
+                traced[self.file_of(function)].add(function.number)
+        return {
+            file: Brief(
+                file.conventions,
+                tools[file],
+                self._declarations.result_calls(file),
+                traced[file] if _OPT_IN.isdisjoint(file.codes) else None,
+            )
+            for file in self._worth_analysing()
+        }
+
+    def _worth_analysing(self) -> list[File]:
+        reached: set[File] = set()
+        if not all(file.is_checked for file in self.files):
+            nodes = list(self.graph.closure(t for t in self.tools if self.file_of(t).is_checked))
             nodes += self.graph.closure(self.graph.namesakes(nodes))
-        wanted = {self.file_of(node.function) for node in nodes if node.function.may_drop_failure}
-        stale = []
-        for module, file in self._files.items():
-            calls = result_calls(module, self._resolver) if has_results and file.is_checked else {}
-            file.known = Known(tools[file], calls)
-            is_news = file.is_checked and file.known != file.report.known
-            if is_news or (file in wanted and not file.is_analysed):
-                file.is_analysed = True
-                stale.append(file)
-        return stale
+            reached = {self.file_of(function) for function, _ in nodes if function.risk}
+        return [file for file in self._atlas.files if file.is_checked or file in reached]
 
     def reach(self, tool: Function) -> list[Reach]:
         """Return the unsuppressed swallows in and beneath a tool, of opt-in rules too."""
@@ -100,32 +101,23 @@ class Project:
             self._reach[tool] = found
         return self._reach[tool]
 
-    def suspects(self, tool: Function) -> list[Reach]:
-        """Return the swallows that the tool may reach through an object of unknown class.
+    def suspects(self, tool: Function) -> Iterator[Reach]:
+        """Yield the swallows that the tool may reach through an object of unknown class.
 
         A shared name is too little to report a chain on, but enough to hold back a wrapper.
         """
-        if tool not in self._suspects:
-            namesakes = self.graph.namesakes(self.graph.closure([tool]))
-            self._suspects[tool] = [
-                Reach((), function, finding)
-                for function, _ in self.graph.closure(namesakes)
-                for finding in self.swallows.get(function, ())
-                if finding.code in DEFAULT_CODES
-            ]
-        return self._suspects[tool]
+        for function, _ in self.graph.closure(self.graph.namesakes(self.graph.closure([tool]))):
+            for finding in self.swallows.get(function, ()):
+                if finding.code in DEFAULT_CODES:
+                    yield Reach((), function, finding)
 
     def unchecked_beneath(self, tool: Function) -> File | None:
         """Return a file that the tool calls into, and that could not be checked."""
         for function, _ in self.graph.closure([tool]) if self._unchecked else ():
-            roots = {call.reference.partition(".")[0] for call in function.calls}
-            names = [
-                name for root in roots for name in self._resolver.external_names(function, root)
-            ]
-            modules = {step for name in names for step in name.split(".")}
+            imported = self._declarations.outside_names(function)
             for file in self._unchecked:
                 if file is self.file_of(function) or (
-                    not file.report.module and file.path.stem in modules
+                    not file.is_indexed and file.path.stem in imported
                 ):
                     return file
         return None
@@ -137,11 +129,11 @@ class Project:
     @cached_property
     def swallows(self) -> dict[Function, list[Finding]]:
         found = defaultdict(list)
-        for module, file in self._files.items():
+        for file in self.files:
             for finding in file.report.findings:
                 if finding.code.startswith("EH1") and not finding.is_suppressed:
                     assert finding.function is not None
-                    found[module.functions[finding.function]].append(finding)
+                    found[self.function(file, finding.function)].append(finding)
         return found
 
     def _swallows_at(self, way: tuple[Edge, ...]) -> Iterator[Reach]:

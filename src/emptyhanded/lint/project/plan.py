@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from emptyhanded.lint.findings import Finding
@@ -101,7 +102,7 @@ class Plan:
 
     def _lasting_swallow(self, tool: Function) -> str:
         """Name a swallow that no fix removes. Wrapping over it would certify failure as empty."""
-        for reach in (*self.project.reach(tool), *self.project.suspects(tool)):
+        for reach in chain(self.project.reach(tool), self.project.suspects(tool)):
             _, function, finding, _ = reach
             assert finding.rewrite is not None
             is_wanted = finding.span in (each.span for each in self.wanted.get(function, ()))
@@ -160,7 +161,7 @@ class Plan:
         """False if the tool may reach a swallow unseen, or `deliver="text"` is only a guess."""
         declared = self.project.tools[tool]
         is_known = declared.framework is not None or declared.is_only_ours
-        return self.is_wrapped(tool) or (is_known and not self.project.suspects(tool))
+        return self.is_wrapped(tool) or (is_known and not any(self.project.suspects(tool)))
 
     def callers(self, function: Function) -> list[Edge]:
         edges = self.project.graph.callers(function)

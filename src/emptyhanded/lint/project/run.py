@@ -2,15 +2,18 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
+from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.discovery import Discovery
 from emptyhanded.lint.findings import Finding, Rewrite
 from emptyhanded.lint.project import tool_reaches_swallow
+from emptyhanded.lint.project.cache import Cache
 from emptyhanded.lint.project.link import Project, link
 from emptyhanded.lint.project.plan import Plan, Safety
-from emptyhanded.lint.project.workspace import File, refresh
+from emptyhanded.lint.project.workspace import File, Progress, Workspace
 from emptyhanded.lint.source import room_to_recurse
 
 _WRAP_CODES = ("EH201", "EH204")
@@ -34,34 +37,46 @@ class Request:
     discovery: Discovery = field(default_factory=Discovery)
     selection: Selection = field(default_factory=Selection)
     buffers: dict[Path, bytes] = field(default_factory=dict)  # In place of what is on disk.
+    cache_folder: Path | None = None
+    progress: Progress | None = None
 
 
 def load(request: Request, frozen: Container[Path] = ()) -> Project:
     """Check the requested files, and index the rest of their project and the `frozen` ones."""
+    workspace = Workspace(Cache(request.cache_folder), request.progress)
     files = [_file(path, request, is_checked=path not in frozen) for path in request.paths]
-    refresh(files)
-    if any(file.report.module and file.report.module.functions for file in files):
-        named = set(request.paths)
-        others = [p for p in request.discovery.project_files(request.paths) if p not in named]
-        context = [_file(path, request, is_checked=False) for path in others]
-        refresh(context)
-        files += context
-    with room_to_recurse():
-        return link(files)
+    try:
+        workspace.index(files)
+        if any(file.is_indexed and workspace.outline(file).functions for file in files):
+            named = set(request.paths)
+            others = [p for p in request.discovery.project_files(request.paths) if p not in named]
+            context = [_file(path, request, is_checked=False) for path in others]
+            workspace.index(context)
+            files += context
+        return link(workspace, files)
+    finally:
+        workspace.cache.save()  # Even after Ctrl-C, so that the next run carries on from here.
 
 
 def _file(path: Path, request: Request, *, is_checked: bool) -> File:
     settings = request.discovery.settings.for_folder(path.parent)
-    codes = settings.codes_for(path, request.selection)
+    ignored = tuple(settings.ignored_in(path))
+    codes, followed = _codes(settings.selection, request.selection, ignored)
+    conventions = Conventions(settings.tool_decorators)
+    return File(path, codes, followed, conventions, is_checked, request.buffers.get(path))
+
+
+@lru_cache(maxsize=256)
+def _codes(
+    settings: Selection, flags: Selection, ignored: tuple[str, ...]
+) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the rules that apply, and those whose findings tools are traced to."""
+    codes = Selection(ignore=ignored).applied_to(
+        flags.applied_to(settings.applied_to(DEFAULT_CODES))
+    )
     # `--select EH202` narrows what is shown, not which swallows the tools are traced to.
-    layers = (request.selection.ignore, settings.selection.ignore, settings.ignored_in(path))
-    followed = codes | Selection(ignore=[code for each in layers for code in each]).applied_to(
-        DEFAULT_CODES
-    )
-    data = request.buffers.get(path)
-    return File(
-        path, codes, followed, settings.tool_decorators, is_checked, data, is_analysed=is_checked
-    )
+    unwanted = Selection(ignore=(*flags.ignore, *settings.ignore, *ignored))
+    return codes, codes | unwanted.applied_to(DEFAULT_CODES)
 
 
 def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
@@ -73,30 +88,32 @@ def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
     with room_to_recurse():
         found = [e for file in project.files if file.is_checked for e in _of_file(file, plan)]
         found += _of_tools(plan)
+    project.remember()
     if with_suppressed:
         for file in (each for each in project.files if each.is_checked):
             found += [Entry(file, f) for f in file.report.none_on_failure if f.is_suppressed]
     else:
         found = [e for e in found if not e.finding.is_suppressed]
-    shown = [_named(e) for e in found if e.finding.code in e.file.codes]
+    shown = [_named(e, project) for e in found if e.finding.code in e.file.codes]
     return sorted(shown, key=lambda e: (e.file.path, e.finding.span.start, e.finding.code))
 
 
-def _named(entry: Entry) -> Entry:
-    module, number = entry.file.report.module, entry.finding.function
-    if module is None or number is None:
+def _named(entry: Entry, project: Project) -> Entry:
+    if entry.finding.function is None:
         return entry
-    return replace(entry, function=module.functions[number].qualified_name)
+    return replace(
+        entry, function=project.function(entry.file, entry.finding.function).qualified_name
+    )
 
 
 def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
     for finding in file.report.findings:
         if finding.code not in file.codes:
             continue
-        if finding.function is None or file.report.module is None or finding.rewrite is None:
+        if finding.function is None or finding.rewrite is None:
             yield Entry(file, finding)
             continue
-        function = file.report.module.functions[finding.function]
+        function = plan.project.function(file, finding.function)
         wrap = file.report.wraps.get(finding.function)
         if finding.code in _WRAP_CODES:
             yield Entry(file, finding, *plan.wrap_safety(function))

@@ -1,21 +1,28 @@
-"""The files of a run, and keeping their reports up to date."""
+"""The files of a run, and keeping their summaries and reports up to date."""
 
-import gc
-import os
-import signal
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from emptyhanded.lint import engine
 from emptyhanded.lint.catalogue import UNCHECKED
-from emptyhanded.lint.engine import FileReport, Known, check_source
-from emptyhanded.lint.findings import unchecked
+from emptyhanded.lint.conventions import Conventions
+from emptyhanded.lint.engine import Brief, FileReport
+from emptyhanded.lint.index.packing import pack, unpack_details, unpack_outline
+from emptyhanded.lint.index.summary import Module
+from emptyhanded.lint.project.cache import Cache, digest
+from emptyhanded.lint.project.pool import run_all
+from emptyhanded.lint.project.reports import pack_report, unpack_report
 from emptyhanded.lint.source import Source, UncheckedError, decode, read
 
-_BYTES_WORTH_A_POOL = 200_000
-_BYTES_PER_TASK = 200_000
+Progress = Callable[[int, int, str], None]  # How much is done, of how much, and of what work.
+Result = TypeVar("Result")
+
+_CRASHED = UncheckedError("the process that was reading it crashed")
 
 
 @dataclass(eq=False)
@@ -23,11 +30,11 @@ class File:
     path: Path
     codes: frozenset[str]  # The rules that apply to it.
     followed: frozenset[str]  # The rules whose findings tools are traced to.
-    tool_decorators: tuple[str, ...] = ()
+    conventions: Conventions = field(default_factory=Conventions)
     is_checked: bool = True  # Otherwise it is only read for what the checked files call.
     data: bytes | None = None  # Read from `path` when first needed.
-    is_analysed: bool = True  # The rules run on it, beyond the index.
-    known: Known | None = None
+    digest: str = ""  # Of the data that was last indexed.
+    is_indexed: bool = False
     report: FileReport = field(default_factory=FileReport)
 
     @property
@@ -36,118 +43,127 @@ class File:
 
     @property
     def source(self) -> Source:
-        return _decoded(self.data or b"")
-
-
-_decoded = lru_cache(maxsize=64)(decode)
+        return _decoded(self.data or b"", self.path)
 
 
 class _Job(NamedTuple):
+    path: Path
     data: bytes
-    name: str
-    tool_decorators: tuple[str, ...]
-    known: Known | None
-    index_only: bool
+    summary: str = ""
+    brief: Brief = Brief()
 
 
-def refresh(files: Sequence[File]) -> None:
-    """Check the files as they now are, on all cores if there is enough to do."""
-    jobs: dict[File, _Job] = {}
-    for file in files:
-        try:
-            if file.path.suffix == ".ipynb":  # Its JSON would parse, as one big dict.
-                raise UncheckedError("it is a notebook, and those are not read yet")
-            file.data = read(file.path) if file.data is None else file.data
-        except UncheckedError as error:
-            file.report = FileReport(findings=[unchecked(error)])
-        else:
-            jobs[file] = _Job(
-                file.data, file.path.stem, file.tool_decorators, file.known, not file.is_analysed
-            )
-    is_small = sum(len(job.data) for job in jobs.values()) < _BYTES_WORTH_A_POOL
-    work = list(jobs.values())
-    reports = _run(work) if is_small or len(work) < 2 or _cores() < 2 else _run_in_pool(work)
-    for file, report in zip(jobs, reports, strict=True):
-        file.report = report
+class Workspace:
+    def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
+        self.cache = cache
+        self.progress = progress or (lambda *_: None)
+        self._outlines: dict[File, Module] = {}
+        self._detailed: set[Module] = set()
+        self._owners: dict[Module, File] = {}
+
+    def index(self, files: Sequence[File]) -> None:
+        """Index the files as they now are. One that cannot be gets its EH001."""
+        stale = []
+        for file in files:
+            self._outlines.pop(file, None)
+            file.is_indexed, file.report = False, FileReport()
+            try:
+                file.data = read(file.path) if file.data is None else file.data
+            except UncheckedError as error:
+                file.report = engine.refused(error, Source(""))
+                continue
+            file.digest = digest(file.data)
+            if self.cache.has(file.path, "summary", file.digest):
+                file.is_indexed = True
+            elif refusal := self.cache.get(file.path, "refusal", file.digest):
+                file.report = unpack_report(refusal)
+            else:
+                stale.append(file)
+        jobs = [_Job(file.path, file.data or b"") for file in stale]
+        for file, result in zip(stale, self._run(_index, jobs, "Indexing"), strict=True):
+            if isinstance(result, str):
+                file.is_indexed = True
+                self.cache.put(file.path, "summary", file.digest, result)
+            else:
+                self._note(file, "refusal", file.digest, result)
+
+    def analyse(self, briefs: Mapping[File, Brief]) -> None:
+        """Run the rules on indexed files."""
+        jobs: dict[File, _Job] = {}
+        for file, brief in briefs.items():
+            key = _report_key(file, brief)
+            if packed := self.cache.get(file.path, "report", key):
+                file.report = unpack_report(packed)
+            elif any(engine.is_candidate(each, brief) for each in self.outline(file).functions):
+                jobs[file] = _Job(file.path, file.data or b"", self._summary(file), brief)
+            else:
+                self._note(file, "report", key, FileReport())
+        # The largest go first, so that no core is left waiting for one at the end.
+        files = sorted(jobs, key=lambda file: -len(jobs[file].data))
+        reports = self._run(_analyse, [jobs[file] for file in files], "Checking")
+        for file, report in zip(files, reports, strict=True):
+            self._note(file, "report", _report_key(file, briefs[file]), report)
+
+    def outline(self, file: File) -> Module:
+        """Return an indexed file's functions and classes, perhaps without their names and calls."""
+        if file not in self._outlines:
+            self._outlines[file] = module = unpack_outline(self._summary(file))
+            self._owners[module] = file
+        return self._outlines[file]
+
+    def module(self, file: File) -> Module:
+        module = self.outline(file)
+        if module not in self._detailed:
+            self._detailed.add(unpack_details(self._summary(file), module))
+        return module
+
+    def file_of(self, module: Module) -> File:
+        return self._owners[module]
+
+    def _summary(self, file: File) -> str:
+        packed = self.cache.get(file.path, "summary", file.digest)
+        if packed is None:  # It was there when the run began, but is damaged or replaced.
+            packed = pack(engine.index(file.source, file.path.stem))
+            self.cache.put(file.path, "summary", file.digest, packed)
+        return packed
+
+    def _note(self, file: File, kind: str, key: str, report: FileReport | None) -> None:
+        file.report = report or engine.refused(_CRASHED, Source(""))
+        if report and not any(finding.is_mishap for finding in report.findings):
+            self.cache.put(file.path, kind, key, pack_report(report))
+
+    def _run(
+        self, work: Callable[[_Job], Result], jobs: Sequence[_Job], doing: str
+    ) -> Iterator[Result | None]:
+        with closing(run_all(work, jobs, lambda job: len(job.data))) as results:
+            for done, result in enumerate(results, 1):
+                self.progress(done, len(jobs), doing)
+                yield result
 
 
-def _run(jobs: Sequence[_Job]) -> list[FileReport]:
-    return [_check(job) for job in jobs]
-
-
-def _check(job: _Job) -> FileReport:
+def _index(job: _Job) -> str | FileReport:
+    source = Source("")
     try:
-        source = decode(job.data)
+        source = _decode(job.data, job.path)
+        return pack(engine.index(source, job.path.stem))
     except UncheckedError as error:
-        return FileReport(findings=[unchecked(error)])
-    return check_source(
-        source, job.name, job.tool_decorators, known=job.known, index_only=job.index_only
-    )
+        return engine.refused(error, source)
 
 
-def _run_in_pool(jobs: Sequence[_Job]) -> list[FileReport]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    batches = list(_batches(jobs))
-    try:
-        pool = ProcessPoolExecutor(
-            min(_cores(), len(batches), 61), initializer=_start_worker, initargs=(batches,)
-        )
-    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        return _run(jobs)
-    reports: list[FileReport] = []
-    try:
-        for batch in pool.map(_run_batch, range(len(batches))):
-            reports += batch
-    except BrokenExecutor:
-        reports += _after_crash(jobs[len(reports) :])
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return reports
+def _analyse(job: _Job) -> FileReport:
+    module = unpack_details(job.summary, unpack_outline(job.summary))
+    return engine.analyse(_decode(job.data, job.path), module, job.brief)
 
 
-def _after_crash(jobs: Sequence[_Job]) -> list[FileReport]:
-    """Halve the work until the file that killed a worker is alone."""
-    if len(jobs) > 1:
-        middle = len(jobs) // 2
-        return _run_in_pool(jobs[:middle]) + _run_in_pool(jobs[middle:])
-    return [FileReport(findings=[unchecked(UncheckedError("it crashed the parser"))])]
+def _decode(data: bytes, path: Path) -> Source:
+    if path.suffix == ".ipynb":  # Its JSON would parse, as one big dict.
+        raise UncheckedError("it is a notebook, and those are not read yet")
+    return decode(data)
 
 
-def _batches(jobs: Sequence[_Job]) -> Iterator[list[_Job]]:
-    batch: list[_Job] = []
-    size = 0
-    limit = min(_BYTES_PER_TASK, sum(len(job.data) for job in jobs) // (4 * _cores()))
-    for job in jobs:
-        batch.append(job)
-        size += len(job.data)
-        if size > limit:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+_decoded = lru_cache(maxsize=64)(_decode)
 
 
-# Workers get all batches at the start, and each task is only a number: on Python 3.10 a pool hangs
-# if a worker dies while a large task is being sent.
-_batches_of_worker: list[list[_Job]] = []
-
-
-def _run_batch(number: int) -> list[FileReport]:
-    return _run(_batches_of_worker[number])
-
-
-def _start_worker(batches: list[list[_Job]]) -> None:
-    _batches_of_worker[:] = batches
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
-    gc.freeze()
-    collect_rarely()
-
-
-def collect_rarely() -> None:
-    """Syntax trees are millions of small objects, and the collector would rescan them all."""
-    gc.set_threshold(200_000, 20, 100)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _report_key(file: File, brief: Brief) -> str:
+    told = [brief.conventions, sorted(brief.tools.items()), sorted(brief.result_calls.items())]
+    return digest(json.dumps([file.digest, told, brief.in_depth], default=sorted))

@@ -1,0 +1,134 @@
+"""A summary as JSON, to pass between processes and to cache.
+
+The first line is the outline, which is all that following known calls needs. The second holds the
+names and calls of each scope, and is unpacked only where names have to be resolved.
+"""
+
+import json
+from typing import Any
+
+from emptyhanded.lint.index.summary import (
+    Alias,
+    Binding,
+    Call,
+    Class,
+    Function,
+    Import,
+    Module,
+    Registration,
+    Risk,
+    Scope,
+    Use,
+)
+
+_USES = {use.value: use for use in Use}
+
+
+def pack(module: Module) -> str:
+    scopes = module.scopes
+    numbers = {scope: number for number, scope in enumerate(scopes)}
+    outline = [
+        module.name,
+        [numbers[scope.parent] for scope in scopes if scope.parent],
+        [_function_row(function) for function in module.functions],
+        [[cls.name, cls.bases] for cls in module.classes],
+    ]
+    details = [
+        [
+            [
+                {name: _binding_row(b, numbers) for name, b in s.bindings.items()},
+                s.constants,
+                s.calls,
+            ]
+            for s in scopes
+        ],
+        [[numbers[each.scope], *each[1:]] for each in module.registrations],
+        module.star_imports,
+        module.plain_imports,
+        module.import_slot,
+    ]
+    return "\n".join(json.dumps(part, separators=(",", ":")) for part in (outline, details))
+
+
+def unpack_outline(packed: str) -> Module:
+    name, parents, functions, classes = json.loads(packed[: packed.index("\n")])
+    module = Module(name, None)
+    module.functions = [_function(number, *row) for number, row in enumerate(functions)]
+    module.classes = [Class(name, None, bases=bases) for name, bases in classes]
+    scopes = module.scopes
+    for scope, parent in zip(scopes[1:], parents, strict=True):
+        scope.parent = scopes[parent]
+    return module
+
+
+def unpack_details(packed: str, module: Module) -> Module:
+    """Fill in the outline that was unpacked from the same text."""
+    bodies, registrations, stars, imports, slot = json.loads(packed[packed.index("\n") :])
+    scopes = module.scopes
+    for scope, (bindings, constants, calls) in zip(scopes, bodies, strict=True):
+        scope.bindings = {name: row and _binding(row, scopes) for name, row in bindings.items()}
+        scope.constants, scope.calls = constants, _calls(calls)
+    module.registrations = [
+        Registration(scopes[scope], callee, keyword, tuple(options), references)
+        for scope, callee, keyword, options, references in registrations
+    ]
+    module.star_imports = [Import(*row) for row in stars]
+    module.plain_imports, module.import_slot = imports, tuple(slot)
+    return module
+
+
+def _function_row(f: Function) -> list[object]:
+    lines = [f.first_line, f.line, f.last_line]
+    flags = [f.returns_error_dict, f.returns_blank, f.never_returns, f.is_stub, f.is_generator]
+    flags.append(f.may_drop_failure)
+    return [
+        f.name,
+        lines,
+        f.decorators,
+        f.receiver,
+        f.returns,
+        f.annotation,
+        f.risk,
+        *map(int, flags),
+    ]
+
+
+def _function(
+    number: int,
+    name: str,
+    lines: list[int],
+    decorators: list[Any],
+    receiver: str | None,
+    returns: list[str],
+    annotation: str,
+    risk: int,
+    *flags: int,
+) -> Function:
+    f = Function(
+        name, None, number=number, receiver=receiver, returns=returns, annotation=annotation
+    )
+    f.first_line, f.line, f.last_line = lines
+    f.decorators, f.risk = _calls(decorators), Risk(risk)
+    f.returns_error_dict, f.returns_blank, f.never_returns = map(bool, flags[:3])
+    f.is_stub, f.is_generator, f.may_drop_failure = map(bool, flags[3:])
+    return f
+
+
+def _calls(rows: list[Any]) -> list[Call]:
+    return [
+        Call(reference, line, offset, _USES[use], awaited, tuple(keywords))
+        for reference, line, offset, use, awaited, keywords in rows
+    ]
+
+
+def _binding_row(binding: Binding | None, numbers: dict[Scope, int]) -> object:
+    if isinstance(binding, Alias):
+        return numbers[binding.scope], binding.references, binding.is_list
+    return numbers[binding] if isinstance(binding, Scope) else binding
+
+
+def _binding(row: Any, scopes: list[Any]) -> Binding:
+    if type(row) is int:
+        definition: Function | Class = scopes[row]
+        return definition
+    return Import(*row) if len(row) == 2 else Alias(scopes[row[0]], row[1], row[2])

@@ -1,0 +1,133 @@
+"""What the files declare, with their imports followed: tools, subclasses and methods."""
+
+import json
+from collections import defaultdict
+from functools import cached_property, partial
+from typing import Any
+
+from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.summary import Class, Function
+from emptyhanded.lint.index.tools import (
+    Tool,
+    find_tools,
+    gives_result,
+    result_calls,
+    wrapper_position,
+)
+from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
+from emptyhanded.lint.project.workspace import File
+
+
+class Declarations:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        decorators = sorted({file.conventions.tool_decorators for file in atlas.files})
+        chosen = [decorators.index(file.conventions.tool_decorators) for file in atlas.files]
+        self.answers = Answers(atlas, "declarations", json.dumps([decorators, chosen]))
+
+    @cached_property
+    def tools(self) -> dict[Function, Tool]:
+        """What a file says of its own functions stands, unless the project knows the framework."""
+        tools: dict[Function, Tool] = {}
+        for address, row in (*self._all("own tools"), *self._all("tools")):
+            function, tool = self._atlas.scope(address), Tool(*row)
+            tool = tool._replace(options=tuple(tool.options))
+            tools[function] = tools.get(function, tool).combined(tool)
+        return tools
+
+    @cached_property
+    def wrapped(self) -> set[Function]:
+        """The functions that have our own decorator."""
+        return {self._atlas.scope(address) for address, _ in self._all("wrapped")}
+
+    def result_calls(self, file: File) -> dict[int, frozenset[str]]:
+        if not self._has_results:
+            return {}
+        rows = self.answers.ask(file, "result calls", _result_calls)
+        return {number: frozenset(references) for number, references in rows}
+
+    def subclasses(self, cls: Class) -> list[Class]:
+        return list(
+            map(self._atlas.scope, self._subclasses.get(tuple(self._atlas.address(cls)), ()))
+        )
+
+    def methods(self, name: str) -> list[Function]:
+        return list(map(self._atlas.scope, self._methods.get(name, ())))
+
+    def outside_names(self, function: Function) -> list[str]:
+        """Return the steps of the imports from outside the index through which it calls."""
+        names = self.answers.ask(self._atlas.file_of(function), "outside", _outside_names)
+        return list(names[function.number])
+
+    @cached_property
+    def hierarchy(self) -> list[tuple[Address, list[Address]]]:
+        """Each class that has bases in the project, with all of those."""
+        return self._all("bases")
+
+    @cached_property
+    def _has_results(self) -> bool:
+        return any(gives for _, gives in self._all("wrapped"))
+
+    @cached_property
+    def _subclasses(self) -> dict[Address, list[Address]]:
+        found: dict[Address, list[Address]] = defaultdict(list)
+        for cls, bases in self.hierarchy:
+            for base in bases:
+                found[tuple(base)].append(cls)
+        return found
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Address]]:
+        found: dict[str, list[Address]] = defaultdict(list)
+        for file, declared in enumerate(self._declared):
+            for own, name in declared["methods"]:
+                found[name].append((file, own))
+        return found
+
+    def _all(self, topic: str) -> list[Any]:
+        return [row for declared in self._declared for row in declared[topic]]
+
+    @cached_property
+    def _declared(self) -> list[dict[str, list[Any]]]:
+        return [self.answers.ask(f, "declared", partial(_declared, f)) for f in self._atlas.files]
+
+
+def _declared(file: File, inquiry: Inquiry) -> dict[str, list[Any]]:
+    module, resolver, address = inquiry.own, inquiry.resolver, inquiry.atlas.address
+
+    def tools(resolver: Resolver) -> list[tuple[Address, Tool]]:
+        found = find_tools(module, resolver, file.conventions.tool_decorators)
+        return [(address(function), tool) for function, tool in found]
+
+    def bases(cls: Class) -> list[Address]:
+        return [address(base) for base in resolver.ancestry(cls)[1:] if isinstance(base, Class)]
+
+    return {
+        "own tools": tools(Resolver()),
+        "tools": tools(resolver),
+        "wrapped": [
+            (address(function), gives_result(function, resolver))
+            for function in module.functions
+            if wrapper_position(function, resolver) is not None
+        ],
+        "bases": [(address(cls), found) for cls in module.classes if (found := bases(cls))],
+        "methods": [
+            (address(f)[1], f.name) for f in module.functions if isinstance(f.parent, Class)
+        ],
+    }
+
+
+def _result_calls(inquiry: Inquiry) -> list[tuple[int, list[str]]]:
+    found = result_calls(inquiry.own, inquiry.resolver)
+    return [(number, sorted(references)) for number, references in found.items()]
+
+
+def _outside_names(inquiry: Inquiry) -> list[list[str]]:
+    def steps(function: Function) -> set[str]:
+        roots = {call.reference.partition(".")[0] for call in function.calls}
+        names = (name for root in roots for name in inquiry.resolver.external_names(function, root))
+        return {
+            step for name in names if not name.startswith("builtins.") for step in name.split(".")
+        }
+
+    return [sorted(steps(function)) for function in inquiry.own.functions]

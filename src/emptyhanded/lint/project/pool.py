@@ -1,0 +1,94 @@
+"""Running jobs on all cores, so that a job that kills its worker costs only its own result."""
+
+import gc
+import os
+import signal
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any, TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_SIZE_WORTH_A_POOL = 200_000
+_SIZE_OF_A_BATCH = 200_000
+_MOST_WORKERS = 16  # Each holds its own libcst and syntax trees.
+
+
+def run_all(
+    work: Callable[[Job], Result], jobs: Sequence[Job], size: Callable[[Job], int]
+) -> Generator[Result | None, None, None]:
+    """Yield each job's result in order, or None for one whose worker died."""
+    if len(jobs) < 2 or _cores() < 2 or sum(map(size, jobs)) < _SIZE_WORTH_A_POOL:
+        yield from map(work, jobs)
+    else:
+        yield from _in_pool(work, jobs, size)
+
+
+def _in_pool(
+    work: Callable[[Job], Result], jobs: Sequence[Job], size: Callable[[Job], int]
+) -> Iterator[Result | None]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    batches = list(_batches(jobs, size))
+    workers = min(_cores(), len(batches), _MOST_WORKERS)
+    try:
+        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(work, batches))
+    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
+        yield from map(work, jobs)
+        return
+    done = 0
+    try:
+        for results in pool.map(_run_batch, range(len(batches))):
+            yield from results
+            done += len(results)
+    except BrokenExecutor:  # noqa: EH105 - the rest is run again below
+        pass
+    finally:
+        pool.shutdown(cancel_futures=True)
+    # Halve what is left, until the job that killed a worker is alone.
+    rest = jobs[done:]
+    if rest and len(jobs) == 1:
+        yield None
+    else:
+        for half in filter(None, (rest[: len(rest) // 2], rest[len(rest) // 2 :])):
+            yield from _in_pool(work, half, size)
+
+
+def _batches(jobs: Sequence[Job], size: Callable[[Job], int]) -> Iterator[list[Job]]:
+    batch: list[Job] = []
+    total = 0
+    limit = min(_SIZE_OF_A_BATCH, sum(map(size, jobs)) // (4 * _cores()))
+    for job in jobs:
+        batch.append(job)
+        total += size(job)
+        if total > limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+# Workers get all batches at the start, and each task is only a number: on Python 3.10 a pool hangs
+# if a worker dies while a large task is being sent.
+_given: list[Any] = []
+
+
+def _start_worker(work: Callable[[Job], Result], batches: list[list[Job]]) -> None:
+    _given[:] = work, batches
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
+    gc.freeze()
+    collect_rarely()
+
+
+def _run_batch(number: int) -> list[Any]:
+    work, batches = _given
+    return list(map(work, batches[number]))
+
+
+def collect_rarely() -> None:
+    """Syntax trees are millions of small objects, and the collector would rescan them all."""
+    gc.set_threshold(200_000, 20, 100)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
