@@ -1,7 +1,7 @@
 """A whole check: from the paths that the user gave to the findings to show."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
@@ -25,6 +25,7 @@ class Entry:
     safety: Safety = Safety.BY_HAND
     obstacle: str = ""
     wrap: Rewrite | None = None  # The second half of the mending, for a swallow in a tool.
+    function: str = ""  # The qualified name of the function that it is in, if any.
 
 
 @dataclass
@@ -63,14 +64,29 @@ def _file(path: Path, request: Request, *, is_checked: bool) -> File:
     )
 
 
-def entries(project: Project) -> list[Entry]:
-    """Return the selected, unsuppressed findings of the checked files, in order."""
+def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
+    """Return the selected findings of the checked files, in order.
+
+    The suppressed ones include each None on failure that a comment hides from EH202.
+    """
     plan = Plan(project)
     with room_to_recurse():
         found = [e for file in project.files if file.is_checked for e in _of_file(file, plan)]
         found += _of_tools(plan)
-    shown = [e for e in found if e.finding.code in e.file.codes and not e.finding.is_suppressed]
+    if with_suppressed:
+        for file in (each for each in project.files if each.is_checked):
+            found += [Entry(file, f) for f in file.report.none_on_failure if f.is_suppressed]
+    else:
+        found = [e for e in found if not e.finding.is_suppressed]
+    shown = [_named(e) for e in found if e.finding.code in e.file.codes]
     return sorted(shown, key=lambda e: (e.file.path, e.finding.span.start, e.finding.code))
+
+
+def _named(entry: Entry) -> Entry:
+    module, number = entry.file.report.module, entry.finding.function
+    if module is None or number is None:
+        return entry
+    return replace(entry, function=module.functions[number].qualified_name)
 
 
 def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
