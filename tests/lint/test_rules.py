@@ -20,6 +20,8 @@ def entry(code):
 
 def selection(code):
     """A fixture of one swallow rule must not draw another's finding instead."""
+    if code == "EH002":  # It judges only the codes of rules that run.
+        return ("--extend-select", code)
     return ("--select", "EH1" if code.startswith("EH1") else code)
 
 
@@ -67,7 +69,7 @@ def test_the_pages_examples_are_what_they_claim(folder, code):
     bad, good = re.findall(r"```python\n(.*?)```", page, re.S)
     folder.write("bad.py", bad)
     folder.write("good.py", good)
-    found = folder.found("--select", code)
+    found = folder.found(*(selection(code) if code == "EH002" else ("--select", code)))
     assert found
     assert all(re.fullmatch(rf"bad.py:\d+ {code}", each) for each in found)
 

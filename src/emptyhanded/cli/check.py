@@ -1,18 +1,43 @@
-"""`emptyhanded check`"""
+"""`emptyhanded check`
+
+The modules behind optional flags are imported where they are used, to keep a plain run quick.
+"""
+
+from __future__ import annotations
 
 import argparse
 import json
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from emptyhanded._text import counted, printable
 from emptyhanded._usage import UsageError
 from emptyhanded.cli import check_output, lint_options
-from emptyhanded.cli.lint_options import counted
-from emptyhanded.lint.catalogue import RULES
+from emptyhanded.lint.adoption.coverage import Coverage
+from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA
+from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.project.plan import Safety
-from emptyhanded.lint.project.run import Entry, entries, load
+from emptyhanded.lint.project.run import Entry, Request, entries, load
 from emptyhanded.lint.project.workspace import File, collect_rarely
+
+if TYPE_CHECKING:
+    from emptyhanded.cli.check_baseline import Baselines
+
+_FOR_PEOPLE = ("full", "concise")
+_FOR_CI = ("sarif", "github", "gitlab")
+
+
+@dataclass
+class _Result:
+    files: list[File]
+    found: list[Entry]
+    hidden: int | None = None  # How many findings the baseline holds, if there is one.
+    is_baseline_outdated: bool = False
+    notes: list[str] = field(default_factory=list)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,31 +48,132 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output")
     output.add_argument(
         "--output-format",
-        choices=("full", "concise", "json"),
+        choices=(*_FOR_PEOPLE, "json", *_FOR_CI),
         default="full",
         help="full (the default) shows the source and a rewrite; json has ruff's shape",
     )
     output.add_argument("--statistics", action="store_true", help="only count findings by rule")
     output.add_argument("--exit-zero", action="store_true", help="exit 0 even with findings")
+    old = parser.add_argument_group("existing findings")
+    which = old.add_mutually_exclusive_group()
+    which.add_argument(
+        "--baseline", metavar="FILE", help="hide the findings in this file, and drop mended ones"
+    )
+    which.add_argument("--no-baseline", action="store_true", help="ignore the `baseline` setting")
+    action = old.add_mutually_exclusive_group()
+    for flag, text in (
+        ("--write-baseline", "record today's findings in the baseline"),
+        ("--locked-baseline", "for CI: fail if the baseline holds mended findings; never write it"),
+        ("--add-noqa", "suppress each finding with a `# noqa` comment"),
+    ):
+        action.add_argument(flag, action="store_true", help=text)
 
 
 def run(args: argparse.Namespace) -> int:
     stdin_filename = args.stdin_filename or ("-" if "-" in args.paths else None)
-    if stdin_filename and set(args.paths) - {"-"}:
-        raise UsageError("standard input cannot be checked together with other paths")
+    _refuse_conflicts(args, is_stdin=stdin_filename is not None)
     collect_rarely()
-    project = load(lint_options.request_from(args, stdin_filename))
-    found = entries(project)
-    is_json = args.output_format == "json"
+    request = lint_options.request_from(args, stdin_filename)
+    notes = []
+    if args.add_noqa:
+        from emptyhanded.cli.check_noqa import suppress_all
+
+        notes = suppress_all(lambda: _check(request, args, is_read_only=True).found)
+    result = _check(request, args, is_read_only=stdin_filename is not None)
+    _print_findings(result, args)
+    stream = sys.stdout if args.output_format in _FOR_PEOPLE else sys.stderr
+    for line in (*_summary(result), *notes, *result.notes):
+        print(printable(line), file=stream)
+    return 1 if (result.found or result.is_baseline_outdated) and not args.exit_zero else 0
+
+
+def _refuse_conflicts(args: argparse.Namespace, *, is_stdin: bool) -> None:
+    if is_stdin and set(args.paths) - {"-"}:
+        raise UsageError("standard input cannot be checked together with other paths")
+    if is_stdin and (args.add_noqa or args.write_baseline or args.locked_baseline):
+        flags = "`--add-noqa`, `--write-baseline` and `--locked-baseline`"
+        raise UsageError(f"{flags} work on files, not on standard input")
+    if args.statistics and args.output_format in _FOR_CI:
+        raise UsageError(f"`--statistics` has no {args.output_format} format; use json")
+
+
+def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) -> _Result:
+    baselines = _baselines(request, args, is_read_only=is_read_only)
+    project = load(request)
+    files = [file for file in project.files if file.is_checked]
+    wants_unused = any(UNUSED_NOQA in file.codes for file in files)
+    found = entries(project, with_suppressed=wants_unused)
+    result = _Result(files, [entry for entry in found if not entry.finding.is_suppressed])
+    coverage = Coverage(files, request.selection)
+    if wants_unused:
+        _add_unused(result, coverage, [entry for entry in found if entry.finding.is_suppressed])
+    if baselines is not None:
+        folders = [path for path in map(absolute, args.paths or ["."]) if path.is_dir()]
+        outcome = baselines.apply(result.found, coverage, folders)
+        result.found, result.hidden = outcome.shown, outcome.hidden
+        result.is_baseline_outdated = outcome.is_outdated
+        result.notes += outcome.notes
+    if (args.write_baseline or args.add_noqa) and any(
+        entry.finding.code == UNCHECKED for entry in result.found
+    ):
+        result.notes.append("EH001 is never accepted: mend those files, or `exclude` them.")
+    return result
+
+
+def _add_unused(result: _Result, coverage: Coverage, suppressed: Sequence[Entry]) -> None:
+    from emptyhanded.lint.adoption import unused_noqa
+
+    unused = unused_noqa.find(coverage, suppressed)
+    result.found += unused.entries
+    result.found.sort(key=lambda e: (e.file.path, e.finding.span.start, e.finding.code))
+    if unused.unjudged:
+        codes = counted(unused.unjudged, "`# noqa` code")
+        result.notes.append(f"EH002 passed over {codes} whose rule did not run in full.")
+
+
+def _baselines(
+    request: Request, args: argparse.Namespace, *, is_read_only: bool
+) -> Baselines | None:
+    by_file: dict[Path, Path] = {}
+    if args.baseline is not None:
+        by_file = dict.fromkeys(request.paths, absolute(args.baseline))
+    elif not args.no_baseline:
+        settings = request.discovery.settings.for_folder
+        by_file = {path: own for path in request.paths if (own := settings(path.parent).baseline)}
+    if not by_file:
+        if request.paths and (args.write_baseline or args.locked_baseline):
+            raise UsageError(
+                'no baseline is named. Put `baseline = "emptyhanded-baseline.json"` under '
+                "[tool.emptyhanded] in pyproject.toml, or pass `--baseline FILE`."
+            )
+        return None
+    from emptyhanded.cli.check_baseline import Baselines, Mode
+
+    if args.write_baseline or args.locked_baseline:
+        return Baselines(by_file, Mode.WRITE if args.write_baseline else Mode.LOCKED)
+    return Baselines(by_file, Mode.READ if is_read_only else Mode.SHRINK)
+
+
+def _print_findings(result: _Result, args: argparse.Namespace) -> None:
+    found, style = result.found, args.output_format
     if args.statistics:
-        _print_statistics(found, is_json=is_json)
-    elif is_json:
+        _print_statistics(found, is_json=style == "json")
+    elif style == "json":
         print(json.dumps([check_output.as_json(entry) for entry in found], indent=2))
+    elif style == "sarif":
+        from emptyhanded.cli.check_sarif import as_sarif
+
+        print(json.dumps(as_sarif(found, result.files), indent=2))
+    elif style == "gitlab":
+        from emptyhanded.cli.check_ci import as_gitlab
+
+        print(json.dumps(as_gitlab(found), indent=2))
+    elif style == "github":
+        from emptyhanded.cli.check_ci import as_github
+
+        sys.stdout.writelines(f"{as_github(entry)}\n" for entry in found)
     else:
-        check_output.print_entries(found, is_full=args.output_format == "full")
-    checked = [file for file in project.files if file.is_checked]
-    print(*_summary(checked, found), sep="\n", file=sys.stderr if is_json else sys.stdout)
-    return 1 if found and not args.exit_zero else 0
+        check_output.print_entries(found, is_full=style == "full")
 
 
 def _print_statistics(found: Sequence[Entry], *, is_json: bool) -> None:
@@ -60,11 +186,15 @@ def _print_statistics(found: Sequence[Entry], *, is_json: bool) -> None:
         print(f"{number:>{len(str(counts[0][1]))}}\t{code}\t{RULES[code].name}")
 
 
-def _summary(files: Sequence[File], found: Sequence[Entry]) -> list[str]:
+def _summary(result: _Result) -> list[str]:
+    files, found = result.files, result.found
     if not files:
         return ["Checked no files: all that were named are excluded."]
     unchecked = sum(file.is_unchecked for file in files)
-    verdict = counted(len(found), "finding") if found else "no findings"
+    noun = "finding" if result.hidden is None else "new finding"
+    verdict = counted(len(found), noun) if found else f"no {noun}s"
+    if result.hidden is not None:
+        verdict += f"; the baseline hides {result.hidden:,}"
     lines = [f"Checked {counted(len(files) - unchecked, 'file')}: {verdict}."]
     if unchecked:
         lines.append(f"{counted(unchecked, 'file')} could not be checked (EH001).")

@@ -4,8 +4,10 @@ import difflib
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from emptyhanded.cli.lint_options import shown_path
+from emptyhanded.cli.places import place
 from emptyhanded.cli.terminal import printable, wants_colour
 from emptyhanded.lint.catalogue import RULES
 from emptyhanded.lint.findings import Edit
@@ -22,35 +24,39 @@ _LONGEST_DIFF = 24
 
 def as_json(entry: Entry) -> dict[str, object]:
     finding, rewrite = entry.finding, entry.finding.rewrite
+    path = entry.file.path
     fix = rewrite and {
         "applicability": entry.safety.value,
         "message": _advice(entry),
-        "edits": [{"content": content, **_locations(span)} for span, content in _edits(entry)],
+        "edits": [
+            {"content": content, **_locations(path, span)} for span, content in _edits(entry)
+        ],
     }
     return {
         "schema_version": 1,
         "code": finding.code,
         "name": RULES[finding.code].name,
         "message": finding.message,
-        "filename": str(entry.file.path),
+        "filename": str(path),
         "cell": None,
-        **_locations(finding.span),
-        "noqa_row": finding.span.start.line,
+        **_locations(path, finding.span),
+        "noqa_row": place(path, finding.span.start).row,
         "url": None,
         "fix": fix,
         "chain": [
-            {"filename": str(path), "function": function, "location": _location(position)}
-            for path, function, position in finding.chain
+            {"filename": str(file), "function": function, "location": _location(file, position)}
+            for file, function, position in finding.chain
         ],
     }
 
 
-def _locations(span: Span) -> dict[str, object]:
-    return {"location": _location(span.start), "end_location": _location(span.end)}
+def _locations(path: Path, span: Span) -> dict[str, object]:
+    return {"location": _location(path, span.start), "end_location": _location(path, span.end)}
 
 
-def _location(position: Position) -> dict[str, int]:
-    return {"row": position.line, "column": position.column + 1}
+def _location(path: Path, position: Position) -> dict[str, int]:
+    at = place(path, position)
+    return {"row": at.row, "column": at.column}
 
 
 def print_entries(found: Sequence[Entry], *, is_full: bool) -> None:
@@ -68,10 +74,10 @@ def _styled(text: str, style: str) -> str:
 
 def _headline(entry: Entry) -> Line:
     finding = entry.finding
-    line, column = finding.span.start
+    at = place(entry.file.path, finding.span.start)
     return [
         (shown_path(entry.file.path), "strong"),
-        (f":{line}:{column + 1}: ", ""),
+        (f":{at.row}:{at.column}: ", ""),
         (finding.code, "code"),
         (f"{' [*]' if entry.safety is Safety.SAFE else ''} {finding.message}", ""),
     ]
@@ -86,11 +92,11 @@ def _full(entry: Entry) -> Iterator[Line]:
         source = Source("")
     margin = " " * len(str(finding.span.start.line + 2))
     if source.text and (finding.function is not None or finding.span.start != (1, 0)):
-        yield from _excerpt(source, finding.span, margin)
+        yield from _excerpt(entry.file.path, source, finding.span, margin)
     for depth, (path, function, position) in enumerate(finding.chain[1:], 1):
         verb = "drops the failure" if depth == len(finding.chain) - 1 else "calls on"
-        place = f"{shown_path(path)}:{position.line}"
-        yield [(f"{margin} = ", "margin"), (f"{place}: {function} {verb}", "")]
+        where = f"{shown_path(path)}:{place(path, position).row}"
+        yield [(f"{margin} = ", "margin"), (f"{where}: {function} {verb}", "")]
     if finding.rewrite:
         yield [("help: ", "help"), (_advice(entry), "strong")]
         yield from _diff(source, _edits(entry), margin)
@@ -111,13 +117,14 @@ def _edits(entry: Entry) -> list[Edit]:
     return sorted(dict.fromkeys([*wrap, *own]), key=lambda edit: edit.span)
 
 
-def _excerpt(source: Source, span: Span, margin: str) -> Iterator[Line]:
+def _excerpt(path: Path, source: Source, span: Span, margin: str) -> Iterator[Line]:
     start, end = span
     yield [(f"{margin} |", "margin")]
     last = len(source.lines) - (source.lines[-1] == "")
     for number in range(max(start.line - 2, 1), min(start.line + 2, last) + 1):
         text = source.lines[number - 1]
-        yield [(f"{number:>{len(margin)}} |", "margin"), (f" {_clipped(text)}".rstrip(), "")]
+        row = place(path, Position(number, 0)).row
+        yield [(f"{row:>{len(margin)}} |", "margin"), (f" {_clipped(text)}".rstrip(), "")]
         before = _width(text[: start.column])
         if number == start.line and before < _WIDEST:
             length = min(_width(text[: end.column]), _WIDEST) - before

@@ -22,6 +22,7 @@ class Rule:
 
 _RULES = (
     Rule("EH001", "unchecked-file", "A file could not be read, parsed or analysed."),
+    Rule("EH002", "unused-noqa", "A `# noqa` of ours suppresses nothing.", is_default=False),
     Rule("EH101", "except-returns-empty", "A handler returns an empty result."),
     Rule("EH102", "failure-falls-through", "A dropped exception leads on to an empty result."),
     Rule("EH103", "failure-claims-absence", 'A failure is answered with "not found".'),
@@ -48,6 +49,8 @@ _RULES = (
 RULES = {rule.code: rule for rule in _RULES}
 DEFAULT_CODES = frozenset(rule.code for rule in _RULES if rule.is_default)
 UNCHECKED = "EH001"
+UNUSED_NOQA = "EH002"
+REACHES_SWALLOW = "EH202"
 
 
 def find_rule(code_or_name: str) -> Rule:

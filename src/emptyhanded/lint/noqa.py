@@ -3,16 +3,44 @@
 import io
 import re
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.source import Source
 
-_INLINE = re.compile(r"# noqa(?::\s?(?P<codes>(?:[A-Z]+\d+[,\s]*)+))?", re.IGNORECASE)
+INLINE = re.compile(r"# noqa(?::\s?(?P<codes>(?:[A-Z]+\d+[,\s]*)+))?", re.IGNORECASE)
 _WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)  # With or without codes.
+
+
+class Stretch(NamedTuple):
+    """A line, or the lines that backslashes and multi-line strings join. They share a comment."""
+
+    first: int
+    last: int
+    comment: int | None  # The column at which it starts, on the last line.
+
+    def text(self, lines: Sequence[str]) -> str:
+        return "\n".join(lines[self.first - 1 : self.last])
+
+    def column(self, lines: Sequence[str], offset: int) -> int:
+        """Turn an offset in `text` into a column of the last line: negative, if it is above."""
+        return offset - sum(len(line) + 1 for line in lines[self.first - 1 : self.last - 1])
+
+
+def stretches(lines: Sequence[str]) -> Iterator[Stretch]:
+    first = comment = None
+    with suppress(tokenize.TokenError, SyntaxError):  # noqa: EH102 - lines then stand alone
+        for token in tokenize.generate_tokens(io.StringIO("\n".join(lines) + "\n").readline):
+            first = first or token.start[0]
+            if token.type == tokenize.COMMENT:
+                comment = token.start[1]
+            elif token.type in (tokenize.NL, tokenize.NEWLINE):
+                yield Stretch(first, token.end[0], comment)
+                first = comment = None
 
 
 class Suppressions:
@@ -44,23 +72,16 @@ class Suppressions:
 
     @cached_property
     def _joined(self) -> dict[int, str]:
-        """Lines that a backslash or a multi-line string joins share their comment."""
         joined: dict[int, str] = {}
-        first = None
-        with suppress(tokenize.TokenError, SyntaxError):  # noqa: EH102 - lines then stand alone
-            for token in tokenize.generate_tokens(io.StringIO("\n".join(self._lines)).readline):
-                first = first or token.start[0]
-                if token.type in (tokenize.NL, tokenize.NEWLINE):
-                    last = token.end[0]
-                    if last > first:
-                        text = "\n".join(self._lines[first - 1 : last])
-                        joined.update(dict.fromkeys(range(first, last + 1), text))
-                    first = None
+        for stretch in stretches(self._lines):
+            if stretch.last > stretch.first:
+                numbers = range(stretch.first, stretch.last + 1)
+                joined.update(dict.fromkeys(numbers, stretch.text(self._lines)))
         return joined
 
 
 def _covers(text: str, code: str) -> bool:
-    comment = _INLINE.search(text)
+    comment = INLINE.search(text)
     if comment is None or comment["codes"] is None:
         return comment is not None
     return code.startswith(tuple(re.findall(r"\w+", comment["codes"])))

@@ -1,5 +1,6 @@
 """`[tool.emptyhanded]` in pyproject.toml."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ else:
     import tomli as tomllib
 
 _LISTS = ("select", "extend-select", "ignore", "exclude", "extend-exclude", "tool-decorators")
-_KEYS = (*_LISTS, "per-file-ignores")
+_KEYS = (*_LISTS, "per-file-ignores", "baseline")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Settings:
     extend_exclude: Patterns | None = None
     per_file_ignores: Sequence[tuple[Patterns, Sequence[str]]] = ()
     tool_decorators: tuple[str, ...] = ()
+    baseline: Path | None = None
 
     def codes_for(self, path: Path, overrides: Selection) -> frozenset[str]:
         codes = overrides.applied_to(self.selection.applied_to(DEFAULT_CODES))
@@ -90,7 +92,14 @@ def _settings(table: object, root: Path) -> Settings:
     selection.applied_to(())  # Fails now on an unknown code, whichever files are checked.
     Selection(ignore=[code for _, codes in ignores for code in codes]).applied_to(())
     exclude, extend = Patterns(root, lists["exclude"]), Patterns(root, lists["extend-exclude"])
-    return Settings(selection, exclude, extend, ignores, lists["tool-decorators"])
+    baseline = _path("baseline", table["baseline"], root) if "baseline" in table else None
+    return Settings(selection, exclude, extend, ignores, lists["tool-decorators"], baseline)
+
+
+def _path(key: str, value: object, root: Path) -> Path:
+    if not isinstance(value, str) or not value or "\0" in value:
+        raise UsageError(f"`{key}` must be a file's path, as a string")
+    return Path(os.path.normpath(root / value))
 
 
 def _strings(key: str, value: object) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Ways in for old code. All of them work on the findings of a finished run."""

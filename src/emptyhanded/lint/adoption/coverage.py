@@ -1,0 +1,25 @@
+"""What a run looked at, and so where the lack of a finding means something."""
+
+from collections.abc import Sequence
+
+from emptyhanded.lint.catalogue import REACHES_SWALLOW, Selection, matching
+from emptyhanded.lint.project.workspace import File
+
+# A file that could not be checked may be the one that declares the tool, or holds the swallow.
+_NEED_OTHER_FILES = frozenset({"EH201", REACHES_SWALLOW, "EH204", "EH205", "EH301"})
+
+
+class Coverage:
+    def __init__(self, files: Sequence[File], flags: Selection) -> None:
+        self.files = files
+        self._has_gaps = any(file.is_unchecked for file in files)
+        ignored = {code for selector in flags.ignore for code in matching(selector)}
+        self._traces_every_swallow = ignored.isdisjoint(matching("EH1"))
+
+    def has(self, file: File, code: str) -> bool:
+        """Whether the rule ran on the file with all that it needs."""
+        if file.is_unchecked or code not in file.codes:
+            return False
+        if code == REACHES_SWALLOW and not self._traces_every_swallow:
+            return False
+        return not (self._has_gaps and code in _NEED_OTHER_FILES)
