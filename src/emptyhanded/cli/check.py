@@ -104,7 +104,9 @@ def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) ->
     wants_unused = any(UNUSED_NOQA in file.codes for file in files)
     found = entries(project, with_suppressed=wants_unused)
     result = _Result(files, [entry for entry in found if not entry.finding.is_suppressed])
-    coverage = Coverage(files, request.selection)
+    coverage = Coverage(
+        files, args.ignore or (), excludes=bool(args.exclude or args.extend_exclude)
+    )
     if wants_unused:
         _add_unused(result, coverage, [entry for entry in found if entry.finding.is_suppressed])
     if baselines is not None:

@@ -85,7 +85,8 @@ def _write(baseline: Baseline, comparison: Comparison) -> str:
     records = [site.record for site in comparison.known + comparison.new] + comparison.unjudged
     if sorted(records) != sorted(baseline.records) or not baseline.path.exists():
         baseline_file.write(baseline.path, records)
-    changes = [f"{len(comparison.new):,} added", f"{len(comparison.mended):,} removed"]
+    added = sum(len(site.entries) for site in comparison.new)
+    changes = [f"{added:,} added", f"{len(comparison.mended):,} removed"]
     if comparison.unjudged:
         changes.append(f"{len(comparison.unjudged):,} kept that this run did not cover")
     return f"Wrote {shown_path(baseline.path)}: {', '.join(changes)}."

@@ -48,7 +48,7 @@ class Baseline:
             waiting[_key(record)].append(record)
         known, matched = [], []
         new = list(self._sites(found))
-        for is_alike in (_is_same, _is_edited):
+        for is_alike in (_is_same, _is_mostly_same, _has_grown_or_shrunk):
             unmatched = []
             for site in new:
                 records = waiting[_key(site.record)]
@@ -152,7 +152,11 @@ def _is_same(stored: Record, current: Record) -> bool:
     return stored.calls == current.calls
 
 
-def _is_edited(stored: Record, current: Record) -> bool:
-    """A block may gain or lose calls. One that trades them for others is another swallow."""
+def _is_mostly_same(stored: Record, current: Record) -> bool:
+    before, now = set(stored.calls), set(current.calls)
+    return len(before & now) > len(before ^ now)
+
+
+def _has_grown_or_shrunk(stored: Record, current: Record) -> bool:
     fewer, more = sorted((set(stored.calls), set(current.calls)), key=len)
     return bool(fewer) and fewer <= more

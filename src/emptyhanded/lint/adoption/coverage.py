@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from emptyhanded.lint.catalogue import REACHES_SWALLOW, Selection, matching
+from emptyhanded.lint.catalogue import REACHES_SWALLOW, matching
 from emptyhanded.lint.project.workspace import File
 
-# A file that could not be checked may be the one that declares the tool, or holds the swallow.
+# A file that was not checked may be the one that declares the tool, or holds the swallow.
 _NEED_OTHER_FILES = frozenset({"EH201", REACHES_SWALLOW, "EH204", "EH205", "EH301"})
 
 
 class Coverage:
-    def __init__(self, files: Sequence[File], flags: Selection) -> None:
+    def __init__(self, files: Sequence[File], ignore: Sequence[str], *, excludes: bool) -> None:
+        """`ignore` and `excludes` are the flags, which narrow this run and perhaps no other."""
         self.files = files
-        self._has_gaps = any(file.is_unchecked for file in files)
-        ignored = {code for selector in flags.ignore for code in matching(selector)}
+        self._has_gaps = excludes or any(file.is_unchecked for file in files)
+        ignored = {code for selector in ignore for code in matching(selector)}
         self._traces_every_swallow = ignored.isdisjoint(matching("EH1"))
 
     def has(self, file: File, code: str) -> bool:
