@@ -406,3 +406,21 @@ def test_a_plain_run_imports_none_of_this(folder):
     assert "emptyhanded.cli.check_output" in loaded
     for name in ("baseline", "sarif", "check_ci", "add_noqa", "unused_noqa", "landmarks"):
         assert name not in loaded
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.rstrip().encode(),
+        lambda text: text.replace("\n", "  \n\n").encode(),
+        lambda text: text.replace("    ", "\t").encode(),
+    ],
+    ids=["crlf", "bom", "no final newline", "loose lines", "tabs"],
+)
+def test_the_way_sources_settings_and_baseline_are_saved_changes_nothing(chain, saved):
+    for name in ("store.py", "tools.py", "pyproject.toml", "known.json"):
+        chain.write(name, saved(chain.read(name)))
+    run = chain.run("check", "--locked-baseline")
+    assert run == (0, "Checked 2 files: no new findings; the baseline hides 2.\n", "")

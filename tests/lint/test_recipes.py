@@ -55,6 +55,30 @@ def test_five_minutes_and_then_ci(folder):
     assert [(run.status, "new.py" in run.out) for run in runs] == [(1, True), (0, True), (1, True)]
 
 
+@pytest.mark.parametrize(
+    ("pass_filenames", "left"), [(True, ["EH201", "EH202"]), (False, ["EH201"])]
+)
+def test_pre_commit_stops_once_for_a_shrunk_baseline(folder, tmp_path, pass_filenames, left):
+    pytest.importorskip("pre_commit")
+    shutil.copytree(ROOT / "examples/helpdesk", ".", dirs_exist_ok=True)
+    folder.write("pyproject.toml", blocks("adopting.md", "toml")[0])
+    folder.run("check", "--write-baseline")
+    entry = f"{shlex.quote(sys.executable)} -m emptyhanded check --force-exclude"
+    hook = {"id": "check", "name": "check", "language": "system", "entry": entry}
+    hooks = [hook | {"pass_filenames": pass_filenames}]
+    folder.write(
+        ".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": hooks}]})
+    )
+    folder.write("tickets.py", folder.read("tickets.py").replace("return []", "raise"))
+    subprocess.run(["git", "init"], check=True, capture_output=True)
+    command = [sys.executable, "-m", "pre_commit", "run", "--files", "tickets.py"]
+    environment = {**os.environ, "PRE_COMMIT_HOME": str(tmp_path / "cache")}
+    for status in (1, 0):
+        subprocess.run(["git", "add", "."], check=True)
+        assert subprocess.run(command, env=environment, capture_output=True).returncode == status
+    assert re.findall(r"EH\d+", folder.read("emptyhanded-baseline.json")) == left
+
+
 @needs("actionlint")
 def test_the_workflow_passes_actionlint():
     (workflow,) = [each for each in blocks("integrations.md", "yaml") if "runs-on" in each]
