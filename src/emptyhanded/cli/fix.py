@@ -88,9 +88,9 @@ def _exposed(mending: Mending) -> Iterator[str]:
     for function, edges in sorted(exposed, key=lambda e: (project.file_of(e[0]).path, e[0].line)):
         place = f"{shown_path(project.file_of(function).path)}:{function.line}"
         yield f"  {place}: {function.qualified_name}{'' if edges else ' (no known caller)'}"
-        for caller, call, _ in edges:
+        for caller, line, _ in edges:
             name = caller.qualified_name if caller.parent else "the module itself"
-            yield f"      from {shown_path(project.file_of(caller).path)}:{call.line}: {name}"
+            yield f"      from {shown_path(project.file_of(caller).path)}:{line}: {name}"
 
 
 def _unfinished(mending: Mending) -> Iterator[str]:

@@ -14,6 +14,7 @@ _NEVER_SOURCE = vocabulary(
     ".bzr .direnv .eggs .git .hg .ipynb_checkpoints .mypy_cache .nox .pytest_cache .ruff_cache "
     ".svn .tox .venv __pycache__ __pypackages__ node_modules site-packages venv"
 )
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
 
 
@@ -28,22 +29,26 @@ class Discovery:
     exclude: Patterns | None = None  # Takes the place of the `exclude` setting.
     extend_exclude: Patterns | None = None
     force_exclude: bool = False
+    _named_by: dict[Path, Path] = field(default_factory=dict)  # The path given for each file.
 
     def files(self, paths: Sequence[str]) -> list[Path]:
         """A file that is named is checked whatever its suffix. So is an unreadable folder."""
-        found: list[Path] = []
+        found: dict[str, Path] = {}  # By what they lead to.
         for given in paths:
             path = absolute(given)
             if not os.path.lexists(path):
                 raise UsageError(f"no such file or folder: {given}")
-            if not self.is_forced_out(path):
-                found += self._walk(path) if path.is_dir() else [path]
-        # A file and a link to it are one file, which must be counted and fixed once.
-        by_target = {
-            os.path.realpath(each): each
-            for each in sorted(found, key=Path.is_symlink, reverse=True)
-        }
-        return sorted(by_target.values())
+            if self.is_forced_out(path):
+                continue
+            real = os.path.realpath(path)
+            for file in self._walk(path) if path.is_dir() else [path]:
+                self._named_by[file] = path
+                # A file and a link to it are one file, which must be counted and fixed once.
+                if file.is_symlink():
+                    found.setdefault(os.path.realpath(file), file)
+                else:
+                    found[real + str(file)[len(str(path)) :]] = file
+        return sorted(found.values(), key=lambda file: file.parts)
 
     def is_forced_out(self, path: Path) -> bool:
         if not self.force_exclude:
@@ -56,8 +61,11 @@ class Discovery:
         )
 
     def project_files(self, files: Iterable[Path]) -> list[Path]:
-        """Return the files of the projects that `files` belong to."""
-        roots = dict.fromkeys(map(_project_root, {file.parent for file in files}))
+        """Return the other files of the projects that `files` belong to, and perhaps these too."""
+        named = {self._named_by.get(file, file) for file in files}
+        walked = set(filter(Path.is_dir, named))
+        roots = {_project_root(path if path in walked else path.parent) for path in named}
+        roots = {(root, is_marked) for root, is_marked in roots if root not in walked}
         found: list[Path] = []
         for root, is_marked in sorted(roots):
             found += self._walk(root) if is_marked else self._beside(root)
@@ -88,29 +96,33 @@ class Discovery:
             except OSError:  # noqa: EH105 - it is reported as unchecked when it is read
                 yield folder
                 continue
-            if own := Patterns.from_ignore_file(folder, folder / ".gitignore"):
-                ignores = [*ignores, own]
+            names = {entry.name for entry in entries}
+            if folder is not root and not names.isdisjoint(_ENVIRONMENT_MARKERS):
+                continue
+            if ".gitignore" in names:
+                own = Patterns.from_ignore_file(folder, folder / ".gitignore")
+                ignores = [*ignores, own] if own else ignores
             exclusions = [each for each in self._exclusions(folder) if each not in overridden]
             for entry in entries:
                 is_folder = entry.is_dir(follow_symlinks=False)
                 if not (is_folder or entry.name.endswith(".py")):
                     continue
                 path = folder / entry.name
-                if _is_ignored(path, ignores, is_folder=is_folder):
+                if ignores and _is_ignored(path, ignores, is_folder=is_folder):
                     continue
                 if any(each.match(path, is_folder=is_folder) for each in exclusions):
                     continue
                 if not is_folder:
                     yield path
-                elif not _is_environment(path):
+                elif entry.name not in _NEVER_SOURCE or not _is_environment(path):
                     stack.append((path, ignores))
 
 
 def _is_environment(folder: Path) -> bool:
     if folder.name == "venv" and os.path.lexists(folder / "__init__.py"):
         return False
-    markers = ("pyvenv.cfg", "conda-meta")
-    return folder.name in _NEVER_SOURCE or any(os.path.lexists(folder / m) for m in markers)
+    is_marked = any(os.path.lexists(folder / name) for name in _ENVIRONMENT_MARKERS)
+    return is_marked or folder.name in _NEVER_SOURCE
 
 
 def _is_ignored(path: Path, ignores: Sequence[Patterns], *, is_folder: bool) -> bool:

@@ -12,6 +12,7 @@ from emptyhanded.lint.findings import Finding, Rewrite, unchecked
 from emptyhanded.lint.flow.analysis import Analysis
 from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.flow.outcomes import Outcome
+from emptyhanded.lint.fragment import Fragment
 from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Function
@@ -21,7 +22,6 @@ from emptyhanded.lint.rewrites.editor import Editor
 from emptyhanded.lint.rules import CHECKS
 from emptyhanded.lint.rules.subject import Report, Subject
 from emptyhanded.lint.source import Position, Source, Span, UncheckedError
-from emptyhanded.lint.syntax import Fragment
 
 if TYPE_CHECKING:
     from emptyhanded.lint.engine import Brief, FileReport

@@ -11,9 +11,10 @@ from collections.abc import Iterator, Mapping
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
+from emptyhanded.lint.fragment import real_position
 from emptyhanded.lint.nesting import refuse_deep
 from emptyhanded.lint.source import Source, without_warnings
-from emptyhanded.lint.syntax import real_position, walk
+from emptyhanded.lint.syntax import walk
 
 _CONTINUED = "\0"  # Stands for a backslash and a newline, but keeps the offsets.
 

@@ -3,6 +3,7 @@
 import ast
 import io
 import re
+import stat
 import sys
 import tokenize
 import warnings
@@ -10,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,11 +64,13 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         """Lines as Python counts them: `str.splitlines` also breaks at form feeds."""
-        return LINE_END.split(self.text)
+        return LINE_END.split(self.text) if "\r" in self.text else self.text.split("\n")
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        if "\r" in self.text:
+            return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
     def offset(self, at: Position) -> int:
         is_past_end = at.line > len(self._starts)
@@ -118,8 +122,11 @@ def without_warnings() -> Iterator[None]:
 
 def read(path: Path) -> bytes:
     try:
-        if path.is_fifo() and path.suffix == ".py":  # Nothing may ever be written to it.
+        status = path.stat()
+        if stat.S_ISFIFO(status.st_mode) and path.suffix == ".py":  # Nothing may ever come of it.
             raise UncheckedError("it is a named pipe")
+        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_BYTES:
+            return path.read_bytes()
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
@@ -149,7 +156,7 @@ def decode(data: bytes) -> Source:
 
 def parse(source: Source) -> ast.Module:
     """Parse for the index. Syntax newer than this Python is accepted too."""
-    text = "\n".join(source.lines)
+    text = "\n".join(source.lines) if "\r" in source.text else source.text
     try:
         return _parse(text)
     except SyntaxError as error:

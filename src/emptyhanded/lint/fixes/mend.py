@@ -12,8 +12,7 @@ from itertools import chain
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.fixes.leftovers import without_leftovers
 from emptyhanded.lint.index.summary import Function
-from emptyhanded.lint.project.graph import Edge
-from emptyhanded.lint.project.link import Project, link
+from emptyhanded.lint.project.link import Caller, Project, link
 from emptyhanded.lint.project.plan import Plan, Safety
 from emptyhanded.lint.project.workspace import File
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse, without_warnings
@@ -35,7 +34,7 @@ class Mending:
     def function(self, key: Key) -> Function:
         return self.project.function(*key)
 
-    def exposed(self) -> Iterator[tuple[Function, list[Edge]]]:
+    def exposed(self) -> Iterator[tuple[Function, list[Caller]]]:
         """Yield each function that now raises, with the calls that no wrapper stands over."""
         plan = Plan(self.project)
         covered = {tool for tool in self.project.tools if plan.is_wrapped(tool)}
@@ -81,7 +80,7 @@ def mend(project: Project, *, unsafe: bool) -> Mending:
 
 def _note_tools_above(mending: Mending, plan: Plan) -> None:
     for tool in plan.tools:
-        beneath = chain(plan.project.reach(tool), plan.project.suspects(tool))
+        beneath = chain(plan.project.swallows.of(tool), plan.project.swallows.suspected(tool))
         is_new = _key(plan, tool) not in mending.above
         if is_new and any(_key(plan, reach.function) in mending.raising for reach in beneath):
             mending.above[_key(plan, tool)] = None
@@ -108,7 +107,11 @@ def _wraps(
         own = [f for f in file.report.findings if f.function == number and not f.is_suppressed]
         codes = {finding.code for finding in own} & file.codes
         is_asked = key in above or bool(codes & {"EH201", "EH204", "EH205"})
-        if not is_asked or plan.project.reach(tool) or any(plan.project.suspects(tool)):
+        if (
+            not is_asked
+            or plan.project.swallows.of(tool)
+            or any(plan.project.swallows.suspected(tool))
+        ):
             continue
         if plan.wrap_safety(tool)[0] not in allowed:
             continue

@@ -11,10 +11,11 @@ from emptyhanded.lint.flow.follow import Exit, Follower, losing
 from emptyhanded.lint.flow.outcomes import Failure, Judge, Outcome
 from emptyhanded.lint.flow.survey import Guard, Survey
 from emptyhanded.lint.flow.values import BLANK, ERROR, Channel, Value
+from emptyhanded.lint.fragment import Fragment
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.exceptions import Caught
 from emptyhanded.lint.index.summary import Function
-from emptyhanded.lint.syntax import Fragment, Handler, spell, statements
+from emptyhanded.lint.syntax import Handler, spell, statements
 
 
 class Analysis:
@@ -81,10 +82,10 @@ class Analysis:
     def _failed_replies(self, fails_with_none: Callable[[Function], bool]) -> list[Failure]:
         failures: dict[cst.CSTNode, Failure] = {}
         for reply, place in self._survey.origins.items():
-            gives_none = reply.helper is not None and fails_with_none(reply.helper)
+            may_give_none = reply.helper is not None and reply.helper.may_drop_failure
             in_loop = any(isinstance(frame.owner, cst.For) for frame in place.trail)
             explained: set[cst.Return | None] = set()
-            for fault in possible_faults(reply, helper_returns_none=gives_none):
+            for fault in possible_faults(reply, helper_returns_none=may_give_none):
                 follower = Follower(self.context, place.trail, fault)
                 found = follower.carry_on(place.state, repeat=True)
                 is_weak = fault.trouble is Trouble.WRONG_TYPE
@@ -95,11 +96,15 @@ class Analysis:
                         fault, way_out, outcome, in_loop=in_loop
                     ):
                         continue
+                    is_none = fault.trouble is Trouble.NONE_FROM_HELPER
+                    # Asked last, since it takes an analysis of the helper.
+                    if is_none and not (reply.helper and fails_with_none(reply.helper)):
+                        break
                     if blamed is not None:
                         failure = failures.setdefault(blamed, Failure(blamed, fault=fault))
                         failure.exits.append((way_out, outcome))
                         explained.add(way_out.node)
-                    elif reply.helper and fault.trouble is Trouble.NONE_FROM_HELPER:
+                    elif reply.helper and is_none:
                         self.collapsed.add(reply.helper)
         return list(failures.values())
 

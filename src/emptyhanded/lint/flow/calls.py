@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import libcst as cst
@@ -54,7 +53,7 @@ _CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
 
 def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     context = evaluator.context
-    method = call.func if isinstance(call.func, cst.Attribute) else None
+    method = call.func if type(call.func) is cst.Attribute else None
     owner = evaluator.value(method.value) if method else None
     if not isinstance(call.func, cst.Name | cst.Attribute):
         evaluator.value(call.func)
@@ -124,11 +123,11 @@ def _method(
     if name == "format":
         return evaluator.formatted(owner, arguments)
     if name == "join" and len(arguments) == 1 and arguments[0].kind is Kind.EMPTY:
-        return replace(arguments[0], truth=False)
+        return arguments[0]._replace(truth=False)
     if name in SPLITTERS and owner.kind is not Kind.ERROR:
         kind = Kind.EMPTY if owner.kind is Kind.FALSY else Kind.COLLECTION
         truth = False if kind is Kind.EMPTY else None
-        return replace(derived([owner]), kind=kind, truth=truth, lost=owner.lost)
+        return derived([owner])._replace(kind=kind, truth=truth, lost=owner.lost)
     if owner.reply is not None and owner.effect and name in _BODY_READERS:
         return owner
     is_own = evaluator.context.helper(call) is not None or names_nothing(name)
@@ -147,10 +146,10 @@ def _lookup(evaluator: Evaluator, call: cst.Call, owner: Value, arguments: list[
         evaluator.drop(call)
         is_missing = True
     if is_missing:
-        return replace(default, lost=default.kind in BLANK)
+        return default._replace(lost=default.kind in BLANK)
     found = evaluator.field(owner, key)
     if default.kind is Kind.EMPTY and found.kind is not Kind.ERROR:
-        return replace(found, kind=Kind.COLLECTION)
+        return found._replace(kind=Kind.COLLECTION)
     return found
 
 
@@ -166,15 +165,15 @@ def _known_function(
         return None
     if name in PASS_THROUGH:
         is_text = name == "dumps" and first.kind in BLANK
-        return replace(first, truth=True, literal=NO_LITERAL) if is_text else first
+        return first._replace(truth=True, literal=NO_LITERAL) if is_text else first
     if name == "loads":
         return first
     if name == "cast":
         return arguments[-1]
     if name in ("len", "bool", "any"):
         if first.truth is False:
-            return replace(constant(0 if name == "len" else False), lost=first.lost)
-        return replace(derived([first]), truth=first.truth if name != "any" else None, reply=None)
+            return constant(0 if name == "len" else False)._replace(lost=first.lost)
+        return derived([first])._replace(truth=first.truth if name != "any" else None, reply=None)
     if name == "range" and all(type(each.literal) is int for each in arguments[:2]):
         return Value(Kind.CONSTANT, literal=range(*(int(str(a.literal)) for a in arguments[:2])))
     if name == "getattr" and len(arguments) > 1 and isinstance(arguments[1].literal, str):
@@ -192,10 +191,10 @@ def _collected(call: cst.Call, name: str, arguments: list[Value]) -> Value:
     if name == "defaultdict" or not sources:
         return EMPTY
     if all(source.kind is Kind.EMPTY for source in sources):
-        return replace(EMPTY, lost=sources[0].lost)
+        return EMPTY._replace(lost=sources[0].lost)
     found = derived(sources)
     is_record = name == "dict" and sources[0].kind not in COLLECTIONS
-    return found if found.kind is Kind.ERROR or is_record else replace(found, kind=Kind.COLLECTION)
+    return found if found.kind is Kind.ERROR or is_record else found._replace(kind=Kind.COLLECTION)
 
 
 def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import libcst as cst
@@ -44,19 +43,19 @@ def verdict(truth: bool | None, *inputs: Value) -> Value:
 
 def combine(evaluator: Evaluator, node: cst.BooleanOperation) -> Value:
     left = evaluator.value(node.left)
-    settles = isinstance(node.operator, cst.Or)
+    settles = type(node.operator) is cst.Or
     if left.truth is settles:
         return left
     right = evaluator.value(node.right)
     if left.truth is not None:
-        return replace(right, lost=True) if left.lost and right.kind in BLANK else right
+        return right._replace(lost=True) if left.lost and right.kind in BLANK else right
     if settles and right.kind in BLANK:
         # Still the reply's own field, but no longer a value whose type can surprise.
         kind = Kind.COLLECTION if right.kind is Kind.EMPTY else left.kind
-        return left if left.kind is Kind.ERROR else replace(derived([left]), kind=kind)
+        return left if left.kind is Kind.ERROR else derived([left])._replace(kind=kind)
     truth = settles if right.truth is settles else None
-    return replace(
-        either(left, right), truth=truth, literal=NO_LITERAL, depth=Depth.DERIVED, field=""
+    return either(left, right)._replace(
+        truth=truth, literal=NO_LITERAL, depth=Depth.DERIVED, field=""
     )
 
 

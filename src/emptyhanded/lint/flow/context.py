@@ -11,8 +11,11 @@ from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Ef
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Class, Function, Import, Scope
+from emptyhanded.lint.source import UncheckedError
 from emptyhanded.lint.syntax import keyword, spell, text_of
 from emptyhanded.lint.words import names_reply, vocabulary, words
+
+MAX_STEPS = 100_000  # Statements, over all the walks of one function.
 
 _HTTP_KEYWORDS = ("params", "headers", "json", "timeout")
 _RAISING_OPTIONS = vocabulary("raise_for_status event_hooks hooks")
@@ -31,6 +34,16 @@ class Context:
     replies: dict[cst.CSTNode, Reply] = field(default_factory=dict)
     # The real `match` behind each `if` that was made up to walk it.
     stand_ins: dict[cst.CSTNode, cst.CSTNode] = field(default_factory=dict)
+
+    _steps: int = 0
+    _effects: dict[cst.Call, Effect] = field(default_factory=dict)
+
+    def count_step(self) -> None:
+        """Each failure is followed to the end, so the work grows as their number squared."""
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            reason = f"`{self.function.name}` has too many failures to follow; split it"
+            raise UncheckedError(reason, self.function.line)
 
     def name_of(self, node: cst.CSTNode | None) -> str:
         """Return the imported name behind an alias, or else the name as it is written."""
@@ -59,12 +72,17 @@ class Context:
         return [
             argument.value
             for item in node.items
-            if isinstance(item.item, cst.Call)
+            if type(item.item) is cst.Call
             and self.name_of(item.item.func) in ("contextlib.suppress", "suppress")
             for argument in item.item.args
         ]
 
     def effect(self, call: cst.Call, *, awaited: bool) -> Effect:
+        if call not in self._effects:
+            self._effects[call] = self._effect(call, awaited=awaited)
+        return self._effects[call]
+
+    def _effect(self, call: cst.Call, *, awaited: bool) -> Effect:
         reference = spell(call.func)
         has_keywords = any(argument.keyword for argument in call.args)
         effect = self.effects.of_call(
@@ -90,6 +108,8 @@ class Context:
 
     def constant(self, reference: str) -> object:
         """Return the value of a module's or class's constant, or of a named HTTP status."""
+        if reference.islower() and "codes." not in reference:
+            return NO_LITERAL
         *owners, name = reference.split(".")
         scope: Scope | None = self.function
         while scope is not None:
@@ -136,7 +156,7 @@ class Context:
 
 def _looks_like_request(call: cst.Call) -> bool:
     """Tell `api.get("/users")` from `dict.get`, whatever the object is called."""
-    if not (isinstance(call.func, cst.Attribute) and call.func.attr.value in HTTP_VERBS):
+    if not (type(call.func) is cst.Attribute and call.func.attr.value in HTTP_VERBS):
         return False
     first = call.args[0].value if call.args else None
     has_options = any(keyword(call, name) for name in _HTTP_KEYWORDS)

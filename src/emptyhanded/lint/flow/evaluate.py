@@ -1,7 +1,8 @@
 """The `Value` of an expression."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import libcst as cst
 
@@ -13,6 +14,7 @@ from emptyhanded.lint.flow.values import (
     COLLECTIONS,
     EMPTY,
     NO_LITERAL,
+    NONE,
     UNKNOWN,
     Channel,
     Depth,
@@ -30,7 +32,7 @@ from emptyhanded.lint.flow.values import (
 from emptyhanded.lint.syntax import children, spell, text_of, walk
 from emptyhanded.lint.words import field_name
 
-_KEYWORD_CONSTANTS = {"None": None, "True": True, "False": False}
+_KEYWORD_CONSTANTS = {"None": NONE, "True": constant(True), "False": constant(False)}
 _BODY_FIELDS = ("text", "content", "body")
 
 
@@ -49,7 +51,7 @@ class Evaluator:
     dropped_at: cst.CSTNode | None = None  # Where the fault turned into a default.
 
     def value(self, node: cst.CSTNode | None) -> Value:
-        found = self._value(node)
+        found = _READERS.get(type(node), Evaluator._other)(self, node)
         if self.fault is None:
             if node and found.is_result:
                 self.context.result_nodes.add(node)
@@ -62,57 +64,37 @@ class Evaluator:
     def drop(self, node: cst.CSTNode | None) -> None:
         self.dropped_at = self.dropped_at or node
 
-    def _value(self, node: cst.CSTNode | None) -> Value:
-        match node:
-            case None:
-                return constant(None)
-            case cst.Name(value=name) if name in _KEYWORD_CONSTANTS:
-                return constant(_KEYWORD_CONSTANTS[name])
-            case cst.Name() | cst.Attribute():
-                return self._variable(node)
-            case cst.Call():
-                return calls.evaluate(self, node, awaited=False)
-            case cst.Await(expression=cst.Call() as call):
-                return calls.evaluate(self, call, awaited=True)
-            case cst.Await():
-                return self.value(node.expression)
-            case cst.SimpleString():
-                return constant(node.raw_value)
-            case cst.Integer() | cst.Float():
-                return constant(node.evaluated_value if len(node.value) < 20 else 1)
-            case cst.FormattedString() | cst.ConcatenatedString():
-                holes = [
-                    n.expression for n in walk(node) if type(n) is cst.FormattedStringExpression
-                ]
-                return self.formatted(text(text_of(node) or "{}"), [self.value(h) for h in holes])
-            case cst.Subscript():
-                return self._subscript(node)
-            case cst.List() | cst.Set() | cst.Tuple():
-                return self._sequence(node)
-            case cst.Dict():
-                return self._dict(node)
-            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp() | cst.DictComp():
-                return self._comprehension(node)
-            case cst.Comparison():
-                return conditions.compare(self, node)
-            case cst.BooleanOperation():
-                return conditions.combine(self, node)
-            case cst.UnaryOperation(operator=cst.Not()):
-                inner = self.value(node.expression)
-                return conditions.verdict(None if inner.truth is None else not inner.truth, inner)
-            case cst.IfExp():
-                return self._choice(node)
-            case cst.BinaryOperation():
-                return self._arithmetic(node)
-            case cst.NamedExpr():
-                self.assigned[spell(node.target)] = found = self.value(node.value)
-                return found
-            case cst.Lambda():
-                return derived([self.value(node.body)])
-        return derived(self.value(child) for child in children(node))
+    def _await(self, node: cst.Await) -> Value:
+        if type(node.expression) is cst.Call:
+            return calls.evaluate(self, node.expression, awaited=True)
+        return self.value(node.expression)
+
+    def _number(self, node: cst.Integer | cst.Float) -> Value:
+        if len(node.value) >= 20:
+            return constant(1)
+        return constant(int(node.value, 0) if type(node) is cst.Integer else float(node.value))
+
+    def _template(self, node: cst.FormattedString | cst.ConcatenatedString) -> Value:
+        holes = [n.expression for n in walk(node) if type(n) is cst.FormattedStringExpression]
+        return self.formatted(text(text_of(node) or "{}"), [self.value(hole) for hole in holes])
+
+    def _unary(self, node: cst.UnaryOperation) -> Value:
+        inner = self.value(node.expression)
+        if type(node.operator) is not cst.Not:
+            return derived([UNKNOWN, inner])
+        return conditions.verdict(None if inner.truth is None else not inner.truth, inner)
+
+    def _walrus(self, node: cst.NamedExpr) -> Value:
+        self.assigned[spell(node.target)] = found = self.value(node.value)
+        return found
+
+    def _other(self, node: cst.CSTNode) -> Value:
+        return derived([self.value(child) for child in children(node)])
 
     def _variable(self, node: cst.Name | cst.Attribute) -> Value:
         reference = spell(node)
+        if reference in _KEYWORD_CONSTANTS:
+            return _KEYWORD_CONSTANTS[reference]
         known = self.assigned.get(reference) or self.variables.get(reference)
         if known is not None:
             return known
@@ -126,7 +108,7 @@ class Evaluator:
     def field(self, owner: Value, name: str) -> Value:
         """Return `owner.name` or `owner["name"]`."""
         if owner.kind is Kind.EMPTY:
-            return replace(owner, truth=False) if owner.lost else UNKNOWN
+            return owner._replace(truth=False) if owner.lost else UNKNOWN
         found = derived([owner])
         if owner.reply is None:
             return found
@@ -135,7 +117,7 @@ class Evaluator:
         if name in _BODY_FIELDS and owner.reply.channel is Channel.HTTP and not owner.field:
             return owner
         depth = Depth.FIELD if owner.depth is Depth.WHOLE else found.depth
-        return replace(found, depth=depth, field=name)
+        return found._replace(depth=depth, field=name)
 
     def _subscript(self, node: cst.Subscript) -> Value:
         owner = self.value(node.value)
@@ -147,7 +129,7 @@ class Evaluator:
             return self.field(owner, index.value.raw_value)
         self.value(index.value)
         is_first = isinstance(index.value, cst.Integer)
-        return replace(derived([owner]), lost=False) if is_first else item_of(owner)
+        return derived([owner])._replace(lost=False) if is_first else item_of(owner)
 
     def _sequence(self, node: cst.List | cst.Set | cst.Tuple) -> Value:
         parts = [self.value(element.value) for element in node.elements]
@@ -158,14 +140,14 @@ class Evaluator:
             if isinstance(node.elements[-1].value, cst.Integer):
                 names[-1] = "status"  # As in Flask's `body, 503`.
             found = record([labelled(*pair) for pair in zip(names, parts, strict=True)])
-            return replace(found, literal=literals)
+            return found._replace(literal=literals)
         found = EMPTY
         for element, part in zip(node.elements, parts, strict=True):
             found = added(found, part, spread=isinstance(element, cst.StarredElement))
         if len(parts) == 1 and parts[0].kind in (Kind.ABSENCE, Kind.EMPTY):
-            return replace(parts[0], truth=not is_spread)
+            return parts[0]._replace(truth=not is_spread)
         return (
-            replace(found, literal=literals, truth=True, is_written_out=True)
+            found._replace(literal=literals, truth=True, is_written_out=True)
             if parts and not is_spread
             else found
         )
@@ -182,7 +164,7 @@ class Evaluator:
             and any(part.literal is None for part in parts)
             and all(part.literal is not False for part in parts)
         )
-        return replace(found, kind=Kind.EMPTY) if is_blank else found
+        return found._replace(kind=Kind.EMPTY) if is_blank else found
 
     def _comprehension(
         self, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp
@@ -195,14 +177,14 @@ class Evaluator:
             lost = lost or source.lost
             self.assigned.update(dict.fromkeys(target_names(clause.target), item_of(source)))
             if source.kind is Kind.EMPTY:
-                found = replace(EMPTY, lost=source.lost)
+                found = EMPTY._replace(lost=source.lost)
             elif any(self.branch(each.test) is False for each in clause.ifs):
                 self.drop(node)
                 found = Value(Kind.COLLECTION, lost=True)
             clause = clause.inner_for_in
         if found is None:
             item = self.value(node.value if isinstance(node, cst.DictComp) else node.elt)
-            found = added(replace(EMPTY, lost=lost), item, spread=False)
+            found = added(EMPTY._replace(lost=lost), item, spread=False)
         self.assigned = outer
         return found
 
@@ -243,14 +225,14 @@ class Evaluator:
         if found.kind in BLANK and (forced is not None or test.follows_failure):
             if not test.lost:
                 self.drop(node)
-            return replace(found, lost=True)
+            return found._replace(lost=True)
         return found
 
     def _arithmetic(self, node: cst.BinaryOperation) -> Value:
         left, right = self.value(node.left), self.value(node.right)
         if isinstance(node.operator, cst.FloorDivide) and right.literal == 100:
             literal = left.literal // 100 if isinstance(left.literal, int) else NO_LITERAL
-            return replace(derived([left]), literal=literal)
+            return derived([left])._replace(literal=literal)
         if isinstance(node.operator, cst.Add | cst.BitOr) and left.kind in COLLECTIONS:
             return added(left, right, spread=True)
         return self.formatted(left, [right])
@@ -259,8 +241,38 @@ class Evaluator:
     def formatted(template: Value, parts: list[Value]) -> Value:
         found = derived([template, *parts])
         if found.kind is not Kind.ERROR and template.kind in (Kind.ABSENCE, Kind.EMPTY):
-            return replace(template, literal=NO_LITERAL)
-        return replace(found, truth=template.truth or None)
+            return template._replace(literal=NO_LITERAL)
+        return found._replace(truth=template.truth or None)
+
+
+_READERS: dict[type, Callable[[Evaluator, Any], Value]] = {
+    type(None): lambda evaluator, node: NONE,
+    cst.Name: Evaluator._variable,
+    cst.Attribute: Evaluator._variable,
+    cst.Call: lambda evaluator, node: calls.evaluate(evaluator, node, awaited=False),
+    cst.Await: Evaluator._await,
+    cst.SimpleString: lambda evaluator, node: constant(node.raw_value),
+    cst.Integer: Evaluator._number,
+    cst.Float: Evaluator._number,
+    cst.FormattedString: Evaluator._template,
+    cst.ConcatenatedString: Evaluator._template,
+    cst.Subscript: Evaluator._subscript,
+    cst.List: Evaluator._sequence,
+    cst.Set: Evaluator._sequence,
+    cst.Tuple: Evaluator._sequence,
+    cst.Dict: Evaluator._dict,
+    cst.ListComp: Evaluator._comprehension,
+    cst.SetComp: Evaluator._comprehension,
+    cst.GeneratorExp: Evaluator._comprehension,
+    cst.DictComp: Evaluator._comprehension,
+    cst.Comparison: conditions.compare,
+    cst.BooleanOperation: conditions.combine,
+    cst.UnaryOperation: Evaluator._unary,
+    cst.IfExp: Evaluator._choice,
+    cst.BinaryOperation: Evaluator._arithmetic,
+    cst.NamedExpr: Evaluator._walrus,
+    cst.Lambda: lambda evaluator, node: derived([evaluator.value(node.body)]),
+}
 
 
 def _by_name(name: str, value: Value) -> Value:
@@ -270,7 +282,7 @@ def _by_name(name: str, value: Value) -> Value:
 
 
 def item_of(collection: Value) -> Value:
-    return replace(derived([collection]), depth=Depth.ITEM, lost=False)
+    return derived([collection])._replace(depth=Depth.ITEM, lost=False)
 
 
 def target_names(target: cst.BaseExpression) -> list[str]:

@@ -1,7 +1,7 @@
 """Failures that arrive as a value instead of an exception, and how each one reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from emptyhanded.lint.flow.values import (
@@ -78,16 +78,16 @@ class Fault:
         literal = self._literal(value)
         if literal is not NO_LITERAL:
             kind = Kind.ERROR if self.failing else Kind.CONSTANT
-            return replace(value, kind=kind, truth=bool(literal), literal=literal)
+            return value._replace(kind=kind, truth=bool(literal), literal=literal)
         if not self.failing and value.kind is not Kind.ERROR:
             return value
         if not self.failing:
-            return replace(value, kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL)
+            return value._replace(kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL)
         if self.trouble is Trouble.NONE_FROM_HELPER and value.depth is Depth.WHOLE:
-            return replace(NONE, lost=True)
+            return NONE._replace(lost=True)
         if self.trouble is Trouble.EXIT_STATUS and value.field == "stdout":
             return Value(Kind.FALSY, truth=False, literal="", lost=True)
-        return value if value.kind is Kind.CONSTANT else replace(value, kind=Kind.ERROR)
+        return value if value.kind is Kind.CONSTANT else value._replace(kind=Kind.ERROR)
 
     def _literal(self, value: Value) -> object:
         field, failing = value.field, self.failing

@@ -1,7 +1,7 @@
 """The walk in which one thing has failed, from that place to each of the function's exits."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import libcst as cst
 
@@ -39,13 +39,13 @@ def losing(state: State, skipped: Iterable[cst.CSTNode]) -> State:
     """Mark what the skipped code would have filled in or returned."""
     writes = writes_of(skipped)
     short = {
-        name: replace(value, lost=True)
+        name: value._replace(lost=True)
         for name in writes.names
         if (value := state.variables.get(name, UNKNOWN)).kind in (*BLANK, Kind.COLLECTION)
         and not names_error(name)
     }
     skipped_result = state.skipped_result or writes.returns_value
-    return replace(state.setting(short), skipped_result=skipped_result)
+    return state.setting(short)._replace(skipped_result=skipped_result)
 
 
 class Follower(Walker):
@@ -59,11 +59,14 @@ class Follower(Walker):
 
     def react(self, owner: cst.CSTNode, block: Sequence[Statement], state: State) -> State | None:
         """Run a block that runs only because of the failure."""
-        ended = self.run(owner, block, replace(state, reacting=True))
-        return ended and replace(ended, reacting=state.reacting and ended.reacting)
+        ended = self.run(owner, block, state._replace(reacting=True))
+        return ended and ended._replace(reacting=state.reacting and ended.reacting)
 
     def carry_on(self, state: State | None, *, repeat: bool = False) -> list[Exit]:
         """Walk on from the end of the trail. `repeat` starts with its last statement, not after."""
+        jumps = [each for exits in self.loops for each in (*exits.breaks, *exits.continues)]
+        if self.fault is None and not any(map(_bears_mark, filter(None, [state, *jumps]))):
+            return self.exits
         while self.trail:
             frame = self.trail.pop()
             owner = frame.owner
@@ -83,7 +86,7 @@ class Follower(Walker):
         fresh = [r for r in evaluator.made if r.effect and r is not failed]
         self._later_replies.update(fresh)
         if evaluator.dropped_at and not state.blamed:
-            return replace(state, blamed=evaluator.dropped_at)
+            return state._replace(blamed=evaluator.dropped_at)
         return state
 
     def returned(self, node: cst.Return | None, value: Value, state: State) -> None:
@@ -93,7 +96,7 @@ class Follower(Walker):
                 value = Evaluator(self.context, state.variables, self.fault).value(node.value)
         if self.context.function.is_generator:
             value = state.variables[YIELDED]
-            value = replace(value, lost=value.lost or state.reacting)
+            value = value._replace(lost=value.lost or state.reacting)
         self.exits.append(Exit(node, value, state))
 
     def expression(self, node: cst.BaseExpression, state: State) -> State | None:
@@ -106,7 +109,7 @@ class Follower(Walker):
         if not state.reacting:
             return value
         value = labelled(name, value)
-        return replace(value, lost=True) if value.kind in BLANK else value
+        return value._replace(lost=True) if value.kind in BLANK else value
 
     def add(self, name: str, item: Value, state: State, *, spread: bool) -> State:
         container = state.variables.get(name, UNKNOWN)
@@ -116,7 +119,7 @@ class Follower(Walker):
             # What is yielded now, or put on a list of its own, is about the failure.
             if name == YIELDED or not (container.lost or item.is_data):
                 return state.setting({name: ERROR})
-            state = state.setting({name: replace(container, lost=False)})  # A stand-in is added.
+            state = state.setting({name: container._replace(lost=False)})  # A stand-in is added.
         return super().add(name, item, state, spread=spread)
 
     def if_(self, node: cst.If, state: State) -> State | None:
@@ -142,16 +145,16 @@ class Follower(Walker):
                     branch = Branch(
                         outcome, evaluator.is_only_for_failure(node.test, outcome), bool(self.loops)
                     )
-                    inside = replace(
-                        inside, blamed=self.context.stand_ins.get(node, node), branch=branch
+                    inside = inside._replace(
+                        blamed=self.context.stand_ins.get(node, node), branch=branch
                     )
                 ends.append(self.react(node, block, inside))
             elif taken is None and test.reply in self._later_replies:
                 ends.append(self.run(node, block, _after_second_attempt(tested)))
             elif taken is None and outcome and not node.orelse:
                 # A guard clause that comes later answers a question of its own.
-                ended = self.run(node, block, replace(tested, skipped_result=False))
-                ends.append(ended and replace(ended, skipped_result=tested.skipped_result))
+                ended = self.run(node, block, tested._replace(skipped_result=False))
+                ends.append(ended and ended._replace(skipped_result=tested.skipped_result))
             else:
                 ends.append(self.run(node, block, tested))
         return merged(ends)
@@ -171,7 +174,7 @@ class Follower(Walker):
 
     def jump(self, node: cst.Break | cst.Continue, state: State) -> None:
         if state.reacting:
-            state = losing(replace(state, reacting=False), self._jumped_over(node))
+            state = losing(state._replace(reacting=False), self._jumped_over(node))
         super().jump(node, state)
 
     def _jumped_over(self, node: cst.Break | cst.Continue) -> list[cst.CSTNode]:
@@ -203,11 +206,17 @@ class Follower(Walker):
         return super().leave_loop(*ends)
 
 
+def _bears_mark(state: State) -> bool:
+    """Whether anything from here on can go differently because of the exception."""
+    values = state.variables.values()
+    return state.reacting or state.skipped_result or any(each.follows_failure for each in values)
+
+
 def _after_second_attempt(state: State) -> State:
     """From here on, an empty answer is the later call's, not the failure's."""
     settled = {
-        name: replace(value, lost=False)
+        name: value._replace(lost=False)
         for name, value in state.variables.items()
         if value.lost and value.kind is Kind.FALSY
     }
-    return replace(state.setting(settled), reacting=False, skipped_result=False)
+    return state.setting(settled)._replace(reacting=False, skipped_result=False)

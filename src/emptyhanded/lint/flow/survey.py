@@ -1,6 +1,6 @@
 """The walk in which all goes well. It notes where things can fail, and what is returned."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import libcst as cst
 
@@ -57,7 +57,7 @@ class Survey(Walker):
         self.run(function, body, start)
 
     def statement(self, node: Statement, state: State) -> State | None:
-        self._before = replace(state, reacting=False) if state.reacting else state
+        self._before = state._replace(reacting=False) if state.reacting else state
         return super().statement(node, state)
 
     def evaluated(self, evaluator: Evaluator, state: State) -> State:
@@ -84,10 +84,10 @@ class Survey(Walker):
         handled = []
         for handler in node.handlers:
             caught = {spell(handler.name.name): ERROR} if handler.name else {}
-            inside = replace(state.setting(caught), reacting=True)
+            inside = state.setting(caught)._replace(reacting=True)
             handled.append(self.run(handler, statements(handler.body), inside))
         recovered = merged(handled)
-        after = ended or (recovered and replace(recovered, reacting=state.reacting))
+        after = ended or (recovered and recovered._replace(reacting=state.reacting))
         finished = self.finish_try(node, after or state)
         return finished if after else None
 
@@ -100,6 +100,6 @@ class Survey(Walker):
         )
 
     def _begin(self, node: Try | cst.With, state: State) -> None:
-        guard = Guard(list(self.trail), replace(state, reacting=False), node)
+        guard = Guard(list(self.trail), state._replace(reacting=False), node)
         self.guards.append(guard)
         self._open.append(guard)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from functools import lru_cache
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -22,7 +24,7 @@ from emptyhanded.lint.words import (
 )
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     UNKNOWN = auto()
     GIVEN = auto()  # An argument, or made from arguments alone.
     CONSTANT = auto()
@@ -69,8 +71,7 @@ BLANK = (Kind.FALSY, Kind.EMPTY, Kind.ABSENCE)
 COLLECTIONS = (Kind.EMPTY, Kind.COLLECTION)
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     kind: Kind = Kind.UNKNOWN
     truth: bool | None = None
     literal: object = NO_LITERAL
@@ -112,7 +113,7 @@ NONE = Value(Kind.FALSY, truth=False, literal=None)
 
 def constant(literal: object) -> Value:
     if isinstance(literal, str):
-        return replace(text(literal), literal=literal)
+        return text(literal)._replace(literal=literal)
     if isinstance(literal, dict) and literal:
         return record([labelled(str(key), constant(part)) for key, part in literal.items()])
     if literal:
@@ -122,6 +123,7 @@ def constant(literal: object) -> Value:
     return Value(Kind.FALSY, truth=False, literal=literal)
 
 
+@lru_cache(maxsize=10_000)
 def text(said: str) -> Value:
     if not said:
         return Value(Kind.FALSY, truth=False)
@@ -136,14 +138,14 @@ def text(said: str) -> Value:
 
 def labelled(name: str, value: Value) -> Value:
     """Read a value by the name it goes under: `error="x"` and `success=False` are errors."""
-    if value.kind is Kind.ABSENCE:
+    if not name or value.kind is Kind.ABSENCE:
         return value
     if names_error(name) and value.truth is not False and value.kind is not Kind.GIVEN:
-        return replace(value, kind=Kind.ERROR)
+        return value._replace(kind=Kind.ERROR)
     if names_success(name) and value.literal is False:
-        return replace(value, kind=Kind.ERROR)
+        return value._replace(kind=Kind.ERROR)
     if words(name)[-1:] in (("status",), ("code",)) and value.literal in _ERROR_STATUSES:
-        return replace(value, kind=Kind.ERROR)
+        return value._replace(kind=Kind.ERROR)
     if value.kind is Kind.UNKNOWN and _PAGING_WORDS.intersection(words(name)):
         return Value(Kind.GIVEN)  # It describes the rows, and is no data of its own.
     return value
@@ -162,7 +164,7 @@ def record(parts: Sequence[Value], maker: str = "") -> Value:
         # An envelope holds rows and nothing else that was fetched. Anything more is a record.
         is_envelope = all(part.may_be_empty for part in parts if part.is_data)
         kind = Kind.COLLECTION if is_envelope else Kind.UNKNOWN
-        return replace(derived(parts), kind=kind, truth=True, lost=lost, maker=maker)
+        return derived(parts)._replace(kind=kind, truth=True, lost=lost, maker=maker)
     if Kind.EMPTY in kinds:
         return Value(Kind.EMPTY, True, lost=lost, maker=maker)
     if Kind.FALSY in kinds and kinds <= {Kind.FALSY, Kind.GIVEN}:
@@ -172,16 +174,19 @@ def record(parts: Sequence[Value], maker: str = "") -> Value:
 
 def derived(inputs: Iterable[Value]) -> Value:
     """Return what is left to know of something computed from `inputs` in an unknown way."""
-    inputs = list(inputs)
-    kinds = {each.kind for each in inputs}
-    origin = max(inputs, key=lambda each: each.effect, default=UNKNOWN)
+    kinds: set[Kind] = set()
+    origin, strongest, lost = UNKNOWN, -1, False
+    for each in inputs:
+        kinds.add(each.kind)
+        lost = lost or (each.lost and each.kind not in BLANK)
+        if (effect := each.reply.effect if each.reply else 0) > strongest:
+            origin, strongest = each, effect
     depth = Depth.ITEM if origin.depth is Depth.ITEM else Depth.DERIVED
     kind = Kind.UNKNOWN
     if Kind.ERROR in kinds:
         kind = Kind.ERROR
     elif Kind.GIVEN in kinds and kinds <= {Kind.GIVEN, Kind.CONSTANT, Kind.FALSY}:
         kind = Kind.GIVEN
-    lost = any(each.lost and each.kind not in BLANK for each in inputs)
     return Value(kind, lost=lost, reply=origin.reply, depth=depth)
 
 
@@ -190,11 +195,11 @@ def added(container: Value, item: Value, *, spread: bool) -> Value:
     if Kind.ERROR in (container.kind, item.kind):
         return ERROR if item.kind is Kind.ERROR else container
     if spread and item.kind in (Kind.EMPTY, Kind.FALSY):
-        return replace(container, lost=container.lost or (item.lost and item.kind is Kind.EMPTY))
+        return container._replace(lost=container.lost or (item.lost and item.kind is Kind.EMPTY))
     lost = container.lost or (item.lost and item.kind is not Kind.FALSY)
     if container.kind in COLLECTIONS:
         return Value(Kind.COLLECTION, lost=lost, reply=item.reply, depth=Depth.DERIVED)
-    return replace(container, kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL, lost=lost)
+    return container._replace(kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL, lost=lost)
 
 
 def either(first: Value, second: Value) -> Value:
@@ -214,4 +219,4 @@ def either(first: Value, second: Value) -> Value:
         kind = Kind.COLLECTION if kinds.intersection(COLLECTIONS) else Kind.UNKNOWN
     # One that was refilled on either path has a fallback, so it is not known to be short.
     lost = first.lost and second.lost if kind not in BLANK else first.lost or second.lost
-    return replace(origin, kind=kind, truth=truth, literal=NO_LITERAL, lost=lost)
+    return origin._replace(kind=kind, truth=truth, literal=NO_LITERAL, lost=lost)

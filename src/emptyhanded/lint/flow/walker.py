@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast, get_args
 
 import libcst as cst
 
@@ -26,6 +26,9 @@ from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.syntax import Loop, Statement, Try, spell, statements, text_of
 from emptyhanded.lint.words import SPREADING
 
+Simple = cst.Return | cst.Assign | cst.AnnAssign | cst.AugAssign | cst.Expr
+_SIMPLE = frozenset(get_args(Simple))
+
 
 class Branch(NamedTuple):
     taken: bool
@@ -33,8 +36,7 @@ class Branch(NamedTuple):
     is_in_loop: bool
 
 
-@dataclass(frozen=True)
-class State:
+class State(NamedTuple):
     variables: Mapping[str, Value]
     reacting: bool = False  # This code runs only because of the failure.
     skipped_result: bool = False  # The failure jumped over the `return` of real data.
@@ -42,7 +44,7 @@ class State:
     branch: Branch | None = None  # The way that it went there, if that is an `if`.
 
     def setting(self, changes: Mapping[str, Value]) -> State:
-        return replace(self, variables={**self.variables, **changes}) if changes else self
+        return State({**self.variables, **changes}, *self[1:]) if changes else self
 
 
 class Frame(NamedTuple):
@@ -71,7 +73,8 @@ def merged(states: Iterable[State | None]) -> State | None:
     for state in alive[1:]:
         if state.variables is not alive[0].variables:
             for name, value in state.variables.items():
-                variables[name] = either(variables.get(name, value), value)
+                if (known := variables.setdefault(name, value)) is not value:
+                    variables[name] = either(known, value)
     return State(
         variables,
         reacting=all(state.reacting for state in alive),
@@ -102,13 +105,19 @@ class Walker:
         return state
 
     def statement(self, node: Statement, state: State) -> State | None:
+        self.context.count_step()
+        # Not `match`: libcst's classes are abstract, which makes each failed test of one slow.
+        if type(node) in _SIMPLE:
+            return self.simple(cast("Simple", node), state)
+        if type(node) is cst.If:
+            return self.if_(node, state)
+        if type(node) is cst.For or type(node) is cst.While:
+            return self.loop(node, state)
+        if type(node) is cst.Try or type(node) is cst.TryStar:
+            return self.try_(node, state)
         match node:
-            case cst.If():
-                return self.if_(node, state)
-            case cst.For() | cst.While():
-                return self.loop(node, state)
-            case cst.Try() | cst.TryStar():
-                return self.try_(node, state)
+            case cst.Raise() | cst.Assert(test=cst.Name(value="False")):
+                return None
             case cst.With():
                 return self.with_(node, state)
             case cst.Match():
@@ -116,10 +125,6 @@ class Walker:
             case cst.Break() | cst.Continue() if self.loops:
                 self.jump(node, state)
                 return None
-            case cst.Raise() | cst.Assert(test=cst.Name(value="False")):
-                return None
-            case cst.Return() | cst.Assign() | cst.AnnAssign() | cst.AugAssign() | cst.Expr():
-                return self.simple(node, state)
             case cst.Assert():
                 value, after = self.evaluate(node.test, state)
                 return None if self.fault and value.truth is False else after
@@ -142,9 +147,7 @@ class Walker:
         branches = (statements(node.body), statements(node.orelse))
         return merged([self.run(node, branch, tested) for branch in branches])
 
-    def simple(
-        self, node: cst.Return | cst.Assign | cst.AnnAssign | cst.AugAssign | cst.Expr, state: State
-    ) -> State | None:
+    def simple(self, node: Simple, state: State) -> State | None:
         if isinstance(node, cst.AnnAssign) and node.value is None:
             return state
         if isinstance(node.value, cst.Yield):
@@ -303,7 +306,7 @@ def _as_test(subject: cst.BaseExpression, pattern: cst.MatchPattern) -> cst.Base
 def _grown(value: Value) -> Value:
     if value.kind is Kind.EMPTY:
         return Value(Kind.COLLECTION, lost=value.lost)
-    return UNKNOWN if value.kind in (*BLANK, Kind.CONSTANT) else replace(value, truth=None)
+    return UNKNOWN if value.kind in (*BLANK, Kind.CONSTANT) else value._replace(truth=None)
 
 
 def _key_of(target: cst.BaseExpression) -> str:

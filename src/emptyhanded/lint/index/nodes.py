@@ -1,13 +1,16 @@
 """The nodes of one function, sorted by class so that no question needs another walk."""
 
 import ast
+from bisect import bisect, bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from emptyhanded.lint.index.references import spell
 from emptyhanded.lint.words import MUTATORS
 
+_LINE = attrgetter("lineno")
 JUMPS = (ast.Break, ast.Continue)
 YIELDS = (ast.Yield, ast.YieldFrom)
 
@@ -26,7 +29,17 @@ class Nodes(defaultdict[type, list[Any]]):
         if not block:
             return []
         first, last = block[0].lineno, block[-1].end_lineno or 0
-        return [node for node in self.of(*kinds) if first <= node.lineno <= last]
+        return [
+            node
+            for nodes in filter(None, map(self.get, kinds))
+            for node in nodes[bisect_left(nodes, first, key=_LINE) : bisect(nodes, last, key=_LINE)]
+        ]
+
+    def if_testing(self, line: int) -> ast.If | None:
+        """Return the `if` whose test is on this line."""
+        found: list[Any] = self[ast.If]
+        after = bisect(found, line, key=_LINE)
+        return found[after - 1] if after and line <= found[after - 1].test.end_lineno else None
 
     def loops_around(self, line: int) -> list[ast.stmt]:
         loops = self.of(ast.For, ast.AsyncFor, ast.While)

@@ -1,7 +1,7 @@
 """A summary as JSON, to pass between processes and to cache.
 
-The first line is the outline, which is all that following known calls needs. The second holds the
-names and calls of each scope, and is unpacked only where names have to be resolved.
+It has three lines, so that each reader unpacks only what it needs: the outline of functions and
+classes, the names that each scope binds, and the calls that each scope makes.
 """
 
 import json
@@ -33,21 +33,25 @@ def pack(module: Module) -> str:
         [_function_row(function) for function in module.functions],
         [[cls.name, cls.bases] for cls in module.classes],
     ]
-    details = [
-        [
-            [
-                {name: _binding_row(b, numbers) for name, b in s.bindings.items()},
-                s.constants,
-                s.calls,
-            ]
-            for s in scopes
-        ],
+    names = [
+        [{name: _binding_row(b, numbers) for name, b in s.bindings.items()} for s in scopes],
+        [[number, scope.constants] for number, scope in enumerate(scopes) if scope.constants],
         [[numbers[each.scope], *each[1:]] for each in module.registrations],
         module.star_imports,
         module.plain_imports,
         module.import_slot,
     ]
-    return "\n".join(json.dumps(part, separators=(",", ":")) for part in (outline, details))
+    parts = (outline, names, [scope.calls for scope in scopes])
+    return "\n".join(
+        json.dumps(part, separators=(",", ":"), check_circular=False) for part in parts
+    )
+
+
+def unpack(packed: str) -> Module:
+    module = unpack_outline(packed)
+    unpack_names(packed, module)
+    unpack_calls(packed, module)
+    return module
 
 
 def unpack_outline(packed: str) -> Module:
@@ -56,25 +60,32 @@ def unpack_outline(packed: str) -> Module:
     module.functions = [_function(number, *row) for number, row in enumerate(functions)]
     module.classes = [Class(name, None, bases=bases) for name, bases in classes]
     scopes = module.scopes
-    for scope, parent in zip(scopes[1:], parents, strict=True):
+    for scope, parent in zip(scopes[:-1], parents, strict=True):
         scope.parent = scopes[parent]
     return module
 
 
-def unpack_details(packed: str, module: Module) -> Module:
-    """Fill in the outline that was unpacked from the same text."""
-    bodies, registrations, stars, imports, slot = json.loads(packed[packed.index("\n") :])
+def unpack_names(packed: str, module: Module) -> None:
+    """Add to the outline that was unpacked from the same text."""
+    bindings, constants, registrations, stars, imports, slot = json.loads(packed.split("\n")[1])
     scopes = module.scopes
-    for scope, (bindings, constants, calls) in zip(scopes, bodies, strict=True):
-        scope.bindings = {name: row and _binding(row, scopes) for name, row in bindings.items()}
-        scope.constants, scope.calls = constants, _calls(calls)
+    for scope, rows in zip(scopes, bindings, strict=True):
+        scope.bindings = {
+            n: row if row is None else _binding(row, scopes) for n, row in rows.items()
+        }
+    for number, values in constants:
+        scopes[number].constants = values
     module.registrations = [
         Registration(scopes[scope], callee, keyword, tuple(options), references)
         for scope, callee, keyword, options, references in registrations
     ]
     module.star_imports = [Import(*row) for row in stars]
     module.plain_imports, module.import_slot = imports, tuple(slot)
-    return module
+
+
+def unpack_calls(packed: str, module: Module) -> None:
+    for scope, rows in zip(module.scopes, json.loads(packed[packed.rindex("\n") :]), strict=True):
+        scope.calls = _calls(rows)
 
 
 def _function_row(f: Function) -> list[object]:

@@ -94,10 +94,9 @@ def _status_reads(nodes: Nodes) -> list[tuple[ast.expr, str]]:
 
 def _only_raises(node: ast.expr, nodes: Nodes) -> bool:
     """Whether it is in an `if` that can only log or raise, whichever way it goes."""
-    return any(
-        not (nodes.within([branch], ast.Return, *JUMPS, *YIELDS) or nodes.written([branch]))
-        for branch in nodes[ast.If]
-        if branch.lineno <= node.lineno <= branch.test.end_lineno
+    branch = nodes.if_testing(node.lineno)
+    return branch is not None and not (
+        nodes.within([branch], ast.Return, *JUMPS, *YIELDS) or nodes.written([branch])
     )
 
 

@@ -145,7 +145,8 @@ class Module(Scope):
 
     @property
     def scopes(self) -> list[Scope]:
-        return [self, *self.classes, *self.functions]
+        """Functions come first, so that each one's number is its place here too."""
+        return [*self.functions, *self.classes, self]
 
 
 Binding = Import | Alias | Function | Class

@@ -11,7 +11,7 @@ from emptyhanded.lint.project.imports import Layout
 from emptyhanded.lint.project.workspace import File, Workspace
 
 # A scope in JSON: the number of its file among the indexed ones, and its own among the scopes.
-Address = Sequence[int]
+Address = tuple[int, ...]
 
 
 class Atlas:
@@ -29,7 +29,7 @@ class Atlas:
     def file_of(self, scope: Scope) -> File:
         return self.workspace.file_of(scope.module)
 
-    def scope(self, address: Address) -> Any:
+    def scope(self, address: Sequence[int]) -> Any:
         return self._scopes_of(address[0])[address[1]]
 
     def address(self, scope: Scope) -> Address:
@@ -50,12 +50,16 @@ class Inquiry:
     def __init__(self, atlas: Atlas, file: File) -> None:
         self.atlas = atlas
         self.consulted: set[int] = set()
+        self._file = file
         self.own = self.module(atlas.numbers[file])
         self.resolver = Resolver(self)
 
     def module(self, file: int) -> Module:
         self.consulted.add(file)
-        return self.atlas.workspace.module(self.atlas.files[file])
+        return self.atlas.workspace.with_names(self.atlas.files[file])
+
+    def with_calls(self) -> Module:
+        return self.atlas.workspace.with_calls(self._file)
 
     def consult(self, scope: Scope) -> None:
         """Call this before resolving in a scope that did not come from the resolver."""

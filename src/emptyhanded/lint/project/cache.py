@@ -9,6 +9,9 @@ from contextlib import closing, suppress
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+
+_Slot = tuple[str, str]  # A path and a kind.
 
 _SCHEMA_VERSION = 1
 _PATIENCE = 10  # Seconds to wait for another run that is writing.
@@ -34,32 +37,31 @@ class Cache:
     def __init__(self, folder: Path | None = None) -> None:
         """Without a folder, it lasts for this run."""
         self._file = folder and folder / f"check-{_SCHEMA_VERSION}.sqlite3"
-        self._fresh: dict[tuple[bytes, str], tuple[str, str]] = {}
-        self._unsaved: set[tuple[bytes, str]] = set()
+        self._fresh: dict[_Slot, tuple[str, str]] = {}
+        self._unsaved: set[_Slot] = set()
+        self._asked: set[str] = set()
         self._is_damaged = False
         self.is_saving = folder is not None
 
     def has(self, path: Path, kind: str, key: str) -> bool:
-        slot = (os.fsencode(path), kind)
+        slot = (str(path), kind)
+        self._asked.add(slot[0])
         if slot in self._fresh:
             return self._fresh[slot][0] == key
-        return slot in self._keys and self._keys[slot] == _versioned(key)
+        return slot in self._stored and self._stored[slot][0] == _versioned(key)
 
     def get(self, path: Path, kind: str, key: str) -> str | None:
-        slot = (os.fsencode(path), kind)
+        slot = (str(path), kind)
         if not self.has(path, kind, key):
             return None
         if slot in self._fresh:
             return self._fresh[slot][1]
-        query = "SELECT checksum, value FROM entries WHERE path = ? AND kind = ?"
-        for checksum, value in self._read(query, slot):
-            # This also fails if another run has put in a value under another key meanwhile.
-            if isinstance(value, bytes) and checksum == _checksum(slot, key, value):
-                return value.decode()
-        return None
+        _, checksum, value = self._stored[slot]
+        is_whole = isinstance(value, bytes) and checksum == _checksum(key, value)
+        return value.decode() if is_whole else None
 
     def put(self, path: Path, kind: str, key: str, value: str) -> None:
-        slot = (os.fsencode(path), kind)
+        slot = (str(path), kind)
         self._fresh[slot] = (key, value)
         self._unsaved.add(slot)
 
@@ -74,11 +76,8 @@ class Cache:
             file.parent.mkdir(parents=True, exist_ok=True)
             for name, text in _MARKERS.items():
                 (file.parent / name).write_text(text, encoding="ascii")
-        gone = [
-            (path,)
-            for path in {path for path, _ in self._keys}
-            if not (isinstance(path, bytes) and os.path.lexists(path))
-        ]
+        unused = {path for path, _ in self._stored} - self._asked
+        gone = [(os.fsencode(path),) for path in unused if not os.path.lexists(path)]
         if self._is_damaged or file.is_symlink():
             file.unlink()
             self._is_damaged = False
@@ -89,33 +88,27 @@ class Cache:
             rows = map(self._row, sorted(self._unsaved))
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
 
-    def _row(self, slot: tuple[bytes, str]) -> tuple[object, ...]:
+    def _row(self, slot: _Slot) -> tuple[object, ...]:
         key, text = self._fresh[slot]
         value = text.encode()
-        return *slot, _versioned(key), _checksum(slot, key, value), value
+        return os.fsencode(slot[0]), slot[1], _versioned(key), _checksum(key, value), value
 
     @cached_property
-    def _keys(self) -> dict[tuple[object, object], object]:
-        rows = self._read("SELECT path, kind, key FROM entries")
-        return {(path, kind): key for path, kind, key in rows}
-
-    def _read(self, query: str, arguments: tuple[object, ...] = ()) -> list[tuple[object, ...]]:
+    def _stored(self) -> dict[_Slot, Any]:
         if self._file is None or not os.path.lexists(self._file):
-            return []
+            return {}
         try:
-            return self._reader.execute(query, arguments).fetchall()
-        except (sqlite3.Error, UnicodeError) as error:  # noqa: EH101 - a miss is worked out afresh
-            self._is_damaged |= "locked" not in str(error)
-            return []
-
-    @cached_property
-    def _reader(self) -> sqlite3.Connection:
-        assert self._file is not None
-        return sqlite3.connect(f"{self._file.as_uri()}?mode=ro", timeout=_PATIENCE, uri=True)
+            address = f"{self._file.as_uri()}?mode=ro"
+            with closing(sqlite3.connect(address, timeout=_PATIENCE, uri=True)) as database:
+                rows = database.execute("SELECT path, kind, key, checksum, value FROM entries")
+                return {(os.fsdecode(row[0]), row[1]): row[2:] for row in rows}
+        except (sqlite3.Error, ValueError, TypeError) as error:  # noqa: EH101 - all is done afresh
+            self._is_damaged = "locked" not in str(error)
+            return {}
 
 
-def _checksum(slot: tuple[bytes, str], key: str, value: bytes) -> int:
-    return zlib.crc32(value, zlib.crc32(repr((slot, _versioned(key))).encode()))
+def _checksum(key: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(_versioned(key).encode()))
 
 
 def _versioned(key: str) -> str:

@@ -47,17 +47,15 @@ class Declarations:
         return {number: frozenset(references) for number, references in rows}
 
     def subclasses(self, cls: Class) -> list[Class]:
-        return list(
-            map(self._atlas.scope, self._subclasses.get(tuple(self._atlas.address(cls)), ()))
-        )
+        return list(map(self._atlas.scope, self._subclasses.get(self._atlas.address(cls), ())))
 
-    def methods(self, name: str) -> list[Function]:
-        return list(map(self._atlas.scope, self._methods.get(name, ())))
+    def methods(self, name: str) -> list[Address]:
+        return self._methods.get(name, [])
 
-    def outside_names(self, function: Function) -> list[str]:
-        """Return the steps of the imports from outside the index through which it calls."""
-        names = self.answers.ask(self._atlas.file_of(function), "outside", _outside_names)
-        return list(names[function.number])
+    def outside_names(self, file: File, function: int) -> list[str]:
+        """Return the steps of the unindexed imports through which a function calls."""
+        names = self.answers.ask(file, "outside", _outside_names)
+        return list(names[function])
 
     @cached_property
     def hierarchy(self) -> list[tuple[Address, list[Address]]]:
@@ -80,7 +78,7 @@ class Declarations:
     def _methods(self) -> dict[str, list[Address]]:
         found: dict[str, list[Address]] = defaultdict(list)
         for file, declared in enumerate(self._declared):
-            for own, name in declared["methods"]:
+            for own, name in enumerate(declared["methods"]):
                 found[name].append((file, own))
         return found
 
@@ -111,14 +109,12 @@ def _declared(file: File, inquiry: Inquiry) -> dict[str, list[Any]]:
             if wrapper_position(function, resolver) is not None
         ],
         "bases": [(address(cls), found) for cls in module.classes if (found := bases(cls))],
-        "methods": [
-            (address(f)[1], f.name) for f in module.functions if isinstance(f.parent, Class)
-        ],
+        "methods": [f.name if isinstance(f.parent, Class) else "" for f in module.functions],
     }
 
 
 def _result_calls(inquiry: Inquiry) -> list[tuple[int, list[str]]]:
-    found = result_calls(inquiry.own, inquiry.resolver)
+    found = result_calls(inquiry.with_calls(), inquiry.resolver)
     return [(number, sorted(references)) for number, references in found.items()]
 
 
@@ -130,4 +126,4 @@ def _outside_names(inquiry: Inquiry) -> list[list[str]]:
             step for name in names if not name.startswith("builtins.") for step in name.split(".")
         }
 
-    return [sorted(steps(function)) for function in inquiry.own.functions]
+    return [sorted(steps(function)) for function in inquiry.with_calls().functions]

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
-from emptyhanded.lint.project.graph import Edge
-from emptyhanded.lint.project.link import Project
+from emptyhanded.lint.project.link import Caller, Project
 from emptyhanded.lint.project.tool_reaches_swallow import followed
 from emptyhanded.lint.source import Span
 
@@ -28,6 +27,7 @@ class Safety(Enum):
 class Plan:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._lasting: dict[Function, str] = {}
         self.tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
 
     @cached_property
@@ -35,15 +35,14 @@ class Plan:
         """The swallows to mend: those selected in the checked files, and collapsed Nones."""
         selected = [
             (function, finding)
-            for function, findings in self.project.swallows.items()
-            for finding in findings
+            for _, function, finding, _ in self.project.swallows.all()
             if self._selects(function, finding.code)
         ]
         selected += [
             (reach.function, reach.finding)
             for tool in self.tools
             if self._selects(tool, "EH202")
-            for reach in self.project.reach(tool)
+            for reach in self.project.swallows.of(tool)
             if followed(self.project, reach)
         ]
         found: dict[Function, dict[Span, Finding]] = defaultdict(dict)
@@ -66,7 +65,7 @@ class Plan:
         """Return how safely the tool can be wrapped, once the swallows beneath it are mended."""
         if obstacle := self.obstacle(tool) or self._lasting_swallow(tool):
             return Safety.BY_HAND, obstacle
-        is_safe = all(reach.function in self._safe for reach in self.project.reach(tool))
+        is_safe = all(reach.function in self._safe for reach in self.project.swallows.of(tool))
         return Safety.SAFE if is_safe and self._is_understood(tool) else Safety.UNSAFE, ""
 
     def obstacle(self, tool: Function) -> str:
@@ -78,31 +77,36 @@ class Plan:
             return wrap.by_hand
         if self.project.tools[tool].is_only_ours:
             return ""  # Its callers already get a result object.
-        for caller, call, _ in self.callers(tool):
+        for caller, _, use in self.callers(tool):
             # `_arun` may pass on what `_run` gives: our text goes through a second wrapper as is.
             is_twin = caller.parent is tool.parent and isinstance(tool.parent, Class)
-            if not (is_twin and caller in self.project.tools and call.use in _PASSED_ON):
+            if not (is_twin and caller in self.project.tools and use in _PASSED_ON):
                 name = f"`{caller.qualified_name}`" if caller.parent else "its module"
                 return f"{name} uses it as a plain function"
         return ""
 
-    def exposed(self, function: Function, covered: set[Function]) -> Iterator[Edge]:
+    def exposed(self, function: Function, covered: set[Function]) -> Iterator[Caller]:
         """Yield the known calls through which a new exception will rise, short of `covered`."""
         seen: set[Scope] = {function}
         pending = [function] if function not in covered else []
         while pending:
-            for edge in self.callers(pending.pop()):
-                caller = edge.caller
+            for call in self.callers(pending.pop()):
+                caller = call.scope
                 if caller in seen or caller in covered:
                     continue
                 seen.add(caller)
-                yield edge
+                yield call
                 if isinstance(caller, Function):
                     pending.append(caller)
 
     def _lasting_swallow(self, tool: Function) -> str:
         """Name a swallow that no fix removes. Wrapping over it would certify failure as empty."""
-        for reach in chain(self.project.reach(tool), self.project.suspects(tool)):
+        if tool not in self._lasting:
+            self._lasting[tool] = self._find_lasting_swallow(tool)
+        return self._lasting[tool]
+
+    def _find_lasting_swallow(self, tool: Function) -> str:
+        for reach in chain(self.project.swallows.of(tool), self.project.swallows.suspected(tool)):
             _, function, finding, _ = reach
             assert finding.rewrite is not None
             is_wanted = finding.span in (each.span for each in self.wanted.get(function, ()))
@@ -123,13 +127,15 @@ class Plan:
         wrappable = {
             tool
             for tool in self.tools
-            if self.project.reach(tool) and self._is_understood(tool)
+            if self.project.swallows.of(tool) and self._is_understood(tool)
             if not (self.obstacle(tool) or self._lasting_swallow(tool))
         }
-        beneath = {t: {reach.function for reach in self.project.reach(t)} for t in wrappable}
+        beneath = {t: {reach.function for reach in self.project.swallows.of(t)} for t in wrappable}
         wrapped = {t for t in self.project.tools if self.is_wrapped(t)}
         safe = {function for functions in beneath.values() for function in functions}
-        safe |= {r.function for t in wrapped for r in self.project.reach(t)} & self.wanted.keys()
+        safe |= {
+            r.function for t in wrapped for r in self.project.swallows.of(t)
+        } & self.wanted.keys()
         while True:
             covered = wrapped | {tool for tool in wrappable if beneath[tool] <= safe}
             still = {function for function in safe if self.is_contained(function, covered)}
@@ -143,13 +149,13 @@ class Plan:
             return True
         return all(
             isinstance(scope, Function) and self._is_plain_helper(scope)
-            for scope in (function, *(edge.caller for edge in self.exposed(function, covered)))
+            for scope in (function, *(call.scope for call in self.exposed(function, covered)))
         )
 
     def _is_plain_helper(self, function: Function) -> bool:
         callers = self.callers(function)
         # A caller that tries elsewhere when this comes back empty would stop doing so in an outage.
-        has_fallback = any(edge.call.use is Use.FALLEN_BACK_ON for edge in callers)
+        has_fallback = any(call.use is Use.FALLEN_BACK_ON for call in callers)
         is_called_from_outside = function in self.project.tools or function.is_entry_point
         return bool(callers) and not (has_fallback or is_called_from_outside)
 
@@ -161,11 +167,13 @@ class Plan:
         """False if the tool may reach a swallow unseen, or `deliver="text"` is only a guess."""
         declared = self.project.tools[tool]
         is_known = declared.framework is not None or declared.is_only_ours
-        return self.is_wrapped(tool) or (is_known and not any(self.project.suspects(tool)))
+        return self.is_wrapped(tool) or (
+            is_known and not any(self.project.swallows.suspected(tool))
+        )
 
-    def callers(self, function: Function) -> list[Edge]:
-        edges = self.project.graph.callers(function)
-        return [edge for edge in edges if not _is_test(self.project.file_of(edge.caller).path)]
+    def callers(self, function: Function) -> list[Caller]:
+        calls = self.project.callers(function)
+        return [call for call in calls if not _is_test(self.project.file_of(call.scope).path)]
 
     def _selects(self, function: Function, code: str) -> bool:
         return code in self.project.file_of(function).codes

@@ -15,17 +15,23 @@ _MOST_WORKERS = 16  # Each holds its own libcst and syntax trees.
 
 
 def run_all(
-    work: Callable[[Job], Result], jobs: Sequence[Job], size: Callable[[Job], int]
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    size: Callable[[Job], int],
+    meanwhile: Callable[[], object] | None = None,
 ) -> Generator[Result | None, None, None]:
     """Yield each job's result in order, or None for one whose worker died."""
     if len(jobs) < 2 or _cores() < 2 or sum(map(size, jobs)) < _SIZE_WORTH_A_POOL:
         yield from map(work, jobs)
     else:
-        yield from _in_pool(work, jobs, size)
+        yield from _in_pool(work, jobs, size, meanwhile)
 
 
 def _in_pool(
-    work: Callable[[Job], Result], jobs: Sequence[Job], size: Callable[[Job], int]
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    size: Callable[[Job], int],
+    meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[Result | None]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
@@ -38,7 +44,10 @@ def _in_pool(
         return
     done = 0
     try:
-        for results in pool.map(_run_batch, range(len(batches))):
+        pending = pool.map(_run_batch, range(len(batches)))
+        if meanwhile:
+            meanwhile()
+        for results in pending:
             yield from results
             done += len(results)
     except BrokenExecutor:  # noqa: EH105 - the rest is run again below

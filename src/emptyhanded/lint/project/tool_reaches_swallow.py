@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from emptyhanded.lint.findings import Finding, Rewrite, Step
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.noqa import Suppressions
-from emptyhanded.lint.project.link import Project, Reach
+from emptyhanded.lint.project.graph import Edge
+from emptyhanded.lint.project.link import Project
+from emptyhanded.lint.project.swallows import Reach
 from emptyhanded.lint.source import Position, Span
 
 
@@ -17,16 +20,17 @@ def followed(project: Project, reach: Reach) -> bool:
 
 def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reach]]]:
     """Yield a finding for each line of the tool that leads to a swallow, with all on that line."""
-    by_line: dict[int, list[Reach]] = defaultdict(list)
-    for reach in project.reach(tool):
-        if reach.way and reach.function is not tool and followed(project, reach):
-            by_line[reach.way[0].call.line].append(reach)
+    by_line: dict[int, list[tuple[Edge, Reach]]] = defaultdict(list)
+    for call, reaches in project.swallows.by_call(tool):
+        for reach in reaches:
+            if reach.function is not tool and followed(project, reach):
+                by_line[call.line].append((call, reach))
     if not by_line:
         return
     source = project.file_of(tool).source
-    for reaches in by_line.values():
-        nearest = min(reaches, key=lambda reach: len(reach.way))
-        chain = tuple(_steps(project, nearest))
+    for found in by_line.values():
+        reaches = [reach for _, reach in found]
+        chain = tuple(_steps(project, *min(found, key=lambda pair: len(pair[1].way))))
         start = chain[0].position
         end = Position(start.line, len(source.lines[start.line - 1].partition("  #")[0].rstrip()))
         others = len({reach.function for reach in reaches}) - 1
@@ -37,11 +41,15 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
         yield Suppressions(source).marked([finding])[0], reaches
 
 
-def _steps(project: Project, reach: Reach) -> Iterator[Step]:
-    for edge in reach.way:
-        file = project.file_of(edge.caller)
-        position = file.source.position(edge.call.line, edge.call.offset)
-        yield Step(file.path, edge.caller.qualified_name, position)
+def _steps(project: Project, first: Edge, reach: Reach) -> Iterator[Step]:
+    onward = (
+        next(edge for edge in project.graph.edges(caller) if edge.callee == callee)
+        for caller, callee in pairwise(reach.way)
+    )
+    for edge in (first, *onward):
+        caller = project.atlas.scope(edge.caller)
+        file = project.file_of(caller)
+        yield Step(file.path, caller.qualified_name, file.source.position(edge.line, edge.offset))
     path = project.file_of(reach.function).path
     yield Step(path, reach.function.qualified_name, reach.finding.span.start)
 

@@ -12,7 +12,7 @@ from emptyhanded.lint import engine
 from emptyhanded.lint.catalogue import UNCHECKED
 from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.engine import Brief, FileReport
-from emptyhanded.lint.index.packing import pack, unpack_details, unpack_outline
+from emptyhanded.lint.index.packing import pack, unpack, unpack_calls, unpack_names, unpack_outline
 from emptyhanded.lint.index.summary import Module
 from emptyhanded.lint.project.cache import Cache, digest
 from emptyhanded.lint.project.pool import run_all
@@ -22,6 +22,7 @@ from emptyhanded.lint.source import Source, UncheckedError, decode, read
 Progress = Callable[[int, int, str], None]  # How much is done, of how much, and of what work.
 Result = TypeVar("Result")
 
+_FILES_WITH_CALLS = 100
 _CRASHED = UncheckedError("the process that was reading it crashed")
 
 
@@ -58,7 +59,8 @@ class Workspace:
         self.cache = cache
         self.progress = progress or (lambda *_: None)
         self._outlines: dict[File, Module] = {}
-        self._detailed: set[Module] = set()
+        self._with_names: set[Module] = set()
+        self._with_calls: list[Module] = []
         self._owners: dict[Module, File] = {}
 
     def index(self, files: Sequence[File]) -> None:
@@ -87,8 +89,8 @@ class Workspace:
             else:
                 self._note(file, "refusal", file.digest, result)
 
-    def analyse(self, briefs: Mapping[File, Brief]) -> None:
-        """Run the rules on indexed files."""
+    def analyse(self, briefs: Mapping[File, Brief], meanwhile: Callable[[], object]) -> None:
+        """Run the rules on indexed files, and `meanwhile` if workers leave this process idle."""
         jobs: dict[File, _Job] = {}
         for file, brief in briefs.items():
             key = _report_key(file, brief)
@@ -100,7 +102,7 @@ class Workspace:
                 self._note(file, "report", key, FileReport())
         # The largest go first, so that no core is left waiting for one at the end.
         files = sorted(jobs, key=lambda file: -len(jobs[file].data))
-        reports = self._run(_analyse, [jobs[file] for file in files], "Checking")
+        reports = self._run(_analyse, [jobs[file] for file in files], "Checking", meanwhile)
         for file, report in zip(files, reports, strict=True):
             self._note(file, "report", _report_key(file, briefs[file]), report)
 
@@ -111,10 +113,22 @@ class Workspace:
             self._owners[module] = file
         return self._outlines[file]
 
-    def module(self, file: File) -> Module:
+    def with_names(self, file: File) -> Module:
         module = self.outline(file)
-        if module not in self._detailed:
-            self._detailed.add(unpack_details(self._summary(file), module))
+        if module not in self._with_names:
+            self._with_names.add(module)
+            unpack_names(self._summary(file), module)
+        return module
+
+    def with_calls(self, file: File) -> Module:
+        """Calls are most of a summary, so only those of the last few files are kept."""
+        module = self.with_names(file)
+        if module not in self._with_calls:
+            unpack_calls(self._summary(file), module)
+            self._with_calls.append(module)
+        if len(self._with_calls) > _FILES_WITH_CALLS:
+            for scope in self._with_calls.pop(0).scopes:
+                scope.calls = []
         return module
 
     def file_of(self, module: Module) -> File:
@@ -122,7 +136,7 @@ class Workspace:
 
     def _summary(self, file: File) -> str:
         packed = self.cache.get(file.path, "summary", file.digest)
-        if packed is None:  # It was there when the run began, but is damaged or replaced.
+        if packed is None:  # It is damaged.
             packed = pack(engine.index(file.source, file.path.stem))
             self.cache.put(file.path, "summary", file.digest, packed)
         return packed
@@ -133,9 +147,13 @@ class Workspace:
             self.cache.put(file.path, kind, key, pack_report(report))
 
     def _run(
-        self, work: Callable[[_Job], Result], jobs: Sequence[_Job], doing: str
+        self,
+        work: Callable[[_Job], Result],
+        jobs: Sequence[_Job],
+        doing: str,
+        meanwhile: Callable[[], object] | None = None,
     ) -> Iterator[Result | None]:
-        with closing(run_all(work, jobs, lambda job: len(job.data))) as results:
+        with closing(run_all(work, jobs, lambda job: len(job.data), meanwhile)) as results:
             for done, result in enumerate(results, 1):
                 self.progress(done, len(jobs), doing)
                 yield result
@@ -151,8 +169,7 @@ def _index(job: _Job) -> str | FileReport:
 
 
 def _analyse(job: _Job) -> FileReport:
-    module = unpack_details(job.summary, unpack_outline(job.summary))
-    return engine.analyse(_decode(job.data, job.path), module, job.brief)
+    return engine.analyse(_decode(job.data, job.path), unpack(job.summary), job.brief)
 
 
 def _decode(data: bytes, path: Path) -> Source:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import libcst as cst
 
 from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.fragment import Fragment
 from emptyhanded.lint.source import Position, Source, Span
-from emptyhanded.lint.syntax import Fragment, walk
+from emptyhanded.lint.syntax import walk
 
 
 class Editor:
@@ -54,7 +55,12 @@ class Editor:
         outer, inner = self.indent_of(owner), self.indent_of(moved[0])
         inside_strings: set[int] = set()
         for node in walk(*moved, into_functions=True):
-            if isinstance(node, cst.BaseString) and not isinstance(node, cst.ConcatenatedString):
+            is_string = type(node).__name__ in (
+                "SimpleString",
+                "FormattedString",
+                "TemplatedString",
+            )
+            if is_string and "\n" in self.fragment.code(node):
                 start, end = self.fragment.span(node)
                 inside_strings.update(range(start.line + 1, end.line + 1))
         return [
