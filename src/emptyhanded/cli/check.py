@@ -21,7 +21,7 @@ from emptyhanded.lint.adoption.coverage import Coverage
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.project.plan import Safety
-from emptyhanded.lint.project.pool import collect_rarely
+from emptyhanded.lint.project.pool import collecting_between_jobs
 from emptyhanded.lint.project.run import Entry, Request, entries, load
 from emptyhanded.lint.project.workspace import File
 
@@ -70,10 +70,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action.add_argument(flag, action="store_true", help=text)
 
 
+@collecting_between_jobs()
 def run(args: argparse.Namespace) -> int:
     stdin_filename = args.stdin_filename or ("-" if "-" in args.paths else None)
     _refuse_conflicts(args, is_stdin=stdin_filename is not None)
-    collect_rarely()
     request = lint_options.request_from(args, stdin_filename)
     notes = []
     if args.add_noqa:

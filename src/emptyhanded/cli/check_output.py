@@ -135,9 +135,7 @@ def _excerpt(path: Path, source: Source, span: Span, margin: str) -> Iterator[Li
 def _diff(source: Source, edits: Sequence[Edit], margin: str) -> Iterator[Line]:
     if not edits:
         return
-    rows = list(difflib.unified_diff(source.lines, source.edited(edits).lines, n=1, lineterm=""))[
-        3:
-    ]
+    rows = [row for group in _near_each_other(edits) for row in _hunks(source, group)][1:]
     if len(rows) > _LONGEST_DIFF:  # A long block that only moves left.
         rows = [*rows[: _LONGEST_DIFF // 2], "@", *rows[-_LONGEST_DIFF // 2 :]]
     for row in filter(lambda row: row.strip(), rows):
@@ -145,6 +143,27 @@ def _diff(source: Source, edits: Sequence[Edit], margin: str) -> Iterator[Line]:
             yield [(f"{margin} ...", "margin")]
         else:
             yield [(f"{margin} {row[0]} {_clipped(row[1:])}".rstrip(), row[0].strip())]
+
+
+def _near_each_other(edits: Sequence[Edit]) -> list[list[Edit]]:
+    groups: list[list[Edit]] = []
+    for edit in edits:
+        if groups and edit.span.start.line <= groups[-1][-1].span.end.line + 3:
+            groups[-1].append(edit)
+        else:
+            groups.append([edit])
+    return groups
+
+
+def _hunks(source: Source, edits: Sequence[Edit]) -> list[str]:
+    """Compare only the lines around the edits: a diff of the whole file is slow."""
+    skipped = max(edits[0].span.start.line - 2, 0)
+    part = Source("\n".join(source.lines[skipped : edits[-1].span.end.line + 1]))
+    moved = [
+        (Span(*(Position(line - skipped, column) for line, column in span)), content)
+        for span, content in edits
+    ]
+    return list(difflib.unified_diff(part.lines, part.edited(moved).lines, n=1, lineterm=""))[2:]
 
 
 def _clipped(text: str) -> str:

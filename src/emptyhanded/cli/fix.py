@@ -13,7 +13,7 @@ from emptyhanded.lint.fixes.disk import mend_on_disk
 from emptyhanded.lint.fixes.mend import Mending, mend
 from emptyhanded.lint.fixes.patch import patch
 from emptyhanded.lint.project.plan import Safety
-from emptyhanded.lint.project.pool import collect_rarely
+from emptyhanded.lint.project.pool import collecting_between_jobs
 from emptyhanded.lint.project.run import Entry, entries, load
 
 
@@ -27,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@collecting_between_jobs()
 def run(args: argparse.Namespace) -> int:
-    collect_rarely()
     request = lint_options.request_from(args)
     left_alone: dict[Path, str] = {}
     if args.diff:

@@ -4,6 +4,7 @@ Each round is planned from the code as it then is, so a tool is wrapped only onc
 it swallows, and a second run finds nothing to do.
 """
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -41,7 +42,10 @@ class Mending:
         with room_to_recurse():
             for function in map(self.function, self.raising):
                 if not plan.is_contained(function, covered):
-                    yield function, list(plan.exposed(function, covered)) or plan.callers(function)
+                    yield (
+                        function,
+                        list(plan.exposed(function, covered)) or self.project.callers(function),
+                    )
 
     def unfinished(self) -> Iterator[tuple[Function, str]]:
         """Yield each tool where the new exception does not reach a wrapper, and why."""
@@ -75,6 +79,7 @@ def mend(project: Project, *, unsafe: bool) -> Mending:
         with room_to_recurse():
             _note_tools_above(mending, plan)
         project.workspace.index(changed)
+        gc.collect()  # Earlier rounds leave cycles, and the command line turns the collector off.
         mending.project = link(project.workspace, project.files)
 
 

@@ -1,10 +1,11 @@
 """A summary as JSON, to pass between processes and to cache.
 
-It has three lines, so that each reader unpacks only what it needs: the outline of functions and
-classes, the names that each scope binds, and the calls that each scope makes.
+Each reader unpacks only the lines that it needs. The first is the outline of functions and
+classes, the second has the names that they bind, and then each scope has one for its calls.
 """
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from emptyhanded.lint.index.summary import (
@@ -21,6 +22,7 @@ from emptyhanded.lint.index.summary import (
     Use,
 )
 
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _USES = {use.value: use for use in Use}
 
 
@@ -41,16 +43,14 @@ def pack(module: Module) -> str:
         module.plain_imports,
         module.import_slot,
     ]
-    parts = (outline, names, [scope.calls for scope in scopes])
-    return "\n".join(
-        json.dumps(part, separators=(",", ":"), check_circular=False) for part in parts
-    )
+    parts = (outline, names, *(scope.calls for scope in scopes))
+    return "\n".join(map(_encode, parts))
 
 
 def unpack(packed: str) -> Module:
     module = unpack_outline(packed)
     unpack_names(packed, module)
-    unpack_calls(packed, module)
+    unpack_calls(packed, module, range(len(module.scopes)))
     return module
 
 
@@ -67,7 +67,7 @@ def unpack_outline(packed: str) -> Module:
 
 def unpack_names(packed: str, module: Module) -> None:
     """Add to the outline that was unpacked from the same text."""
-    bindings, constants, registrations, stars, imports, slot = json.loads(packed.split("\n")[1])
+    bindings, constants, registrations, stars, imports, slot = json.loads(packed.split("\n", 2)[1])
     scopes = module.scopes
     for scope, rows in zip(scopes, bindings, strict=True):
         scope.bindings = {
@@ -83,9 +83,11 @@ def unpack_names(packed: str, module: Module) -> None:
     module.plain_imports, module.import_slot = imports, tuple(slot)
 
 
-def unpack_calls(packed: str, module: Module) -> None:
-    for scope, rows in zip(module.scopes, json.loads(packed[packed.rindex("\n") :]), strict=True):
-        scope.calls = _calls(rows)
+def unpack_calls(packed: str, module: Module, numbers: Iterable[int]) -> None:
+    """Add the calls of the scopes with these numbers."""
+    scopes, lines = module.scopes, packed.split("\n")[2:]
+    for number in numbers:
+        scopes[number].calls = _calls(json.loads(lines[number]))
 
 
 def _function_row(f: Function) -> list[object]:

@@ -18,13 +18,19 @@ from emptyhanded.lint.words import (
 )
 
 _QUIET_CALLS = ("suppress", "move_on_after", "gather", "subprocess.run")
+_QUIET_METHODS = HTTP_VERBS | set(map(last_name, _QUIET_CALLS))
 _SELF_EVIDENT_FIELDS = EXPLICIT_HTTP_FIELDS | EXIT_STATUS_FIELDS
 _BRANCHES = (ast.If, ast.IfExp, ast.Match, ast.comprehension)
 
 
 def quiet_calls(function: Function, resolver: Resolver) -> list[int]:
     """Return the lines of the calls that fail without raising."""
-    calls = [call for call in function.calls if call.use is not Use.HANDED]
+    calls = [
+        call
+        for call in function.calls
+        if call.use is not Use.HANDED
+        if "." not in call.reference or last_name(call.reference) in _QUIET_METHODS
+    ]
     return [
         call.line
         for call in calls

@@ -58,8 +58,8 @@ class Inquiry:
         self.consulted.add(file)
         return self.atlas.workspace.with_names(self.atlas.files[file])
 
-    def with_calls(self) -> Module:
-        return self.atlas.workspace.with_calls(self._file)
+    def with_calls(self, only: int | None = None) -> Module:
+        return self.atlas.workspace.with_calls(self._file, only)
 
     def consult(self, scope: Scope) -> None:
         """Call this before resolving in a scope that did not come from the resolver."""
@@ -88,9 +88,11 @@ class Answers:
             self._records[file] = self._load(file)
         consulted, answers = self._records[file]
         if question not in answers:
+            self._atlas.workspace.trim()
             inquiry = Inquiry(self._atlas, file)
             answers[question] = work_out(inquiry)
             consulted |= inquiry.consulted
+            del inquiry.resolver  # They refer to each other, and the collector is off.
             self._changed.add(file)
         return answers[question]
 

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from emptyhanded.lint.index.summary import Class, Scope
@@ -98,16 +99,17 @@ class CallGraph:
 
     @cached_property
     def incoming(self) -> dict[Address, list[tuple[Node, Sequence[int]]]]:
-        """This takes resolving every call in the project."""
+        """This takes resolving every call in the project, outside its tests."""
         found: dict[Address, list[tuple[Node, Sequence[int]]]] = defaultdict(list)
-        for file in range(len(self._atlas.files)):
+        files = {n: None for n, file in enumerate(self._atlas.files) if not _is_test(file.path)}
+        for file in files:
             self._atlas.workspace.progress(file, len(self._atlas.files), "Linking")
             for own, (rows, _) in enumerate(self._of_file(file)):
                 for row in rows:
                     found[row[3], row[4]].append(((file, own), row))
         # An inherited method may call on into the subclass that a tool uses it through.
         for node in self.beneath_tools:
-            for row in self._answer(node)[0] if node[2:] else ():
+            for row in self._answer(node)[0] if node[2:] and node[0] in files else ():
                 found[row[3], row[4]].append((node[:2], row))
         return found
 
@@ -129,7 +131,7 @@ class CallGraph:
     def _work_out_one(self, node: Node, inquiry: Inquiry) -> _Answer:
         receiver = self._atlas.scope(node[2:])
         inquiry.consult(receiver)
-        return self._calls(inquiry.with_calls().functions[node[1]], receiver, inquiry)
+        return self._calls(inquiry.with_calls(node[1]).functions[node[1]], receiver, inquiry)
 
     def _calls(self, scope: Scope, receiver: Class | None, inquiry: Inquiry) -> _Answer:
         callees, address = Callees(inquiry, self._declarations.subclasses), self._atlas.address
@@ -139,6 +141,11 @@ class CallGraph:
             if function is not scope:
                 rows.append((call.line, call.offset, call.use, *address(function), *other))
         return rows, sorted(callees.unknown(scope, receiver))
+
+
+def _is_test(path: Path) -> bool:
+    """A test that expects the swallow should fail after the fix, not prevent it."""
+    return path.name.startswith(("test_", "conftest.")) or path.stem.endswith("_test")
 
 
 def _edge(caller: Node, row: Sequence[int]) -> Edge:

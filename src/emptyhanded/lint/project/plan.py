@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
@@ -77,7 +76,7 @@ class Plan:
             return wrap.by_hand
         if self.project.tools[tool].is_only_ours:
             return ""  # Its callers already get a result object.
-        for caller, _, use in self.callers(tool):
+        for caller, _, use in self.project.callers(tool):
             # `_arun` may pass on what `_run` gives: our text goes through a second wrapper as is.
             is_twin = caller.parent is tool.parent and isinstance(tool.parent, Class)
             if not (is_twin and caller in self.project.tools and use in _PASSED_ON):
@@ -90,7 +89,7 @@ class Plan:
         seen: set[Scope] = {function}
         pending = [function] if function not in covered else []
         while pending:
-            for call in self.callers(pending.pop()):
+            for call in self.project.callers(pending.pop()):
                 caller = call.scope
                 if caller in seen or caller in covered:
                     continue
@@ -153,7 +152,7 @@ class Plan:
         )
 
     def _is_plain_helper(self, function: Function) -> bool:
-        callers = self.callers(function)
+        callers = self.project.callers(function)
         # A caller that tries elsewhere when this comes back empty would stop doing so in an outage.
         has_fallback = any(call.use is Use.FALLEN_BACK_ON for call in callers)
         is_called_from_outside = function in self.project.tools or function.is_entry_point
@@ -171,14 +170,5 @@ class Plan:
             is_known and not any(self.project.swallows.suspected(tool))
         )
 
-    def callers(self, function: Function) -> list[Caller]:
-        calls = self.project.callers(function)
-        return [call for call in calls if not _is_test(self.project.file_of(call.scope).path)]
-
     def _selects(self, function: Function, code: str) -> bool:
         return code in self.project.file_of(function).codes
-
-
-def _is_test(path: Path) -> bool:
-    """A test that expects the swallow should fail after the fix, not prevent it."""
-    return path.name.startswith(("test_", "conftest.")) or path.stem.endswith("_test")

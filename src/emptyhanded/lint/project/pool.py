@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
@@ -22,7 +23,7 @@ def run_all(
 ) -> Generator[Result | None, None, None]:
     """Yield each job's result in order, or None for one whose worker died."""
     if len(jobs) < 2 or _cores() < 2 or sum(map(size, jobs)) < _SIZE_WORTH_A_POOL:
-        yield from map(work, jobs)
+        yield from _each(work, jobs)
     else:
         yield from _in_pool(work, jobs, size, meanwhile)
 
@@ -40,7 +41,7 @@ def _in_pool(
     try:
         pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(work, batches))
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        yield from map(work, jobs)
+        yield from _each(work, jobs)
         return
     done = 0
     try:
@@ -86,17 +87,30 @@ def _start_worker(work: Callable[[Job], Result], batches: list[list[Job]]) -> No
     _given[:] = work, batches
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
     gc.freeze()
-    collect_rarely()
+    gc.disable()
 
 
 def _run_batch(number: int) -> list[Any]:
     work, batches = _given
-    return list(map(work, batches[number]))
+    return list(_each(work, batches[number]))
 
 
-def collect_rarely() -> None:
+def _each(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+    for job in jobs:
+        yield work(job)
+        gc.collect(0)
+
+
+@contextmanager
+def collecting_between_jobs() -> Iterator[None]:
     """Syntax trees are millions of small objects, and the collector would rescan them all."""
-    gc.set_threshold(200_000, 20, 100)
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _cores() -> int:

@@ -22,7 +22,7 @@ from emptyhanded.lint.source import Source, UncheckedError, decode, read
 Progress = Callable[[int, int, str], None]  # How much is done, of how much, and of what work.
 Result = TypeVar("Result")
 
-_FILES_WITH_CALLS = 100
+_FILES_WITH_NAMES = 600
 _CRASHED = UncheckedError("the process that was reading it crashed")
 
 
@@ -59,7 +59,7 @@ class Workspace:
         self.cache = cache
         self.progress = progress or (lambda *_: None)
         self._outlines: dict[File, Module] = {}
-        self._with_names: set[Module] = set()
+        self._with_names: dict[Module, None] = {}
         self._with_calls: list[Module] = []
         self._owners: dict[Module, File] = {}
 
@@ -116,20 +116,28 @@ class Workspace:
     def with_names(self, file: File) -> Module:
         module = self.outline(file)
         if module not in self._with_names:
-            self._with_names.add(module)
             unpack_names(self._summary(file), module)
+        self._with_names[module] = self._with_names.pop(module, None)  # The latest goes last.
         return module
 
-    def with_calls(self, file: File) -> Module:
-        """Calls are most of a summary, so only those of the last few files are kept."""
+    def with_calls(self, file: File, only: int | None = None) -> Module:
+        """Add the calls of all its scopes, or of the one with this number."""
         module = self.with_names(file)
-        if module not in self._with_calls:
-            unpack_calls(self._summary(file), module)
-            self._with_calls.append(module)
-        if len(self._with_calls) > _FILES_WITH_CALLS:
-            for scope in self._with_calls.pop(0).scopes:
-                scope.calls = []
+        self._with_calls.append(module)
+        numbers = range(len(module.scopes)) if only is None else [only]
+        unpack_calls(self._summary(file), module, numbers)
         return module
+
+    def trim(self) -> None:
+        """Bound the memory: drop all calls, and the names of the files used longest ago."""
+        while self._with_calls:
+            for scope in self._with_calls.pop().scopes:
+                scope.calls = []
+        while len(self._with_names) > _FILES_WITH_NAMES:
+            module = next(iter(self._with_names))
+            del self._with_names[module]
+            for scope in module.scopes:
+                scope.bindings, scope.constants = {}, {}
 
     def file_of(self, module: Module) -> File:
         return self._owners[module]
