@@ -96,7 +96,7 @@ def is_candidate(function: Function, brief: Brief) -> bool:
 
 def candidates(module: Module, brief: Brief, resolver: Resolver) -> list[Function]:
     """Return the functions to analyse. What a None means may show only in a caller of theirs."""
-    helpers = {f for f in module.functions if f.may_drop_failure and brief.is_in_depth(f)}
+    helpers = {f for f in module.functions if f.may_fail_with_none and brief.is_in_depth(f)}
 
     def calls_helper(function: Function) -> bool:
         calls = (call for call in function.calls if call.use is not Use.HANDED)

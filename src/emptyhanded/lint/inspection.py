@@ -113,7 +113,7 @@ class _Analyses:
         return self._done[function]
 
     def _fails_with_none(self, helper: Function) -> bool:
-        if not helper.may_drop_failure or self._depth > _MAX_HELPER_DEPTH:
+        if not helper.may_fail_with_none or self._depth > _MAX_HELPER_DEPTH:
             return False
         analysis = self.of(helper)
         return analysis is not None and any(each.returns_none for each in analysis.failures)

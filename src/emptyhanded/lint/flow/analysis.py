@@ -82,7 +82,7 @@ class Analysis:
     def _failed_replies(self, fails_with_none: Callable[[Function], bool]) -> list[Failure]:
         failures: dict[cst.CSTNode, Failure] = {}
         for reply, place in self._survey.origins.items():
-            may_give_none = reply.helper is not None and reply.helper.may_drop_failure
+            may_give_none = reply.helper is not None and reply.helper.may_fail_with_none
             in_loop = any(isinstance(frame.owner, cst.For) for frame in place.trail)
             explained: set[cst.Return | None] = set()
             for fault in possible_faults(reply, helper_returns_none=may_give_none):

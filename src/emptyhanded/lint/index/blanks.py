@@ -121,6 +121,28 @@ class Blanks:
                 return False
         return any(self._may_be_empty(part, seen, is_whole=is_whole) for part in parts)
 
+    def may_return_none(self) -> bool:
+        """Whether the rules may see a literal None come out of the function."""
+        values = [node.value for node in self._nodes[ast.Return]]
+        seen: set[str] = set()
+        for value in values:
+            match value:
+                case None | ast.Constant(value=None) | ast.Subscript():
+                    return True
+                case ast.Name() | ast.Attribute() if (name := spell(value)) not in seen:
+                    if last_name(name).isupper():
+                        return True
+                    seen.add(name)
+                    values += self.assigned.get(name, ())
+                case ast.Call():
+                    name = self._name_of(value)
+                    helpers = self._resolver.functions(self._function, spell(value.func))
+                    if helpers or name in _KEEPERS or name in PASS_THROUGH | SAME_EMPTINESS:
+                        return True
+                case ast.BoolOp() | ast.IfExp() | ast.Await() | ast.NamedExpr():
+                    values += [n for n in ast.iter_child_nodes(value) if isinstance(n, ast.expr)]
+        return False
+
     def _name_of(self, call: ast.Call) -> str:
         reference = spell(call.func)
         imported = self._resolver.external_names(self._function, reference)
@@ -143,10 +165,10 @@ class Blanks:
 def _may_be_default(call: ast.Call, name: str) -> bool:
     if not name.lstrip("_")[:1].isupper() or names_error_class(name):
         return False
-    return not any(map(_is_own_text, (*call.args, *(each.value for each in call.keywords))))
+    return not any(map(is_own_text, (*call.args, *(each.value for each in call.keywords))))
 
 
-def _is_own_text(node: ast.expr) -> bool:
+def is_own_text(node: ast.expr) -> bool:
     """True of text that is more than an echo of the function's arguments."""
     if type(node) is ast.JoinedStr:
         return mentions_failure("".join(map(_template, node.values)))
@@ -154,7 +176,7 @@ def _is_own_text(node: ast.expr) -> bool:
 
 
 def _is_never_falsy(node: ast.expr) -> bool:
-    return _is_own_text(node) or (type(node) is ast.Constant and bool(node.value))
+    return is_own_text(node) or (type(node) is ast.Constant and bool(node.value))
 
 
 def _template(part: ast.expr) -> str:

@@ -108,7 +108,7 @@ class _Builder:
             outer.bindings[node.name] = function
         _bind_parameters(function, node.args)
 
-        self.scope, self.nodes = function, Nodes()
+        self.scope, self.nodes = function, Nodes(node.body)
         for statement in node.body:
             self.visit(statement, depth)
         _describe_result(function, node, self.nodes)

@@ -4,15 +4,16 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from emptyhanded.lint.index.blanks import Blanks
+from emptyhanded.lint.index.blanks import Blanks, is_own_text
 from emptyhanded.lint.index.effects import Effect, Effects
 from emptyhanded.lint.index.exceptions import Caught, caught
 from emptyhanded.lint.index.nodes import JUMPS, YIELDS, Nodes
 from emptyhanded.lint.index.references import last_name, spell
 from emptyhanded.lint.index.replies import may_be_request
 from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.shapes import ends
 from emptyhanded.lint.index.summary import Function, Risk
-from emptyhanded.lint.words import DECODERS, has_word
+from emptyhanded.lint.words import DECODERS, has_word, names_existence_check
 
 _TRIES = (ast.Try, getattr(ast, "TryStar", ast.Try))
 
@@ -44,14 +45,21 @@ class Handlers:
 
     def _of_handler(self, node: ast.Try, handler: ast.ExceptHandler) -> Risk:
         returns = self.nodes.within(handler.body, ast.Return)
-        goes_on = bool(self.nodes.within(handler.body, *JUMPS)) or not _ends(handler.body)
+        goes_on = bool(self.nodes.within(handler.body, *JUMPS)) or not ends(handler.body)
         leaves_mark = goes_on and self._leaves_mark(node, handler)
         if not (returns or leaves_mark):
             return Risk.NONE
         if leaves_mark or self.function.is_generator:
             return self.blanks.risk_from(node.lineno)
         values = [each.value for each in returns if not _shows(each.value, handler.name)]
-        return Risk.EMPTY if any(map(self.blanks.may_be_empty, values)) else Risk.OPT_IN
+        if any(map(self.blanks.may_be_empty, values)):
+            return Risk.EMPTY
+        return Risk.NONE if all(map(self._says_it_failed, values)) else Risk.OPT_IN
+
+    def _says_it_failed(self, value: ast.expr | None) -> bool:
+        if type(value) is ast.Constant and value.value is False:
+            return not names_existence_check(self.function.name)
+        return value is not None and is_own_text(value)
 
     def _leaves_mark(self, node: ast.Try, handler: ast.ExceptHandler) -> bool:
         """Whether the code after the `try` can go differently because of the failure."""
@@ -97,14 +105,6 @@ class Handlers:
             yield self.effects.of_call(
                 self.function, reference, awaited=call in awaited, has_keywords=bool(call.keywords)
             )
-
-
-def _ends(block: Sequence[ast.stmt]) -> bool:
-    """True only where it is plain that the block cannot run off its end."""
-    last = block[-1] if block else None
-    if isinstance(last, ast.If):
-        return _ends(last.body) and _ends(last.orelse)
-    return isinstance(last, ast.Raise | ast.Return)
 
 
 def _shows(value: ast.expr | None, exception: str | None) -> bool:

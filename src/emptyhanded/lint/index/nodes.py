@@ -18,8 +18,9 @@ YIELDS = (ast.Yield, ast.YieldFrom)
 class Nodes(defaultdict[type, list[Any]]):
     """Each list goes from the top down. Bare names and nested functions' nodes are left out."""
 
-    def __init__(self) -> None:
+    def __init__(self, body: Sequence[ast.stmt] = ()) -> None:
         super().__init__(list)
+        self.body = body
 
     def of(self, *kinds: type) -> list[Any]:
         return [node for kind in kinds for node in self.get(kind, ())]

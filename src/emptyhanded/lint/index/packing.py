@@ -93,7 +93,7 @@ def unpack_calls(packed: str, module: Module, numbers: Iterable[int]) -> None:
 def _function_row(f: Function) -> list[object]:
     lines = [f.first_line, f.line, f.last_line]
     flags = [f.returns_error_dict, f.returns_blank, f.never_returns, f.is_stub, f.is_generator]
-    flags.append(f.may_drop_failure)
+    flags.append(f.may_fail_with_none)
     return [
         f.name,
         lines,
@@ -123,7 +123,7 @@ def _function(
     f.first_line, f.line, f.last_line = lines
     f.decorators, f.risk = _calls(decorators), Risk(risk)
     f.returns_error_dict, f.returns_blank, f.never_returns = map(bool, flags[:3])
-    f.is_stub, f.is_generator, f.may_drop_failure = map(bool, flags[3:])
+    f.is_stub, f.is_generator, f.may_fail_with_none = map(bool, flags[3:])
     return f
 
 

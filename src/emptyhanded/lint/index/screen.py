@@ -9,6 +9,7 @@ from emptyhanded.lint.index.handlers import Handlers
 from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.replies import quiet_calls, reply_tests
 from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.shapes import ends
 from emptyhanded.lint.index.summary import Function, Risk, Use
 
 
@@ -26,9 +27,11 @@ def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
         if risk < Risk.EMPTY:
             lines = quiet_calls(function, resolver) + reply_tests(function, nodes, blanks, effects)
             risk = max([risk, *map(blanks.risk_from, lines)])
-        function.risk, function.may_drop_failure = risk, risk > Risk.NONE
+        function.risk = risk
+        if risk and not function.is_generator:
+            function.may_fail_with_none = not ends(nodes.body) or blanks.may_return_none()
 
-    suspects = {f for f in readings if f.may_drop_failure or f.returns_error_dict}
+    suspects = {f for f in readings if f.may_fail_with_none or f.returns_error_dict}
     for function, blanks in readings.items() if suspects else ():
         lines = [
             call.line

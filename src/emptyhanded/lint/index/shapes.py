@@ -90,6 +90,17 @@ def always_raises(body: Sequence[ast.stmt]) -> bool:
     return ends and not any(isinstance(n, exits) for s in body[:-1] for n in ast.walk(s))
 
 
+def ends(block: Sequence[ast.stmt]) -> bool:
+    """True only where it is plain that the block cannot run off its end."""
+    match block[-1] if block else None:
+        case ast.If(body=body, orelse=orelse):
+            return ends(body) and ends(orelse)
+        case ast.Try(body=body, handlers=handlers, orelse=orelse):
+            return (ends(body) or ends(orelse)) and all(ends(each.body) for each in handlers)
+        case last:
+            return isinstance(last, ast.Raise | ast.Return)
+
+
 def is_blank(node: ast.expr | None) -> bool:
     """True of `[]`, `list()`, "No rows found" and the like."""
     match node:

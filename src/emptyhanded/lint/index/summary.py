@@ -33,7 +33,7 @@ class Risk(IntEnum):
     """What the rules could find in a function, by the screen's rough reading."""
 
     NONE = 0
-    OPT_IN = 1  # At most a None, a partial result, or an error returned as a success.
+    OPT_IN = 1  # At most a None or a partial result.
     EMPTY = 2
 
 
@@ -108,7 +108,7 @@ class Function(Scope):
     never_returns: bool = False
     is_stub: bool = False
     is_generator: bool = False
-    may_drop_failure: bool = False  # By itself, without a helper's doing.
+    may_fail_with_none: bool = False
     risk: Risk = Risk.NONE
 
     @property
