@@ -4,7 +4,7 @@
   description: Find where a failure can turn into "no results".
   entry: emptyhanded check --force-exclude
   language: python
-  types: [python]
+  types_or: [python, jupyter]
   require_serial: true
 
 - id: emptyhanded-fix
@@ -12,5 +12,5 @@
   description: Make swallowed failures raise, and wrap the tools above them.
   entry: emptyhanded fix --force-exclude
   language: python
-  types: [python]
+  types_or: [python, jupyter]
   require_serial: true

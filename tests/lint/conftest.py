@@ -76,5 +76,6 @@ def folder(tmp_path, capsysbinary, monkeypatch):
     (path / ".git").mkdir(parents=True)
     monkeypatch.chdir(path)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
+    monkeypatch.delenv("EMPTYHANDED_CACHE_DIR", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return Folder(path, capsysbinary, monkeypatch)

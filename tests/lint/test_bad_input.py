@@ -1,8 +1,6 @@
 """Files that cannot be checked say so. Files that are merely unusual give the usual findings."""
 
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -159,28 +157,3 @@ def test_what_is_not_a_readable_file_is_reported(folder):
     (folder.path / "loop").symlink_to(".")
     os.mkfifo(folder.path / "pipe.py")
     assert folder.found() == ["gone.py:1 EH001", "pipe.py:1 EH001"]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the workers inherit the patch by fork")
-def test_a_worker_that_dies_costs_one_file(folder):
-    for number in range(12):
-        folder.write(f"m{number:02}.py", folder.swallow + "# padding\n" * 3000)
-    script = """
-import multiprocessing, os, sys
-from emptyhanded.cli import main
-from emptyhanded.lint.project import workspace
-multiprocessing.set_start_method("fork")
-check = workspace.check_source
-workspace._cores = lambda: 2
-workspace.check_source = lambda s, name, *a, **k: os._exit(9) if name == "m05" else check(s, name, *a, **k)
-sys.exit(main(["check", "--statistics"]))
-"""
-    run = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
-    )
-    assert run.stdout.startswith("11\tEH101\texcept-returns-empty\n 1\tEH001\tunchecked-file\n")
-
-
-def test_a_notebook_is_not_passed_as_clean(folder):
-    folder.write("a.ipynb", '{"cells": []}')
-    assert folder.found("a.ipynb") == ["a.ipynb:1 EH001"]

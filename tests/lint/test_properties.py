@@ -5,11 +5,18 @@ import random
 import re
 import textwrap
 from pathlib import Path
+from unittest import mock
 
+import libcst as cst
 import pytest
 
-from emptyhanded.lint.engine import check_source
+from emptyhanded.lint.catalogue import DEFAULT_CODES
+from emptyhanded.lint.engine import check_source, index
+from emptyhanded.lint.fragment import Fragment
+from emptyhanded.lint.index import screen
+from emptyhanded.lint.index.summary import Risk
 from emptyhanded.lint.source import Source
+from emptyhanded.lint.syntax import walk
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = sorted([*ROOT.glob("rules/EH[123]*/*.py"), *ROOT.glob("tests/lint/data/**/*.py")])
@@ -42,22 +49,22 @@ CAUGHT = [
 ]
 
 
-def random_block(chance, depth, in_loop=False):
+def random_block(chance, depth, in_loop=False, simple=SIMPLE, tests=TESTS):
     def inner(loop=in_loop):
-        return textwrap.indent(random_block(chance, depth - 1, loop), "    ")
+        return textwrap.indent(random_block(chance, depth - 1, loop, simple, tests), "    ")
 
     shapes = [
-        lambda: f"if {chance.choice(TESTS)}:\n{inner()}",
-        lambda: f"if {chance.choice(TESTS)}:\n{inner()}else:\n{inner()}",
+        lambda: f"if {chance.choice(tests)}:\n{inner()}",
+        lambda: f"if {chance.choice(tests)}:\n{inner()}else:\n{inner()}",
         lambda: f"try:\n{inner()}except {chance.choice(CAUGHT)}:\n{inner()}",
         lambda: f"try:\n{inner()}except {chance.choice(CAUGHT)}:\n{inner()}else:\n{inner()}",
         lambda: f"try:\n{inner()}finally:\n{inner()}",
         lambda: f"with suppress(OSError):\n{inner()}",
         lambda: f"for url in urls:\n{inner(True)}",
     ]
-    simple = SIMPLE + ["continue", "break"] * in_loop
+    lines = simple + ["continue", "break"] * in_loop
     return "".join(
-        chance.choice(shapes)() if depth and chance.random() < 0.5 else f"{chance.choice(simple)}\n"
+        chance.choice(shapes)() if depth and chance.random() < 0.5 else f"{chance.choice(lines)}\n"
         for _ in range(chance.randint(1, 2))
     )
 
@@ -77,18 +84,164 @@ def random_module(seed):
     return "\n".join([head, helper, *functions])
 
 
+VALUES = [
+    *(
+        "[]",
+        "{}",
+        "None",
+        "''",
+        "False",
+        "0",
+        "rows",
+        "page",
+        "body",
+        "url",
+        "list(rows)",
+        "NO_ROWS",
+    ),
+    *(
+        "api.search()",
+        "helper(api)",
+        "wrapped(api)",
+        "api.client.get('/x')",
+        "nothing()",
+        "tidy(rows)",
+    ),
+    *(
+        "{'rows': rows}",
+        "{'rows': rows, 'n': 1}",
+        "{'a': page}",
+        "{'error': 'failed'}",
+        "(rows, 0)",
+    ),
+    *("Page(query=url)", "Page(rows=rows)", "Page()", "json.dumps(rows)", "[r for r in rows]"),
+    *(
+        "rows or []",
+        "body.get('rows', [])",
+        "body['rows']",
+        "rows[:5]",
+        "', '.join(rows)",
+        "[*rows]",
+    ),
+    *("f'No rows for {url}'", "'It failed'", "page.splitlines()", "rows if reply.ok else []"),
+    *("subprocess.run(url).stdout", "self.rows", "reply.json()", "len(rows)"),
+]
+MORE_TESTS = [
+    *("'error' in body", "body.get('status') != 'ok'", "not body.success", "page is None", "ok"),
+    *("isinstance(body, dict)", "body.returncode", "not self.rows", "rows"),
+]
+OTHERS = [
+    *(
+        "pass",
+        "raise",
+        "log.error('x')",
+        "return",
+        "rows.append(api.fetch())",
+        "rows += api.search()",
+    ),
+    *("reply = requests.get(url)", "body = api.search()", "ok = reply.status_code == 200"),
+    *("rows, page = api.search()", "rows[url] = api.fetch()", "reply.raise_for_status()"),
+]
+HELPERS = """
+import json, requests, subprocess
+from contextlib import suppress
+NO_ROWS = []
+def nothing():
+    return []
+def helper(api):
+    try:
+        return api.fetch()
+    except OSError:
+        pass
+def wrapped(api):
+    try:
+        return api.fetch()
+    except OSError as error:
+        return {"error": str(error)}
+"""
+
+
+def varied_module(seed):
+    """Short functions, so that the screen's verdict on each hangs on a single feature."""
+    chance = random.Random(seed)
+    functions = [HELPERS]
+    for number in range(60):
+        give = chance.choice(["return"] * 5 + ["yield", "yield from"])
+        names = ("rows", "page", "body", "self.rows")
+        sets = [f"{chance.choice(names)} = {value}" for value in chance.sample(VALUES, 6)]
+        gives = [f"{give} {value}" for value in chance.sample(VALUES, 4)]
+        block = random_block(
+            chance,
+            chance.randint(0, 2),
+            False,
+            sets + gives + chance.sample(OTHERS, 6),
+            TESTS + MORE_TESTS,
+        )
+        start = chance.sample([*OTHERS[6:8], "rows = []", *sets[:2]], chance.randint(0, 3))
+        if chance.random() < 0.5:
+            work = chance.choice([f"{give} api.search()", *OTHERS[4:]])
+            block = f"try:\n    {work}\nexcept {chance.choice(CAUGHT)}:\n{textwrap.indent(block, '    ')}"
+        last = chance.choice([*gives, f"{give} api.search()", f"{give} rows"])
+        body = "\n".join([*start, block + last])
+        functions.append(
+            f"def get_{number}(self, api, url, urls):\n{textwrap.indent(body, '    ')}"
+        )
+    return "\n".join(functions) + "\n"
+
+
 def findings(text, **options):
     found = check_source(Source(text), "module", **options).findings
     assert "EH001" not in [finding.code for finding in found], found
     return found
 
 
-def test_the_screen_hides_nothing():
-    texts = [path.read_text(encoding="utf-8") for path in FIXTURES] + list(
-        map(random_module, range(8))
-    )
-    for text in texts:
-        assert findings(text) == findings(text, screen=False)
+def unscreened(text):
+    def pass_all(bodies, resolver):
+        mark(bodies, resolver)
+        for function in bodies:
+            function.risk = Risk.EMPTY
+
+    mark = screen.mark
+    with mock.patch.object(screen, "mark", pass_all):
+        return findings(text, rewrites=False)
+
+
+def assert_nothing_is_hidden(text):
+    everything = unscreened(text)
+    assert findings(text, rewrites=False) == everything
+    by_default = [finding for finding in everything if finding.code in DEFAULT_CODES]
+    assert findings(text, opt_in=False, rewrites=False) == by_default
+
+
+def test_the_screen_hides_nothing_in_the_fixtures():
+    for path in FIXTURES:
+        assert_nothing_is_hidden(path.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_screen_hides_nothing_in_random_functions(seed):
+    assert_nothing_is_hidden(varied_module(seed))
+
+
+def test_the_screen_passes_over_many_harmless_functions():
+    text = varied_module(0)
+    flagged = {each.function for each in unscreened(text)}
+    harmless = [f for f in index(Source(text), "module").functions if f.number not in flagged]
+    assert sum(f.risk < Risk.EMPTY for f in harmless) > len(harmless) / 3
+
+
+def test_both_parsers_place_each_statement_alike():
+    odd = "class A:\n\tasync def f(s):\n\t\tif 'é': (s); return (\n1)\n\t\telif s: pass;\n"
+    texts = [odd, varied_module(1), *(path.read_text(encoding="utf-8") for path in FIXTURES[:20])]
+    compared = 0
+    for source in map(Source, texts):
+        for function in index(source, "module").functions:
+            fragment = Fragment(source, function)
+            for node in walk(fragment.node.body, into_functions=True):
+                if not isinstance(node, cst.IndentedBlock) and (span := fragment._quick_span(node)):
+                    assert span == fragment._exact_span(node)
+                    compared += 1
+    assert compared > 500
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from emptyhanded._text import counted, printable
 from emptyhanded._usage import UsageError
 from emptyhanded.cli import check_output, lint_options
+from emptyhanded.cli.progress import progress_if_slow
 from emptyhanded.lint.adoption.coverage import Coverage
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA
 from emptyhanded.lint.discovery import absolute
@@ -100,14 +101,14 @@ def _refuse_conflicts(args: argparse.Namespace, *, is_stdin: bool) -> None:
 
 def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) -> _Result:
     baselines = _baselines(request, args, is_read_only=is_read_only)
-    project = load(request)
-    files = [file for file in project.files if file.is_checked]
-    wants_unused = any(UNUSED_NOQA in file.codes for file in files)
-    found = entries(project, with_suppressed=wants_unused)
+    with progress_if_slow() as request.progress:
+        project = load(request)
+        files = [file for file in project.files if file.is_checked]
+        wants_unused = any(UNUSED_NOQA in file.codes for file in files)
+        found = entries(project, with_suppressed=wants_unused)
     result = _Result(files, [entry for entry in found if not entry.finding.is_suppressed])
-    coverage = Coverage(
-        files, args.ignore or (), excludes=bool(args.exclude or args.extend_exclude)
-    )
+    has_gaps = bool(args.exclude or args.extend_exclude or project.unchecked)
+    coverage = Coverage(files, args.ignore or (), has_gaps=has_gaps)
     if wants_unused:
         _add_unused(result, coverage, [entry for entry in found if entry.finding.is_suppressed])
     if baselines is not None:

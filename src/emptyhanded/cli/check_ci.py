@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from emptyhanded._text import printable
-from emptyhanded.cli.places import place, repository_path
+from emptyhanded.cli.places import repository_path
 from emptyhanded.lint.adoption.landmarks import heading
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA
 from emptyhanded.lint.project.run import Entry
@@ -18,24 +18,24 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 def as_github(entry: Entry) -> str:
     finding = entry.finding
     path = repository_path(entry.file.path).as_posix()
-    start, end = (place(entry.file.path, position) for position in finding.span)
+    start, end = (entry.file.place(position) for position in finding.span)
     properties = {
         "title": f"emptyhanded ({finding.code})",
         "file": path,
-        "line": start.row,
-        "endLine": end.row,
+        "line": start.line,
+        "endLine": end.line,
     }
-    if start.row == end.row:  # GitHub takes columns only within one line.
+    if start.line == end.line and start.cell is None:  # GitHub takes columns only within one line.
         properties |= {"col": start.column, "endColumn": end.column}
     listed = ",".join(
         f"{key}={printable(str(value).translate(_IN_PROPERTY))}"
         for key, value in properties.items()
     )
     # The job's log shows the message alone, so that says where it is too.
-    lines = [f"{path}:{start.row}:{start.column}: {finding.code} {finding.message}"]
+    lines = [f"{path}:{start.label}:{start.column}: {finding.code} {finding.message}"]
     lines += [
-        f"  {repository_path(file).as_posix()}:{place(file, position).row}: {function}"
-        for file, function, position in finding.chain[1:]
+        f"  {repository_path(file).as_posix()}:{place.label}: {function}"
+        for file, function, place in finding.chain[1:]
     ]
     message = "\n".join(map(printable, lines)).translate(_IN_MESSAGE)
     return f"::error {listed}::{message}"
@@ -45,7 +45,7 @@ def as_gitlab(found: Sequence[Entry]) -> list[dict[str, object]]:
     issues: list[dict[str, object]] = []
     for entry, fingerprint in zip(found, fingerprints(found), strict=True):
         code = entry.finding.code
-        start, end = (place(entry.file.path, position) for position in entry.finding.span)
+        start, end = (entry.file.place(position) for position in entry.finding.span)
         issues.append(
             {
                 "schema_version": 1,
@@ -55,7 +55,7 @@ def as_gitlab(found: Sequence[Entry]) -> list[dict[str, object]]:
                 "fingerprint": fingerprint,
                 "location": {
                     "path": repository_path(entry.file.path).as_posix(),
-                    "lines": {"begin": start.row, "end": end.row},
+                    "lines": {"begin": start.line, "end": end.line},
                 },
             }
         )

@@ -4,16 +4,15 @@ import difflib
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from emptyhanded.cli.lint_options import shown_path
-from emptyhanded.cli.places import place
 from emptyhanded.cli.terminal import printable, wants_colour
 from emptyhanded.lint.catalogue import RULES
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.project.plan import Safety
 from emptyhanded.lint.project.run import Entry
-from emptyhanded.lint.source import Position, Source, Span, UncheckedError
+from emptyhanded.lint.project.workspace import File
+from emptyhanded.lint.source import Place, Position, Source, Span, UncheckedError
 
 Line = list[tuple[str, str]]  # Pieces of text, each with its style.
 
@@ -23,39 +22,35 @@ _LONGEST_DIFF = 24
 
 
 def as_json(entry: Entry) -> dict[str, object]:
-    finding, rewrite = entry.finding, entry.finding.rewrite
-    path = entry.file.path
+    file, finding, rewrite = entry.file, entry.finding, entry.finding.rewrite
     fix = rewrite and {
         "applicability": entry.safety.value,
         "message": _advice(entry),
-        "edits": [
-            {"content": content, **_locations(path, span)} for span, content in _edits(entry)
-        ],
+        "edits": [{"content": content, **_extent(file, span)} for span, content in _edits(entry)],
     }
     return {
         "schema_version": 1,
         "code": finding.code,
         "name": RULES[finding.code].name,
         "message": finding.message,
-        "filename": str(path),
-        "cell": None,
-        **_locations(path, finding.span),
-        "noqa_row": place(path, finding.span.start).row,
+        "filename": str(file.path),
+        **_extent(file, finding.span),
+        "noqa_row": file.place(finding.span.start).row,
         "url": None,
         "fix": fix,
         "chain": [
-            {"filename": str(file), "function": function, "location": _location(file, position)}
-            for file, function, position in finding.chain
+            {"filename": str(path), "function": name, "cell": at.cell, "location": _location(at)}
+            for path, name, at in finding.chain
         ],
     }
 
 
-def _locations(path: Path, span: Span) -> dict[str, object]:
-    return {"location": _location(path, span.start), "end_location": _location(path, span.end)}
+def _extent(file: File, span: Span) -> dict[str, object]:
+    start, end = map(file.place, span)
+    return {"cell": start.cell, "location": _location(start), "end_location": _location(end)}
 
 
-def _location(path: Path, position: Position) -> dict[str, int]:
-    at = place(path, position)
+def _location(at: Place) -> dict[str, int]:
     return {"row": at.row, "column": at.column}
 
 
@@ -74,10 +69,10 @@ def _styled(text: str, style: str) -> str:
 
 def _headline(entry: Entry) -> Line:
     finding = entry.finding
-    at = place(entry.file.path, finding.span.start)
+    at = entry.file.place(finding.span.start)
     return [
         (shown_path(entry.file.path), "strong"),
-        (f":{at.row}:{at.column}: ", ""),
+        (f":{at.label}:{at.column}: ", ""),
         (finding.code, "code"),
         (f"{' [*]' if entry.safety is Safety.SAFE else ''} {finding.message}", ""),
     ]
@@ -92,10 +87,10 @@ def _full(entry: Entry) -> Iterator[Line]:
         source = Source("")
     margin = " " * len(str(finding.span.start.line + 2))
     if source.text and (finding.function is not None or finding.span.start != (1, 0)):
-        yield from _excerpt(entry.file.path, source, finding.span, margin)
-    for depth, (path, function, position) in enumerate(finding.chain[1:], 1):
+        yield from _excerpt(source, finding.span, margin)
+    for depth, (path, function, place) in enumerate(finding.chain[1:], 1):
         verb = "drops the failure" if depth == len(finding.chain) - 1 else "calls on"
-        where = f"{shown_path(path)}:{place(path, position).row}"
+        where = f"{shown_path(path)}:{place.label}"
         yield [(f"{margin} = ", "margin"), (f"{where}: {function} {verb}", "")]
     if finding.rewrite:
         yield [("help: ", "help"), (_advice(entry), "strong")]
@@ -117,13 +112,15 @@ def _edits(entry: Entry) -> list[Edit]:
     return sorted(dict.fromkeys([*wrap, *own]), key=lambda edit: edit.span)
 
 
-def _excerpt(path: Path, source: Source, span: Span, margin: str) -> Iterator[Line]:
+def _excerpt(source: Source, span: Span, margin: str) -> Iterator[Line]:
     start, end = span
     yield [(f"{margin} |", "margin")]
     last = len(source.lines) - (source.lines[-1] == "")
     for number in range(max(start.line - 2, 1), min(start.line + 2, last) + 1):
-        text = source.lines[number - 1]
-        row = place(path, Position(number, 0)).row
+        text, place = source.shown(source.lines[number - 1]), source.place(Position(number, 0))
+        if text is None or place.cell != source.place(start).cell:
+            continue
+        row = place.row
         yield [(f"{row:>{len(margin)}} |", "margin"), (f" {_clipped(text)}".rstrip(), "")]
         before = _width(text[: start.column])
         if number == start.line and before < _WIDEST:
@@ -141,8 +138,8 @@ def _diff(source: Source, edits: Sequence[Edit], margin: str) -> Iterator[Line]:
     for row in filter(lambda row: row.strip(), rows):
         if row.startswith("@"):
             yield [(f"{margin} ...", "margin")]
-        else:
-            yield [(f"{margin} {row[0]} {_clipped(row[1:])}".rstrip(), row[0].strip())]
+        elif (text := source.shown(row[1:])) is not None:
+            yield [(f"{margin} {row[0]} {_clipped(text)}".rstrip(), row[0].strip())]
 
 
 def _near_each_other(edits: Sequence[Edit]) -> list[list[Edit]]:

@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 from emptyhanded._text import printable
 from emptyhanded.cli.check_ci import fingerprints
-from emptyhanded.cli.places import place, repository_path
+from emptyhanded.cli.places import repository_path
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA, Rule
 from emptyhanded.lint.findings import Step
 from emptyhanded.lint.project.run import Entry
 from emptyhanded.lint.project.workspace import File
-from emptyhanded.lint.source import Position
+from emptyhanded.lint.source import Place
 
 Json = dict[str, object]
 
@@ -86,7 +86,9 @@ def _result(entry: Entry, fingerprint: str) -> Json:
         "ruleIndex": list(RULES).index(finding.code),
         "level": _level(finding.code),
         "message": _message(finding.message),
-        "locations": [_location(entry.file.path, entry.function, *finding.span)],
+        "locations": [
+            _location(entry.file.path, entry.function, *map(entry.file.place, finding.span))
+        ],
         "partialFingerprints": {"emptyhanded/v1": fingerprint},
     }
     if finding.chain:
@@ -99,19 +101,19 @@ def _flow(chain: Sequence[Step]) -> list[Json]:
     return [
         {
             "nestingLevel": depth,
-            "location": _location(path, function, position)
+            "location": _location(path, function, place)
             | {"message": _message(f"{function} {deeds[depth]}")},
         }
-        for depth, (path, function, position) in enumerate(chain)
+        for depth, (path, function, place) in enumerate(chain)
     ]
 
 
-def _location(path: Path, function: str, start: Position, end: Position | None = None) -> Json:
-    first = place(path, start)
-    region = {"startLine": first.row, "startColumn": first.column}
-    if end is not None:  # Otherwise the region runs to the end of its line.
-        last = place(path, end)
-        region |= {"endLine": last.row, "endColumn": last.column}
+def _location(path: Path, function: str, start: Place, end: Place | None = None) -> Json:
+    region = {"startLine": start.line}
+    if start.cell is None:  # A notebook's columns are not those of its JSON.
+        region["startColumn"] = start.column
+        if end is not None:  # Otherwise the region runs to the end of its line.
+            region |= {"endLine": end.line, "endColumn": end.column}
     location: Json = {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
     if function:
         location["logicalLocations"] = [{"fullyQualifiedName": function, "kind": "function"}]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from emptyhanded.cli import lint_options
 from emptyhanded.cli.lint_options import counted, shown_path
+from emptyhanded.cli.progress import progress_if_slow
 from emptyhanded.cli.terminal import printable
 from emptyhanded.lint.fixes.disk import mend_on_disk
 from emptyhanded.lint.fixes.mend import Mending, mend
@@ -15,6 +16,7 @@ from emptyhanded.lint.fixes.patch import patch
 from emptyhanded.lint.project.plan import Safety
 from emptyhanded.lint.project.pool import collecting_between_jobs
 from emptyhanded.lint.project.run import Entry, entries, load
+from emptyhanded.lint.project.workspace import File
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,13 +33,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     request = lint_options.request_from(args)
     left_alone: dict[Path, str] = {}
+    with progress_if_slow() as request.progress:
+        if args.diff:
+            mending = mend(load(request), unsafe=args.unsafe_fixes)
+        else:
+            mending, left_alone = mend_on_disk(request, unsafe=args.unsafe_fixes)
+        remaining = entries(mending.project)
     if args.diff:
-        mending = mend(load(request), unsafe=args.unsafe_fixes)
         _print_patch(mending)
-    else:
-        mending, left_alone = mend_on_disk(request, unsafe=args.unsafe_fixes)
     left_alone |= {file.path: reason for file, reason in mending.refused.items()}
-    remaining = entries(mending.project)
     lines = [
         *_changes(mending, is_preview=args.diff),
         *_exposed(mending),
@@ -64,6 +68,10 @@ def _print_patch(mending: Mending) -> None:
             sys.stdout.buffer.write(data)
 
 
+def _place(file: File, line: int) -> str:
+    return f"{shown_path(file.path)}:{file.label(line)}"
+
+
 def _changes(mending: Mending, *, is_preview: bool) -> Iterator[str]:
     if not mending.originals:
         checked = sum(file.is_checked and not file.is_unchecked for file in mending.project.files)
@@ -86,11 +94,11 @@ def _exposed(mending: Mending) -> Iterator[str]:
     if exposed:
         yield from ("", "These now raise. Check that their callers are ready for it:")
     for function, edges in sorted(exposed, key=lambda e: (project.file_of(e[0]).path, e[0].line)):
-        place = f"{shown_path(project.file_of(function).path)}:{function.line}"
+        place = _place(project.file_of(function), function.line)
         yield f"  {place}: {function.qualified_name}{'' if edges else ' (no known caller)'}"
         for caller, line, _ in edges:
             name = caller.qualified_name if caller.parent else "the module itself"
-            yield f"      from {shown_path(project.file_of(caller).path)}:{line}: {name}"
+            yield f"      from {_place(project.file_of(caller), line)}: {name}"
 
 
 def _unfinished(mending: Mending) -> Iterator[str]:
@@ -98,7 +106,7 @@ def _unfinished(mending: Mending) -> Iterator[str]:
     if left:
         yield from ("", "These tools will now see an exception, and no wrapper will:")
     for tool, reason in left:
-        place = f"{shown_path(mending.project.file_of(tool).path)}:{tool.line}"
+        place = _place(mending.project.file_of(tool), tool.line)
         yield f"  {place}: {tool.qualified_name}: {reason}"
 
 
@@ -113,7 +121,7 @@ def _remaining(remaining: list[Entry]) -> Iterator[str]:
             if finding.rewrite
             else finding.message
         )
-        yield f"  {shown_path(entry.file.path)}:{finding.span.start.line}: {finding.code} {advice}"
+        yield f"  {_place(entry.file, finding.span.start.line)}: {finding.code} {advice}"
     if unsafe := sum(entry.safety is Safety.UNSAFE for entry in remaining):
         yield ""
         yield f"{counted(unsafe, 'finding')} left, where other callers may see the exception."

@@ -11,7 +11,7 @@ from emptyhanded.lint.catalogue import Selection
 from emptyhanded.lint.discovery import Discovery, absolute, project_root
 from emptyhanded.lint.patterns import Patterns
 from emptyhanded.lint.project.run import Request
-from emptyhanded.lint.source import MAX_BYTES
+from emptyhanded.lint.reading import size_limit
 
 _CACHE_FOLDER = ".emptyhanded_cache"
 
@@ -57,7 +57,7 @@ def request_from(args: argparse.Namespace, stdin_filename: str | None = None) ->
     )
     if stdin_filename is not None:
         path = absolute(stdin_filename)
-        buffers = {path: sys.stdin.buffer.read(MAX_BYTES + 1)}
+        buffers = {path: sys.stdin.buffer.read(size_limit(path) + 1)}
         return Request(
             [] if discovery.is_forced_out(path) else [path], discovery, selection, buffers, cache
         )

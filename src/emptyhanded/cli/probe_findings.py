@@ -7,11 +7,11 @@ from typing import Literal
 from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Location, Row
 from emptyhanded.lint.catalogue import UNCHECKED, Selection
-from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
+from emptyhanded.lint.reading import decode, read
 from emptyhanded.lint.settings import SettingsFinder
-from emptyhanded.lint.source import UncheckedError, decode, read
+from emptyhanded.lint.source import UncheckedError
 
 Status = Literal["confirmed", "missed", "unchecked"]
 
@@ -65,13 +65,11 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
         path = absolute(filename)
         try:
             settings = SettingsFinder().for_folder(path.parent)
-            source = decode(read(path))
+            source = decode(read(path), path)
         except (UsageError, UncheckedError):  # noqa: EH105 - its rows then say "unchecked"
             continue
         codes = settings.codes_for(path, Selection())
-        findings = check_source(
-            source, path.stem, Conventions(settings.tool_decorators), rewrites=False
-        ).findings
+        findings = check_source(source, path.stem, settings.conventions, rewrites=False).findings
         if not any(finding.code == UNCHECKED for finding in findings):
             found[filename] = [
                 Suspect(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emptyhanded.lint.catalogue import UNCHECKED
-from emptyhanded.lint.source import Position, Span, UncheckedError
+from emptyhanded.lint.source import Place, Span, UncheckedError
 
 
 class Edit(NamedTuple):
@@ -27,7 +27,7 @@ class Step(NamedTuple):
 
     path: Path
     function: str
-    position: Position
+    place: Place
 
 
 @dataclass(frozen=True)

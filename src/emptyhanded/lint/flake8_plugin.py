@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from emptyhanded._usage import UsageError
 from emptyhanded.lint.catalogue import DEFAULT_CODES, RULES, Selection
-from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.findings import Finding, unchecked
@@ -47,7 +46,7 @@ class Plugin:
         report = check_source(
             source,
             path.stem,
-            Conventions(settings.tool_decorators),
+            settings.conventions,
             tree=self._tree,
             opt_in=not codes <= DEFAULT_CODES,
             rewrites=False,

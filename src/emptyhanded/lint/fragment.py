@@ -93,7 +93,7 @@ class Fragment:
         try:
             with without_warnings():
                 pending: list[Any] = [ast.parse("\n".join(self._lines))]
-        except SyntaxError:  # noqa: EH101 - it is newer syntax, which libcst then places
+        except SyntaxError:  # It is newer syntax, which libcst then places.
             return {}
         theirs, ours = defaultdict(list), defaultdict(list)
         while pending:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection, matching
+from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.patterns import Patterns
 
 if sys.version_info >= (3, 11):
@@ -15,7 +16,8 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-_LISTS = ("select", "extend-select", "ignore", "exclude", "extend-exclude", "tool-decorators")
+_CONVENTIONS = ("tool-decorators", "raising-helpers", "absence-exceptions")
+_LISTS = ("select", "extend-select", "ignore", "exclude", "extend-exclude", *_CONVENTIONS)
 _KEYS = (*_LISTS, "per-file-ignores", "baseline")
 
 
@@ -25,7 +27,7 @@ class Settings:
     exclude: Patterns | None = None
     extend_exclude: Patterns | None = None
     per_file_ignores: Sequence[tuple[Patterns, Sequence[str]]] = ()
-    tool_decorators: tuple[str, ...] = ()
+    conventions: Conventions = field(default_factory=Conventions)
     baseline: Path | None = None
 
     def codes_for(self, path: Path, overrides: Selection) -> frozenset[str]:
@@ -93,7 +95,8 @@ def _settings(table: object, root: Path) -> Settings:
     Selection(ignore=[code for _, codes in ignores for code in codes]).applied_to(())
     exclude, extend = Patterns(root, lists["exclude"]), Patterns(root, lists["extend-exclude"])
     baseline = _path("baseline", table["baseline"], root) if "baseline" in table else None
-    return Settings(selection, exclude, extend, ignores, lists["tool-decorators"], baseline)
+    conventions = Conventions(*(lists[key] for key in _CONVENTIONS))
+    return Settings(selection, exclude, extend, ignores, conventions, baseline)
 
 
 def _path(key: str, value: object, root: Path) -> Path:

@@ -1,21 +1,18 @@
 """A file's text, and the reasons why a file cannot be checked."""
 
 import ast
-import io
 import re
-import stat
 import sys
-import tokenize
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 MAX_BYTES = 5_000_000
+MAX_NOTEBOOK_BYTES = 30_000_000  # With its outputs.
 # libcst's parser recurses in native code, and a few thousand levels crash the process.
 MAX_DEPTH = 500
 _SAFE_DEPTH_ON_3_10 = 10_000  # Its own parser crashes too, where later ones raise.
@@ -34,6 +31,19 @@ class Position(NamedTuple):
 class Span(NamedTuple):
     start: Position
     end: Position
+
+
+class Place(NamedTuple):
+    """A position as users are told it. All count from 1."""
+
+    row: int  # In a notebook, within the cell.
+    column: int
+    line: int  # In the file as it is stored.
+    cell: int | None = None
+
+    @property
+    def label(self) -> str:
+        return str(self.row) if self.cell is None else f"cell {self.cell}:{self.row}"
 
 
 class UncheckedError(Exception):
@@ -93,7 +103,17 @@ class Source:
                 raise ValueError("edits overlap")
             parts += [self.text[done:start], content]
             done = self.offset(span.end)
-        return Source("".join([*parts, self.text[done:]]), self.encoding)
+        return replace(self, text="".join([*parts, self.text[done:]]))
+
+    def encoded(self) -> bytes:
+        return self.text.encode(self.encoding)
+
+    def place(self, at: Position) -> Place:
+        return Place(at.line, at.column + 1, at.line)
+
+    def shown(self, line: str) -> str | None:
+        """Return one of `lines` as its author wrote it, or None if it is ours."""
+        return line
 
     def position(self, line: int, byte_offset: int) -> Position:
         """Convert a position from `ast`, which counts UTF-8 bytes."""
@@ -118,40 +138,6 @@ def without_warnings() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         yield
-
-
-def read(path: Path) -> bytes:
-    try:
-        status = path.stat()
-        if stat.S_ISFIFO(status.st_mode) and path.suffix == ".py":  # Nothing may ever come of it.
-            raise UncheckedError("it is a named pipe")
-        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_BYTES:
-            return path.read_bytes()
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UncheckedError(f"it cannot be read: {error.strerror}") from error
-
-
-def decode(data: bytes) -> Source:
-    if len(data) > MAX_BYTES:
-        raise UncheckedError(f"it is larger than {MAX_BYTES // 1_000_000} MB")
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise UncheckedError("it is UTF-16 or UTF-32, which Python cannot run; save it as UTF-8")
-    encoding = "utf-8"
-    try:
-        try:
-            encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-        except SyntaxError:
-            data.decode()  # Names the offending byte, if that was the cause.
-            raise
-        return Source(data.decode(encoding), encoding)
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        reason = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"
-        raise UncheckedError(f"{reason}; save it as UTF-8 or declare its coding", line) from error
-    except (SyntaxError, LookupError, UnicodeError) as error:
-        raise UncheckedError(f"its coding line is wrong: {error}") from error
 
 
 def parse(source: Source) -> ast.Module:
@@ -182,6 +168,8 @@ def _parse(text: str) -> ast.Module:
     try:
         with without_warnings():
             return ast.parse(text)
+    except UnicodeEncodeError as error:
+        raise UncheckedError("it holds half of a surrogate pair") from error
     except (RecursionError, MemoryError) as error:
         reason = "it is nested too deeply for Python's parser, or memory ran out"
         raise UncheckedError(reason, is_mishap=True) from error

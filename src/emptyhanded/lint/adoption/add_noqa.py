@@ -10,8 +10,8 @@ from emptyhanded._files import replace_atomically
 from emptyhanded.lint.findings import Edit, Finding
 from emptyhanded.lint.noqa import INLINE, Stretch, Suppressions, stretches
 from emptyhanded.lint.project.workspace import File
+from emptyhanded.lint.reading import size_limit
 from emptyhanded.lint.source import (
-    MAX_BYTES,
     Position,
     Source,
     Span,
@@ -33,7 +33,7 @@ def add_noqa(file: File, findings: Sequence[Finding]) -> int:
     source = file.source
     if file.is_unchecked:
         raise LeftAloneError("it could not be checked")
-    if source.text.encode(source.encoding, "replace") != file.data:
+    if _encoded(source) != file.data:
         raise LeftAloneError("its text cannot be written back byte for byte")
     edited = source.edited(_edits(source, findings))
     suppressed = sum(finding.is_suppressed for finding in Suppressions(edited).marked(findings))
@@ -41,8 +41,15 @@ def add_noqa(file: File, findings: Sequence[Finding]) -> int:
         raise LeftAloneError("flake8 would not read a comment there; is `# noqa` in a string?")
     if not _is_same_program(source, edited):
         raise LeftAloneError("a comment there would change the code")
-    _write(file, edited.text.encode(source.encoding))
+    _write(file, _encoded(edited))
     return suppressed
+
+
+def _encoded(source: Source) -> bytes:
+    try:
+        return source.encoded()
+    except ValueError as error:
+        raise LeftAloneError("its text cannot be written back byte for byte") from error
 
 
 def _edits(source: Source, findings: Sequence[Finding]) -> list[Edit]:
@@ -85,7 +92,7 @@ def _is_same_program(source: Source, edited: Source) -> bool:
 
 
 def _write(file: File, data: bytes) -> None:
-    if len(data) > MAX_BYTES:
+    if len(data) > size_limit(file.path):
         raise LeftAloneError("it would grow too large to be checked")
     try:
         if not file.path.is_file() or file.path.read_bytes() != file.data:

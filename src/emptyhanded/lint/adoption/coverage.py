@@ -10,10 +10,10 @@ _NEED_OTHER_FILES = frozenset({"EH201", REACHES_SWALLOW, "EH204", "EH205", "EH30
 
 
 class Coverage:
-    def __init__(self, files: Sequence[File], ignore: Sequence[str], *, excludes: bool) -> None:
-        """`ignore` and `excludes` are the flags, which narrow this run and perhaps no other."""
+    def __init__(self, files: Sequence[File], ignore: Sequence[str], *, has_gaps: bool) -> None:
+        """`ignore` is the flag. `has_gaps`: a flag excluded some file, or one is unchecked."""
         self.files = files
-        self._has_gaps = excludes or any(file.is_unchecked for file in files)
+        self._has_gaps = has_gaps
         ignored = {code for selector in ignore for code in matching(selector)}
         self._traces_every_swallow = ignored.isdisjoint(matching("EH1"))
 

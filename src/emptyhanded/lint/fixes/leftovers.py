@@ -43,8 +43,9 @@ def _unused(source: Source, file_name: str) -> Unused:
         (n for n in ast.walk(tree) if isinstance(n, _FUNCTIONS)), key=lambda n: n.lineno
     )
     found: Unused = {}
-    # A package's imports are its public names.
-    for number, scope in list(enumerate(scopes))[file_name == "__init__.py" :]:
+    # A package's imports are its public names, and a notebook's may be used by magics.
+    keeps_imports = file_name == "__init__.py" or file_name.endswith(".ipynb")
+    for number, scope in list(enumerate(scopes))[keeps_imports:]:
         used = _used_names(scope) | hidden
         for block, statement in _statements(scope):
             for name, edit in _removals(source, block, statement, used, is_local=scope is not tree):

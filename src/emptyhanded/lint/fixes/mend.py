@@ -160,11 +160,11 @@ def _nested(first: Function, second: Function) -> bool:
 def _rewrite(mending: Mending, file: File, edits: Sequence[Edit]) -> bool:
     before, data = file.source, file.data or b""
     try:
-        if before.text.encode(before.encoding) != data:
+        if before.encoded() != data:
             raise ValueError("its encoding does not give back the same bytes")
         after = without_leftovers(before, before.edited(edits), file.path.name)
         _verify(before, after)
-        file.data = after.text.encode(after.encoding)
+        file.data = after.encoded()
     except (ValueError, SyntaxError, UncheckedError) as error:
         mending.refused[file] = f"it could not be rewritten safely: {error}"
         return False

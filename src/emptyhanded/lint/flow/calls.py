@@ -61,7 +61,8 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
         labelled(each.keyword.value if each.keyword else "", evaluator.value(each.value))
         for each in call.args
     ]
-    if context.never_returns(call):
+    is_given_failure = evaluator.reacting or any(each.kind is Kind.ERROR for each in arguments)
+    if context.never_returns(call) or (is_given_failure and context.is_raising_helper(call)):
         evaluator.raised = True
     if is_logging(spell(call.func)):
         return UNKNOWN

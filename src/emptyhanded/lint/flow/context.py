@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 import libcst as cst
 
-from emptyhanded.lint.conventions import Conventions
+from emptyhanded.lint.conventions import Conventions, is_listed
 from emptyhanded.lint.flow.values import NO_LITERAL, Channel, Reply
 from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Effects, is_address
 from emptyhanded.lint.index.references import last_name
@@ -62,6 +62,20 @@ class Context:
 
     def raises_by_name(self, call: cst.Call) -> bool:
         return not _RAISING_WORDS.isdisjoint(words(last_name(spell(call.func))))
+
+    def is_raising_helper(self, call: cst.Call) -> bool:
+        """Whether the settings say that it raises when it is called on a failure."""
+        patterns = self.conventions.raising_helpers
+        return bool(patterns) and is_listed((spell(call.func), self.name_of(call.func)), patterns)
+
+    def is_listed_absence(self, node: cst.BaseExpression) -> bool:
+        """Whether the settings name this exception class, or one of its bases in this file."""
+        if not self.conventions.absence_exceptions:
+            return False
+        symbols = self.resolver.resolve(self.function, spell(node))
+        bases = [b.name for s in symbols if isinstance(s, Class) for b in self.resolver.ancestry(s)]
+        names = (spell(node), self.name_of(node), *bases)
+        return is_listed(names, self.conventions.absence_exceptions)
 
     def gives_up_quietly(self, node: cst.With) -> bool:
         """True of `with move_on_after(3):`, unless its scope is kept, to be asked afterwards."""

@@ -43,6 +43,7 @@ class Evaluator:
     context: Context
     variables: Mapping[str, Value]
     fault: Fault | None = None
+    reacting: bool = False  # The statement runs only because of a failure.
     made: list[Reply] = field(default_factory=list)
     assigned: dict[str, Value] = field(default_factory=dict)
     raised: bool = False

@@ -26,7 +26,13 @@ def caught_by(
         return [(None, Caught.ANYTHING)]
     else:
         types = elements(node.type)
-    return [(each, caught(context.resolver, context.function, spell(each))) for each in types]
+    return [(each, _class_of(each, context)) for each in types]
+
+
+def _class_of(node: cst.BaseExpression, context: Context) -> Caught:
+    if context.is_listed_absence(node):
+        return Caught.ANSWER
+    return caught(context.resolver, context.function, spell(node))
 
 
 def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:

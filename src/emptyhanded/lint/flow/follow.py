@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import libcst as cst
 
@@ -21,7 +22,7 @@ from emptyhanded.lint.flow.values import (
 )
 from emptyhanded.lint.flow.walker import Branch, Frame, LoopExits, State, Walker, merged
 from emptyhanded.lint.flow.writes import YIELDED, writes_of
-from emptyhanded.lint.syntax import Loop, Statement, spell, statements, walk
+from emptyhanded.lint.syntax import Loop, Statement, elements, spell, statements, walk
 from emptyhanded.lint.words import names_error
 
 REPORTED = "<reported>"
@@ -161,6 +162,12 @@ class Follower(Walker):
 
     def _failing_branch(self, node: cst.If) -> bool | None:
         """For a test on the exception, return the branch that a real failure takes."""
+        is_negated = isinstance(node.test, cst.UnaryOperation)
+        call: Any = getattr(node.test, "expression", node.test)
+        tests_class = isinstance(call, cst.Call) and spell(call.func) == "isinstance"
+        classes = [c for each in call.args[1:] for c in elements(each.value)] if tests_class else []
+        if classes and all(map(self.context.is_listed_absence, classes)):
+            return is_negated
         answering = catching.answering_branch(node.test)
         if answering is None:
             answering = catching.singled_out_branch(node.test)

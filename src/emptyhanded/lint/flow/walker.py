@@ -131,7 +131,7 @@ class Walker:
         return state
 
     def evaluate(self, node: cst.CSTNode | None, state: State) -> tuple[Value, State | None]:
-        evaluator = Evaluator(self.context, state.variables, self.fault)
+        evaluator = Evaluator(self.context, state.variables, self.fault, state.reacting)
         value = evaluator.value(node)
         after = self.evaluated(evaluator, state.setting(evaluator.assigned))
         return value, None if evaluator.raised else after

@@ -103,7 +103,6 @@ class CallGraph:
         found: dict[Address, list[tuple[Node, Sequence[int]]]] = defaultdict(list)
         files = {n: None for n, file in enumerate(self._atlas.files) if not _is_test(file.path)}
         for file in files:
-            self._atlas.workspace.progress(file, len(self._atlas.files), "Linking")
             for own, (rows, _) in enumerate(self._of_file(file)):
                 for row in rows:
                     found[row[3], row[4]].append(((file, own), row))
@@ -122,6 +121,7 @@ class CallGraph:
 
     def _of_file(self, file: int) -> list[_Answer]:
         if file not in self._by_file:
+            self._atlas.workspace.progress(len(self._by_file), len(self._atlas.files), "Linking")
             self._by_file[file] = self.answers.ask(self._atlas.files[file], "all", self._work_out)
         return self._by_file[file]
 

@@ -113,7 +113,8 @@ class Plan:
             if not (is_wanted and is_mended) or (
                 function is not tool and function in self.project.tools and self.obstacle(function)
             ):
-                place = f"{self.project.file_of(function).path.name}:{finding.span.start.line}"
+                file = self.project.file_of(function)
+                place = f"{file.path.name}:{file.label(finding.span.start.line)}"
                 verb = "calls" if reach.way else "may call"
                 who = "it" if function is tool else f"it {verb} `{function.qualified_name}`, which"
                 return f"{who} still drops a failure ({finding.code} at {place})"

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -35,6 +36,7 @@ def _in_pool(
     meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[Result | None]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import active_children
 
     batches = list(_batches(jobs, size))
     workers = min(_cores(), len(batches), _MOST_WORKERS)
@@ -43,7 +45,7 @@ def _in_pool(
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
         yield from _each(work, jobs)
         return
-    done = 0
+    done, others = 0, set(active_children())
     try:
         pending = pool.map(_run_batch, range(len(batches)))
         if meanwhile:
@@ -53,6 +55,10 @@ def _in_pool(
             done += len(results)
     except BrokenExecutor:  # noqa: EH105 - the rest is run again below
         pass
+    except (KeyboardInterrupt, GeneratorExit):
+        for worker in set(active_children()) - others:
+            worker.terminate()  # It may be in the middle of a large file.
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
     # Halve what is left, until the job that killed a worker is alone.
@@ -86,8 +92,18 @@ _given: list[Any] = []
 def _start_worker(work: Callable[[Job], Result], batches: list[list[Job]]) -> None:
     _given[:] = work, batches
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()
     gc.disable()
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent is killed would otherwise wait for its next task for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run_batch(number: int) -> list[Any]:

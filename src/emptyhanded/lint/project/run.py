@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
-from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.discovery import Discovery
 from emptyhanded.lint.findings import Finding, Rewrite
 from emptyhanded.lint.project import tool_reaches_swallow
@@ -62,8 +61,7 @@ def _file(path: Path, request: Request, *, is_checked: bool) -> File:
     settings = request.discovery.settings.for_folder(path.parent)
     ignored = tuple(settings.ignored_in(path))
     codes, followed = _codes(settings.selection, request.selection, ignored)
-    conventions = Conventions(settings.tool_decorators)
-    return File(path, codes, followed, conventions, is_checked, request.buffers.get(path))
+    return File(path, codes, followed, settings.conventions, is_checked, request.buffers.get(path))
 
 
 @lru_cache(maxsize=256)

@@ -30,8 +30,9 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
     source = project.file_of(tool).source
     for found in by_line.values():
         reaches = [reach for _, reach in found]
-        chain = tuple(_steps(project, *min(found, key=lambda pair: len(pair[1].way))))
-        start = chain[0].position
+        call, nearest = min(found, key=lambda pair: len(pair[1].way))
+        chain = tuple(_steps(project, call, nearest))
+        start = source.position(call.line, call.offset)
         end = Position(start.line, len(source.lines[start.line - 1].partition("  #")[0].rstrip()))
         others = len({reach.function for reach in reaches}) - 1
         rewrite = Rewrite(f"Make `{chain[-1].function}` raise, then wrap the tool")
@@ -49,14 +50,15 @@ def _steps(project: Project, first: Edge, reach: Reach) -> Iterator[Step]:
     for edge in (first, *onward):
         caller = project.atlas.scope(edge.caller)
         file = project.file_of(caller)
-        yield Step(file.path, caller.qualified_name, file.source.position(edge.line, edge.offset))
-    path = project.file_of(reach.function).path
-    yield Step(path, reach.function.qualified_name, reach.finding.span.start)
+        position = file.source.position(edge.line, edge.offset)
+        yield Step(file.path, caller.qualified_name, file.place(position))
+    file = project.file_of(reach.function)
+    yield Step(file.path, reach.function.qualified_name, file.place(reach.finding.span.start))
 
 
 def _message(chain: tuple[Step, ...], others: int) -> str:
     way = " -> ".join(step.function for step in chain[1:])
-    place = f"{chain[-1].path.name}:{chain[-1].position.line}"
+    place = f"{chain[-1].path.name}:{chain[-1].place.label}"
     more = f", and {others} more" if others else ""
     return (
         f'Tool `{chain[0].function}` can report a failure as "no results": '

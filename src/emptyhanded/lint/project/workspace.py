@@ -17,7 +17,8 @@ from emptyhanded.lint.index.summary import Module
 from emptyhanded.lint.project.cache import Cache, digest
 from emptyhanded.lint.project.pool import run_all
 from emptyhanded.lint.project.reports import pack_report, unpack_report
-from emptyhanded.lint.source import Source, UncheckedError, decode, read
+from emptyhanded.lint.reading import decode, read
+from emptyhanded.lint.source import Place, Position, Source, UncheckedError
 
 Progress = Callable[[int, int, str], None]  # How much is done, of how much, and of what work.
 Result = TypeVar("Result")
@@ -45,6 +46,15 @@ class File:
     @property
     def source(self) -> Source:
         return _decoded(self.data or b"", self.path)
+
+    def place(self, at: Position) -> Place:
+        try:
+            return self.source.place(at)
+        except UncheckedError:
+            return Source("").place(at)
+
+    def label(self, line: int) -> str:
+        return self.place(Position(line, 0)).label
 
 
 class _Job(NamedTuple):
@@ -170,23 +180,17 @@ class Workspace:
 def _index(job: _Job) -> str | FileReport:
     source = Source("")
     try:
-        source = _decode(job.data, job.path)
+        source = decode(job.data, job.path)
         return pack(engine.index(source, job.path.stem))
     except UncheckedError as error:
         return engine.refused(error, source)
 
 
 def _analyse(job: _Job) -> FileReport:
-    return engine.analyse(_decode(job.data, job.path), unpack(job.summary), job.brief)
+    return engine.analyse(decode(job.data, job.path), unpack(job.summary), job.brief)
 
 
-def _decode(data: bytes, path: Path) -> Source:
-    if path.suffix == ".ipynb":  # Its JSON would parse, as one big dict.
-        raise UncheckedError("it is a notebook, and those are not read yet")
-    return decode(data)
-
-
-_decoded = lru_cache(maxsize=64)(_decode)
+_decoded = lru_cache(maxsize=16)(decode)
 
 
 def _report_key(file: File, brief: Brief) -> str:

@@ -59,7 +59,8 @@ def rewrite(failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
 def _handler(handler: Handler, failure: Failure, analysis: Analysis, editor: Editor) -> Rewrite:
     assert failure.guard is not None and isinstance(failure.guard.node, Try)
     types = [each for each, _ in caught_by(handler, analysis.context) if each is not None]
-    kept = [each for each in types if is_absence(analysis.context.name_of(each))]
+    context = analysis.context
+    kept = [t for t in types if is_absence(context.name_of(t)) or context.is_listed_absence(t)]
     names = ", ".join(map(editor.text, kept))
     if not names and _OS_ERRORS & {*map(spell, types)} and _reads_file(failure.guard.node):
         names = "FileNotFoundError"

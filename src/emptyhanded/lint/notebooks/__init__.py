@@ -1,0 +1,1 @@
+"""Jupyter notebooks, read as one module made of their code cells."""

@@ -1,0 +1,73 @@
+"""A notebook as a `Source`."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+
+from emptyhanded.lint.notebooks.document import Cell, code_cells, with_code
+from emptyhanded.lint.notebooks.magics import Masks, is_python
+from emptyhanded.lint.source import (
+    MAX_BYTES,
+    MAX_NOTEBOOK_BYTES,
+    Place,
+    Position,
+    Source,
+    UncheckedError,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notebook(Source):
+    """Its text is the Python cells, each with its magics masked and a divider line after it."""
+
+    document: str
+    cells: list[Cell]
+    masks: Masks
+    divider: str
+
+    def encoded(self) -> bytes:
+        *codes, rest = self.masks.reveal(self.text).split(f"\n{self.divider}\n")
+        if rest or len(codes) != len(self.cells):
+            raise ValueError("an edit would cross the end of a cell")
+        document = self.document
+        for cell, code in reversed(list(zip(self.cells, codes, strict=True))):
+            if code != cell.code:
+                document = with_code(document, cell, code.removesuffix("\r"))
+        return document.encode(self.encoding)
+
+    def place(self, at: Position) -> Place:
+        if not self.cells:
+            return super().place(at)
+        index = min(bisect_left(self._dividers, at.line), len(self.cells) - 1)
+        cell, row = self.cells[index], at.line - (self._dividers[index - 1] if index else 0)
+        # Jupyter writes each line of code on a line of its own. Other writers use a single one.
+        within = min(row, self.document.count("\n", cell.start, cell.end))
+        line = self.document.count("\n", 0, cell.start) + 1 + within
+        return Place(row, at.column + 1, line, cell.number)
+
+    def shown(self, line: str) -> str | None:
+        return None if line == self.divider else self.masks.reveal(line)
+
+    @cached_property
+    def _dividers(self) -> list[int]:
+        return [number for number, line in enumerate(self.lines, 1) if line == self.divider]
+
+
+def decode_notebook(data: bytes) -> Notebook:
+    if len(data) > MAX_NOTEBOOK_BYTES:
+        raise UncheckedError(f"it is larger than {MAX_NOTEBOOK_BYTES // 1_000_000} MB")
+    encoding = "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
+    try:
+        document = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise UncheckedError("it is not UTF-8, which notebooks must be") from error
+    cells = [cell for cell in code_cells(document) if is_python(cell.code)]
+    code = "".join(cell.code for cell in cells)
+    if len(code) > MAX_BYTES:
+        raise UncheckedError(f"its code is larger than {MAX_BYTES // 1_000_000} MB")
+    mark = "_magic_"
+    while mark in code:
+        mark += mark
+    masks, divider = Masks(mark), f"#!{mark}"
+    text = "".join(f"{masks.hide(cell.code)}\n{divider}\n" for cell in cells)
+    return Notebook(text, encoding, document=document, cells=cells, masks=masks, divider=divider)

@@ -1,0 +1,153 @@
+import json
+import subprocess
+
+import pytest
+
+SWALLOW = "def search(api):\n    try:\n        return api.search()\n    except OSError:\n        return []"
+TOOL = "@server.tool\ndef orders(api) -> list:\n    return search(api)"
+MAGICS = """\
+%pip install -q fastmcp \\
+    "it's more"
+!echo "(unclosed
+files = !ls *.csv
+search??
+pip install requests
+for name in files:
+    !cat {name}
+text = '''
+%not a magic
+'''
+rest = (7
+        % 2
+        != 1)
+rows = await load()"""
+
+
+def notebook(*cells, indent=1, as_lines=True, **metadata):
+    def cell(code):
+        kind = "markdown" if code.startswith("## ") else "code"
+        source = code.splitlines(keepends=True) if as_lines else code
+        outputs = [{"output_type": "stream", "text": ['é "source": [1.50]'], "source": ["x"]}]
+        return {"cell_type": kind, "outputs": outputs, "source": source, "metadata": {}}
+
+    document = {"cells": list(map(cell, cells)), "metadata": metadata, "nbformat": 4}
+    return json.dumps(document, indent=indent, ensure_ascii=False).encode() + b"\n"
+
+
+def codes(folder):
+    return ["".join(cell["source"]) for cell in json.loads(folder.read("a.ipynb"))["cells"]]
+
+
+def test_findings_are_by_cell_and_magics_are_tolerated(folder):
+    folder.write(
+        "a.ipynb", notebook("## Title", MAGICS, "%%bash\nls | (", f"%%time\n{SWALLOW}", "", TOOL)
+    )
+    rows = folder.rows()
+    assert [(row["cell"], row["location"]["row"], row["code"]) for row in rows] == [
+        (4, 5, "EH101"),
+        (6, 2, "EH201"),
+        (6, 3, "EH202"),
+    ]
+    assert [step["cell"] for step in rows[2]["chain"]] == [6, 4]
+    out = folder.run("check").out
+    assert "a.ipynb:cell 4:5:5: EH101" in out
+    assert "drops it at a.ipynb:cell 4:5;" in out
+    assert "_magic_" not in out
+
+
+def test_a_tool_in_a_notebook_is_traced_into_a_module(folder):
+    folder.write("shop.py")
+    folder.write("a.ipynb", notebook("from shop import search", TOOL))
+    assert folder.found("--select", "EH202") == ["a.ipynb:3 EH202"]
+
+
+def test_ci_formats_point_at_the_line_of_the_json(folder):
+    folder.write("a.ipynb", notebook("## Title", SWALLOW))
+    (issue,) = json.loads(folder.run("check", "--output-format", "gitlab").out)
+    line = issue["location"]["lines"]["begin"]
+    assert "except OSError:" in folder.read("a.ipynb").split("\n")[line - 1]
+    assert (
+        f"line={line},endLine={line}::a.ipynb:cell 2:4:5"
+        in folder.run("check", "--output-format", "github").out
+    )
+
+
+@pytest.mark.parametrize("layout", [{}, {"indent": None}, {"indent": 4}, {"as_lines": False}])
+def test_fix_changes_only_the_lines_that_it_must(folder, layout):
+    setup = "%pip install fastmcp\nfrom fastmcp import FastMCP\nserver = FastMCP('é')"
+    noisy = SWALLOW.replace("return []", "!echo {api} failed\n        return []")
+    folder.write("a.ipynb", notebook("## Title", setup, MAGICS, noisy, TOOL, **layout))
+    assert folder.run("fix").status == 0
+    wrapper = '@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="fastmcp")'
+    expected = notebook(
+        "## Title",
+        setup.replace("from", "import emptyhanded\nfrom"),
+        MAGICS,
+        noisy.replace("return []", "raise"),
+        TOOL.replace("def", f"{wrapper}\ndef"),
+        **layout,
+    )
+    assert folder.read("a.ipynb") == expected.decode()
+    assert folder.found() == []
+
+
+@pytest.mark.parametrize("first", ["import json", "%%time\nx = 1", "%pip install .\nx = 1"])
+def test_the_new_import_never_goes_above_a_magic_or_into_a_later_cell(folder, first):
+    folder.write("a.ipynb", notebook(first, "%%time\n" + SWALLOW, TOOL))
+    folder.run("fix", "--unsafe-fixes")
+    one, two, _ = codes(folder)
+    assert one.startswith(first.split("\n")[0]) and "import emptyhanded" in one
+    assert two.startswith("%%time\ndef search")
+
+
+def test_windows_line_ends_a_bom_and_a_patch(folder):
+    data = b"\xef\xbb\xbf" + notebook(SWALLOW.replace("\n", "\r\n")).replace(b"\n", b"\r\n")
+    folder.write("a.ipynb", data)
+    patch = folder.run("fix", "--unsafe-fixes", "--diff").out
+    subprocess.run(["git", "apply"], input=patch.encode(), check=True, capture_output=True)
+    mended = notebook("def search(api):\r\n    return api.search()").replace(b"\n", b"\r\n")
+    assert folder.read("a.ipynb").encode() == b"\xef\xbb\xbf" + mended
+
+
+def test_noqa_and_a_baseline_work_in_cells(folder):
+    folder.write("a.ipynb", notebook(MAGICS, SWALLOW))
+    folder.run("check", "--baseline", "old.json", "--write-baseline")
+    folder.write("a.ipynb", notebook("x = 1", MAGICS, SWALLOW))
+    assert folder.found("--baseline", "old.json") == []
+    assert folder.run("check", "--add-noqa").status == 0
+    assert codes(folder) == [
+        "x = 1",
+        MAGICS,
+        SWALLOW.replace("OSError:", "OSError:  # noqa: EH101"),
+    ]
+
+
+def test_a_notebook_in_another_language_has_nothing_to_find(folder):
+    folder.write("a.ipynb", notebook("x <- c(1,", kernelspec={"language": "R"}))
+    assert folder.found() == []
+
+
+def test_a_syntax_error_is_put_in_its_cell(folder):
+    folder.write("a.ipynb", notebook("x = 1", "y = 2\ndef (:", SWALLOW))
+    (row,) = folder.rows()
+    assert (row["code"], row["cell"], row["location"]["row"]) == ("EH001", 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b"", "not valid JSON"),
+        (b'<<<<<<< HEAD\n{"cells": []}', "not valid JSON"),
+        (b"[]", "not a notebook in format 4"),
+        (b'{"worksheets": []}', "not a notebook in format 4"),
+        (b'{"cells": [1]}', "cell 1 is not an object"),
+        (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "cell 1 is not text"),
+        (b'{"cells": [{"cell_type": "code", "source": "x = \'\\ud800\'"}]}', "half of a surrogate"),
+        ('{"cells": []}'.encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_broken_notebook_is_not_passed_as_clean(folder, data, reason):
+    folder.write("a.ipynb", data)
+    (row,) = folder.rows()
+    assert row["code"] == "EH001" and reason in row["message"]
+    assert folder.run("check").status == folder.run("fix").status == 1
