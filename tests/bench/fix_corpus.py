@@ -24,7 +24,7 @@ def compiles(data):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             compile(data, "<file>", "exec")
-    except SyntaxError:
+    except (SyntaxError, ValueError):
         return False
     return True
 

@@ -45,7 +45,11 @@ def stretches(lines: Sequence[str]) -> Iterator[Stretch]:
 
 class Suppressions:
     def __init__(self, source: Source) -> None:
-        self._lines = source.lines if "noqa" in source.text.lower() else []
+        self._source = source
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._source.lines if "noqa" in self._source.text.lower() else []
 
     def marked(self, findings: Iterable[Finding]) -> list[Finding]:
         """Return the findings in order of position, each saying whether it is suppressed."""

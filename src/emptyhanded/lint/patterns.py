@@ -34,7 +34,7 @@ class Patterns:
 
     def verdict(self, path: Path, *, is_folder: bool = False) -> bool | None:
         """Return True if matched, False if taken back with `!`, and None if not mentioned."""
-        if path == self._root or not path.is_relative_to(self._root):
+        if not self._spec.patterns or path == self._root or not path.is_relative_to(self._root):
             return None
         relative = path.relative_to(self._root).as_posix()
         return self._spec.check_file(f"{relative}/" if is_folder else relative).include

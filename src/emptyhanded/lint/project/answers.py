@@ -65,6 +65,10 @@ class Inquiry:
         """Call this before resolving in a scope that did not come from the resolver."""
         self.module(self.atlas.address(scope)[0])
 
+    def consult_subclasses(self, cls: Scope) -> None:
+        """Who subclasses a file's classes is a second state of that file, numbered after all."""
+        self.consulted.add(len(self.atlas.files) + self.atlas.address(cls)[0])
+
     def top_level(self, importer: Module, level: int, name: str) -> Package | None:
         return self.atlas.layout.top_level(self.atlas.file_of(importer).path, level, name)
 
@@ -73,12 +77,13 @@ class Inquiry:
 
 
 class Answers:
-    """One kind of answers, for all files. `key` names what else they all depend on."""
+    """One kind of answers, for all files."""
 
-    def __init__(self, atlas: Atlas, kind: str, key: str = "") -> None:
+    def __init__(self, atlas: Atlas, kind: str, states: Sequence[str]) -> None:
+        """`states` names, for each file, all that an answer may have learnt from it."""
         self._atlas = atlas
         self._kind = kind
-        self._key = digest(atlas.key + key)
+        self._states = states
         self._records: dict[File, tuple[set[int], dict[str, Any]]] = {}
         self._changed: set[File] = set()
 
@@ -101,15 +106,15 @@ class Answers:
             consulted, answers = self._records[file]
             numbers = sorted(consulted)
             text = json.dumps([numbers, self._stamp(numbers), answers], separators=(",", ":"))
-            self._atlas.workspace.cache.put(file.path, self._kind, self._key, text)
+            self._atlas.workspace.cache.put(file.path, self._kind, self._atlas.key, text)
         self._changed.clear()
 
     def _load(self, file: File) -> tuple[set[int], dict[str, Any]]:
-        if text := self._atlas.workspace.cache.get(file.path, self._kind, self._key):
+        if text := self._atlas.workspace.cache.get(file.path, self._kind, self._atlas.key):
             consulted, stamp, answers = json.loads(text)
             if stamp == self._stamp(consulted):
                 return set(consulted), answers
         return set(), {}
 
     def _stamp(self, consulted: list[int]) -> str:
-        return digest("".join([self._atlas.files[number].digest for number in consulted]))
+        return digest("".join([self._states[number] for number in consulted]))

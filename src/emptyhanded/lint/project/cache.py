@@ -24,6 +24,12 @@ _TABLE = """
         path BLOB, kind TEXT, key TEXT, checksum INTEGER, value BLOB, PRIMARY KEY (path, kind)
     )
 """
+# Large values are mostly summaries, few of which a run with little to do ever needs.
+_SMALL_VALUES = """
+    SELECT path, kind, key, checksum, CASE WHEN length(value) < 1500 THEN value END FROM entries
+    WHERE typeof(path) = 'blob'
+"""
+_ONE_VALUE = "SELECT value FROM entries WHERE path = ? AND kind = ?"
 
 
 def digest(data: bytes | str) -> str:
@@ -40,6 +46,7 @@ class Cache:
         self._fresh: dict[_Slot, tuple[str, str]] = {}
         self._unsaved: set[_Slot] = set()
         self._asked: set[str] = set()
+        self._reader: sqlite3.Connection | None = None
         self._is_damaged = False
         self.is_saving = folder is not None
 
@@ -57,6 +64,11 @@ class Cache:
         if slot in self._fresh:
             return self._fresh[slot][1]
         _, checksum, value = self._stored[slot]
+        if value is None:
+            value = next(
+                (row[0] for row in self._select(_ONE_VALUE, os.fsencode(path), kind)), None
+            )
+        # This also fails if another run has meanwhile stored a value under another key.
         is_whole = isinstance(value, bytes) and checksum == _checksum(key, value)
         return value.decode() if is_whole else None
 
@@ -66,6 +78,9 @@ class Cache:
         self._unsaved.add(slot)
 
     def save(self) -> None:
+        if self._reader is not None:
+            self._reader.close()
+            self._reader = None
         if self._file and self._unsaved and self.is_saving:
             with suppress(OSError, sqlite3.Error):
                 self._write(self._file)
@@ -95,16 +110,21 @@ class Cache:
 
     @cached_property
     def _stored(self) -> dict[_Slot, Any]:
+        return {
+            (os.fsdecode(path), kind): rest for path, kind, *rest in self._select(_SMALL_VALUES)
+        }
+
+    def _select(self, query: str, *arguments: object) -> list[Any]:
         if self._file is None or not os.path.lexists(self._file):
-            return {}
+            return []
         try:
-            address = f"{self._file.as_uri()}?mode=ro"
-            with closing(sqlite3.connect(address, timeout=_PATIENCE, uri=True)) as database:
-                rows = database.execute("SELECT path, kind, key, checksum, value FROM entries")
-                return {(os.fsdecode(row[0]), row[1]): row[2:] for row in rows}
-        except (sqlite3.Error, ValueError, TypeError) as error:  # noqa: EH101 - all is done afresh
-            self._is_damaged = "locked" not in str(error)
-            return {}
+            if self._reader is None:
+                address = f"{self._file.as_uri()}?mode=ro"
+                self._reader = sqlite3.connect(address, timeout=_PATIENCE, uri=True)
+            return self._reader.execute(query, arguments).fetchall()
+        except (sqlite3.Error, ValueError) as error:  # noqa: EH101 - what is missing is redone
+            self._is_damaged |= "locked" not in str(error)
+            return []
 
 
 def _checksum(key: str, value: bytes) -> int:

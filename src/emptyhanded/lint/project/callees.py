@@ -63,6 +63,7 @@ class Callees:
         """Find an abstract method, or one that a mixin expects, in the subclasses."""
         for owner in owners:
             if isinstance(owner, Instance) and owner.after is None:
+                self._inquiry.consult_subclasses(owner.of)
                 for subclass in self._subclasses(owner.of):
                     self._inquiry.consult(subclass)
                     methods = _bound(self._resolver.member(Instance(subclass), name))

@@ -1,6 +1,5 @@
 """What the files declare, with their imports followed: tools, subclasses and methods."""
 
-import json
 from collections import defaultdict
 from functools import cached_property, partial
 from typing import Any
@@ -15,15 +14,15 @@ from emptyhanded.lint.index.tools import (
     wrapper_position,
 )
 from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
+from emptyhanded.lint.project.cache import digest
 from emptyhanded.lint.project.workspace import File
 
 
 class Declarations:
     def __init__(self, atlas: Atlas) -> None:
         self._atlas = atlas
-        decorators = sorted({file.conventions.tool_decorators for file in atlas.files})
-        chosen = [decorators.index(file.conventions.tool_decorators) for file in atlas.files]
-        self.answers = Answers(atlas, "declarations", json.dumps([decorators, chosen]))
+        states = [f"{file.digest}{file.conventions.tool_decorators}" for file in atlas.files]
+        self.answers = Answers(atlas, "declarations", states)
 
     @cached_property
     def tools(self) -> dict[Function, Tool]:
@@ -57,10 +56,12 @@ class Declarations:
         names = self.answers.ask(file, "outside", _outside_names)
         return list(names[function])
 
-    @cached_property
-    def hierarchy(self) -> list[tuple[Address, list[Address]]]:
-        """Each class that has bases in the project, with all of those."""
-        return self._all("bases")
+    def subclass_states(self) -> list[str]:
+        """Name, for each file, the subclasses that its classes have anywhere."""
+        states = [""] * len(self._atlas.files)
+        for base, subclasses in self._subclasses.items():
+            states[base[0]] += f"{base[1]}{[(*each,) for each in subclasses]}"
+        return list(map(digest, states))
 
     @cached_property
     def _has_results(self) -> bool:
@@ -69,7 +70,7 @@ class Declarations:
     @cached_property
     def _subclasses(self) -> dict[Address, list[Address]]:
         found: dict[Address, list[Address]] = defaultdict(list)
-        for cls, bases in self.hierarchy:
+        for cls, bases in self._all("bases"):
             for base in bases:
                 found[tuple(base)].append(cls)
         return found

@@ -1,6 +1,5 @@
 """Who calls whom. It works on addresses alone, so that a walk need not unpack any summary."""
 
-import json
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
@@ -30,7 +29,8 @@ class CallGraph:
     def __init__(self, atlas: Atlas, declarations: Declarations) -> None:
         self._atlas = atlas
         self._declarations = declarations
-        self.answers = Answers(atlas, "calls", json.dumps(declarations.hierarchy))
+        contents = [file.digest for file in atlas.files]
+        self.answers = Answers(atlas, "calls", [*contents, *declarations.subclass_states()])
         self._by_file: dict[int, list[_Answer]] = {}
         self._callees: dict[Node, list[Node]] = {}
 

@@ -125,6 +125,7 @@ def collecting_between_jobs() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # Or the first collection would scan all that the run has kept.
         if was_enabled:
             gc.enable()
 

@@ -28,6 +28,7 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
     if not by_line:
         return
     source = project.file_of(tool).source
+    suppressions = Suppressions(source)
     for found in by_line.values():
         reaches = [reach for _, reach in found]
         call, nearest = min(found, key=lambda pair: len(pair[1].way))
@@ -39,7 +40,7 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
         finding = Finding(
             "EH202", _message(chain, others), Span(start, end), tool.number, rewrite, chain
         )
-        yield Suppressions(source).marked([finding])[0], reaches
+        yield suppressions.marked([finding])[0], reaches
 
 
 def _steps(project: Project, first: Edge, reach: Reach) -> Iterator[Step]:

@@ -154,7 +154,7 @@ class Workspace:
 
     def _summary(self, file: File) -> str:
         packed = self.cache.get(file.path, "summary", file.digest)
-        if packed is None:  # It is damaged.
+        if packed is None:  # It is damaged, or another run has replaced it.
             packed = pack(engine.index(file.source, file.path.stem))
             self.cache.put(file.path, "summary", file.digest, packed)
         return packed

@@ -1,0 +1,156 @@
+"""Time `check` beside its peers, on a copy of the corpus.
+
+python tests/bench/speed.py [cold] [warm] [flake8] [scale]
+
+Every command is installed afresh, so that flake8 has only the plugins that are being timed.
+All four parts take about half an hour on two cores.
+"""
+
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from packages import CORPUS, HERE, unpacked
+
+OURS = str(HERE.parents[1])
+FLAKE8, BUGBEAR, RUFF = "flake8==7.5.0", "flake8-bugbear==26.12.17", "ruff==0.17.8"
+CONCISE = ("--output-format", "concise")
+PARSE_ALL = """
+import ast, pathlib
+for path in pathlib.Path().rglob("*.py"):
+    ast.parse(path.read_bytes())
+"""
+SWALLOW = """
+def search_{0}(api):
+    try:
+        return api.search()
+    except OSError:
+        return []
+"""
+SCRATCH = tempfile.TemporaryDirectory()
+missed = []
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float  # Of the largest process.
+
+
+def cost(command, folder):
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        said = errors.read().decode()
+    if process.returncode not in (0, 1) or "Traceback" in said:
+        sys.exit(f"{command} exited {process.returncode}:\n{said}")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
+
+
+@cache
+def installed(*requirements):
+    """Return the `bin` folder of a new environment."""
+    folder = Path(tempfile.mkdtemp(dir=SCRATCH.name), "bin")
+    subprocess.run([sys.executable, "-m", "venv", folder.parent], check=True)
+    pip = [folder / "pip", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "install", *requirements], check=True)
+    return folder
+
+
+def check(folder, *flags):
+    cache_folder = Path(SCRATCH.name, "cache")
+    command = [installed(OURS, FLAKE8) / "emptyhanded", "check", "--cache-dir", cache_folder]
+    return cost([*command, *flags], folder)
+
+
+def flake8(folder, *plugins):
+    return cost([installed(*plugins, FLAKE8) / "flake8", "--isolated"], folder)
+
+
+def corpus(copies=1):
+    root = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+    for copy in range(copies):
+        for source in map(unpacked, CORPUS):
+            shutil.copytree(
+                source, root / str(copy) / source.name, ignore=shutil.ignore_patterns(".*")
+            )
+    return root
+
+
+def report(what, ours, theirs, most):
+    """Print the ratio of two measures, and note if it is above the aim."""
+    is_met = ours / theirs <= most
+    missed.extend([] if is_met else [what])
+    verdict = f"{ours / theirs:.3f}, aim {most}{'' if is_met else ', MISSED'}"
+    print(f"{what}: {ours:.1f} / {theirs:.1f} = {verdict}", flush=True)
+
+
+def cold():
+    folder = corpus()
+    floor = [sys.executable, "-W", "ignore", "-c", PARSE_ALL]
+    floors, runs = zip(
+        *((cost(floor, folder), check(folder, "--no-cache")) for _ in range(3)), strict=True
+    )
+    wall = statistics.median(run.wall for run in runs)
+    report("Cold / ast.parse, seconds", wall, statistics.median(run.wall for run in floors), 3)
+    report("Cold, megabytes in one process", max(run.megabytes for run in runs), 300, 1)
+    report("Cold / flake8 with bugbear, seconds", wall, flake8(folder, BUGBEAR).wall, 0.1)
+
+
+def warm():
+    folder = corpus()
+    ruff = [installed(RUFF) / "ruff", "check", "--isolated", "--no-cache", *CONCISE]
+    report("Filling the cache, megabytes in one process", check(folder).megabytes, 300, 1)
+    peer, unchanged, changed = [], [], []
+    files = sorted(folder.rglob("*.py"))
+    # Larger files are edited more often, so they are drawn more often.
+    for path in random.Random(0).choices(files, [file.stat().st_size for file in files], k=15):
+        peer.append(cost(ruff, folder).wall)
+        unchanged.append(check(folder, *CONCISE).wall)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(SWALLOW.format(len(changed)))
+        changed.append(check(folder, *CONCISE).wall)
+    median = statistics.median
+    report("Warm, nothing changed / ruff, seconds", median(unchanged), median(peer), 1.5)
+    report("Warm, one file changed / ruff, median seconds", median(changed), median(peer), 1.5)
+    report("Warm, one file changed / ruff, worst seconds", max(changed), median(peer), 1.5)
+
+
+def plugin():
+    """A package at a time, so that a change in the machine's speed falls on both alike."""
+    pairs = [(flake8(folder, OURS), flake8(folder)) for folder in sorted(corpus().glob("*/*"))]
+    ours, alone = (sum(run.cpu for run in runs) for runs in zip(*pairs, strict=True))
+    report("flake8 with us / alone, CPU seconds", ours, alone, 1.15)
+
+
+def scale():
+    """Ten times the work may take up to twelve times as long, to allow for noise."""
+    handlers = []
+    for count in (3000, 300):
+        folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+        (folder / "many.py").write_text("".join(map(SWALLOW.format, range(count))))
+        handlers.append(check(folder, "--no-cache").cpu)
+    report("3,000 / 300 handlers in one file, CPU seconds", *handlers, 12)
+    ten, one = (check(corpus(copies), "--no-cache") for copies in (10, 1))
+    report("Ten corpora / one, CPU seconds", ten.cpu, one.cpu, 12)
+    print(f"Ten corpora, megabytes in one process: {ten.megabytes:.0f}")
+
+
+if __name__ == "__main__":
+    parts = {"cold": cold, "warm": warm, "flake8": plugin, "scale": scale}
+    with SCRATCH:
+        for name in sys.argv[1:] or parts:
+            parts[name]()
+    sys.exit(1 if missed else 0)
