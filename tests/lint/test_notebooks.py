@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,12 @@ def test_findings_are_by_cell_and_magics_are_tolerated(folder):
     assert "a.ipynb:cell 4:5:5: EH101" in out
     assert "drops it at a.ipynb:cell 4:5;" in out
     assert "_magic_" not in out
+
+
+def test_the_example_in_the_docs(folder):
+    folder.write("agent.ipynb", notebook("## Title", SWALLOW))
+    line = folder.run("check", "--output-format", "concise").out.split("\n")[0]
+    assert f"\n{line}\n" in (Path(__file__).parents[2] / "docs/notebooks.md").read_text("utf-8")
 
 
 def test_a_tool_in_a_notebook_is_traced_into_a_module(folder):
