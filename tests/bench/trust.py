@@ -40,7 +40,7 @@ def measure(name):
 
         command = [*EMPTYHANDED, "fix", "--diff", "--unsafe-fixes"]
         fix = subprocess.run(command, cwd=folder, capture_output=True)
-        if fix.returncode not in (0, 1) or b"Traceback" in fix.stderr:
+        if fix.returncode not in (0, 1) or b"most recent call last" in fix.stderr:
             sys.exit(fix.stderr.decode())
         counts["left alone"] = fix.stderr.count(b" alone: ")
         if fix.stdout:

@@ -409,3 +409,12 @@ def test_a_link_is_fixed_once_and_stays_a_link(folder):
     folder.run("fix", "--unsafe-fixes", "a.py")
     assert (folder.path / "a.py").is_symlink()
     assert folder.read("b.py") == RAISING
+
+
+def test_a_long_list_of_callers_is_cut_with_the_nearest_first(folder):
+    far = "".join(f"def far_{n}(api):\n    return near(api)\n" for n in range(20))
+    folder.write("a.py", f"{far}def near(api):\n    return search(api)\n{folder.swallow}")
+    lines = folder.run("fix", "--unsafe-fixes").out.splitlines()
+    callers = [line.split()[-1] for line in lines if line.startswith("      from ")]
+    assert (callers[0], len(callers)) == ("near", 10)
+    assert "      and 11 more, direct or not" in lines

@@ -18,6 +18,8 @@ from emptyhanded.lint.project.pool import collecting_between_jobs
 from emptyhanded.lint.project.run import Entry, entries, load
 from emptyhanded.lint.project.workspace import File
 
+_MOST_CALLERS = 10
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     lint_options.add_arguments(parser)
@@ -96,9 +98,11 @@ def _exposed(mending: Mending) -> Iterator[str]:
     for function, edges in sorted(exposed, key=lambda e: (project.file_of(e[0]).path, e[0].line)):
         place = _place(project.file_of(function), function.line)
         yield f"  {place}: {function.qualified_name}{'' if edges else ' (no known caller)'}"
-        for caller, line, _ in edges:
+        for caller, line, _ in edges[:_MOST_CALLERS]:
             name = caller.qualified_name if caller.parent else "the module itself"
             yield f"      from {_place(project.file_of(caller), line)}: {name}"
+        if edges[_MOST_CALLERS:]:
+            yield f"      and {len(edges) - _MOST_CALLERS:,} more, direct or not"
 
 
 def _unfinished(mending: Mending) -> Iterator[str]:

@@ -85,11 +85,11 @@ class Plan:
         return ""
 
     def exposed(self, function: Function, covered: set[Function]) -> Iterator[Caller]:
-        """Yield the known calls through which a new exception will rise, short of `covered`."""
+        """Yield the calls through which a new exception rises, up to `covered`, nearest first."""
         seen: set[Scope] = {function}
         pending = [function] if function not in covered else []
         while pending:
-            for call in self.project.callers(pending.pop()):
+            for call in self.project.callers(pending.pop(0)):
                 caller = call.scope
                 if caller in seen or caller in covered:
                     continue
