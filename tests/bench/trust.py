@@ -33,10 +33,11 @@ def measure(name):
         counts["lines"] = sum(data.count(b"\n") for data in before.values())
         for row in rows:
             if row["code"] == "EH001":
-                is_valid = compiles(before[folder / row["path"]])
-                counts["unchecked though valid" if is_valid else "not valid Python"] += 1
-                if is_valid:
+                kind = "not valid Python"
+                if compiles(before[folder / row["path"]]):
+                    kind = "past a limit" if "more than" in row["message"] else "wrongly unchecked"
                     print(" ", row["path"], row["message"])
+                counts[kind] += 1
 
         command = [*EMPTYHANDED, "fix", "--diff", "--unsafe-fixes"]
         fix = subprocess.run(command, cwd=folder, capture_output=True)
@@ -59,4 +60,4 @@ if __name__ == "__main__":
         print(name, dict(counts), flush=True)
         total.update(counts)
     print("Total", dict(total))
-    sys.exit(bool(total["broken"] or total["left alone"] or total["unchecked though valid"]))
+    sys.exit(bool(total["broken"] or total["left alone"] or total["wrongly unchecked"]))
