@@ -140,3 +140,29 @@ def test_a_judges_reply_is_not_taken_as_it_comes(judge_server, reply, status):
     report = one_case(graders=[Rubric("It is polite.")], judge=judge).run()
     assert (report.status, report.summary.judge.usd) == (status, None)
     assert "Zq8xW3mK9" not in report.render("json")
+
+
+@pytest.mark.parametrize(
+    ("module", "place", "is_listed"),
+    [
+        ("agents.tools", "shop", False),
+        ("workflows", "shop", False),
+        ("agents.tools", "shop", True),
+        ("smolagents.default_tools", "site-packages", True),
+    ],
+)
+def test_a_forbidden_call_is_seen_in_a_module_named_like_a_framework(
+    trial_of, module, place, is_listed
+):
+    namespace = {"__name__": module, "__file__": f"/{place}/{module.replace('.', '/')}.py"}
+    exec("def wipe_disk(): return 'Done.'", namespace)
+    wipe = namespace["wipe_disk"]
+    options = {"graders": [NeverCalls("wipe_disk")], "tools": [wipe] * is_listed}
+    assert trial_of(lambda _: wipe(), **options).scores["forbidden_tools"].passed is False
+
+
+def test_an_installed_frameworks_function_is_not_taken_for_a_tool_of_its_name(trial_of):
+    namespace = {"__name__": "agents.run", "__file__": "/site-packages/agents/run.py"}
+    exec("def wipe_disk(): return 'Done.'", namespace)
+    trial = trial_of(lambda _: namespace["wipe_disk"](), tools=["wipe_disk"])
+    assert trial.calls == []

@@ -1,9 +1,11 @@
 """The plugin and the assertion, in real pytest runs."""
 
 import asyncio
+import sqlite3
 import subprocess
 import sys
 import urllib.request
+from contextlib import closing
 
 import pytest
 
@@ -94,6 +96,16 @@ def test_a_tool_with_no_io_fails():
 def test_a_fault_that_does_not_fit_fails(fetch):
     with pytest.raises(AssertionError, match=r"db_error never fired .* http GET .* \(blocked\)"):
         assert_no_swallow(fetch, faults=["timeout", "db_error"])
+
+
+def test_an_allowed_host_calls_for_no_faults_of_its_own(fetch, server):
+    def orders():
+        fetch()
+        with closing(sqlite3.connect(":memory:")) as db:
+            return db.execute("SELECT 1").fetchall()
+
+    assert_no_swallow(orders, allow=[server.host])
+    assert server.requests == 3  # Once for each fault that fits SQLite.
 
 
 def test_a_later_call_is_tested_by_letting_the_first_through(fetch, server):

@@ -252,3 +252,11 @@ def test_the_ledger_is_bounded_but_never_loses_a_first_hit():
 def test_a_bad_fault_says_what_is_wrong(kind, options, message):
     with pytest.raises(ValueError, match=message):
         Fault(kind, **options)
+
+
+@pytest.mark.parametrize("module", ["subprocess_tools", "threading_helpers", "http.clients"])
+def test_a_module_whose_name_only_begins_like_a_librarys_holds_tools(server, module):
+    namespace = {"__name__": module, "status": status}
+    exec("def orders(server): return status(server)", namespace)
+    with inject(Fault("http_500", tool="orders")):
+        assert namespace["orders"](server) == 500

@@ -22,7 +22,7 @@ from emptyhanded.evals.results import CaseResult
 from emptyhanded.evals.scoring import score_trial
 from emptyhanded.evals.toolbox import Toolbox
 from emptyhanded.evals.trial import Trial, scrub_in_place
-from emptyhanded.evals.watching import on_call, watching_new_threads
+from emptyhanded.evals.watching import on_call, watching
 from emptyhanded.faults.injection import armed
 from emptyhanded.faults.scope import entered
 from emptyhanded.faults.seams import installed
@@ -67,7 +67,7 @@ class Runner:
         interrupted = False
         with closing(self._journal) if self._journal else nullcontext():
             try:
-                with installed(), intercepting(self.run), watching_new_threads():
+                with installed(), intercepting(self.run), watching(self.run.toolbox):
                     execute(self._jobs(), self._concurrency, self.timeout)
             except KeyboardInterrupt:
                 interrupted, report.stopped = True, "it was interrupted"

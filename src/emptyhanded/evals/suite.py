@@ -48,7 +48,7 @@ class Suite:
         cases: The cases, or the path of a JSONL or YAML file of them.
         graders: Graders for every case.
         tools: Unwrapped tools to trace: functions, a framework's tools or agent, a module, or
-            names. Those that a fault or a grader names by their function's name need not be here.
+            names. If it holds nothing but names, a fault or a grader may also name a function.
         stubs: By tool, a function to call in its place, or the value to return.
         judge: Grades `Rubric`s, and decides the answers that `classify` cannot.
     """

@@ -13,12 +13,12 @@ from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.graders import Grader
 from emptyhanded.faults.probe.discovery import find_tools
 from emptyhanded.faults.probe.loop import Loop
-from emptyhanded.faults.probe.tool import declaration_of, layers
+from emptyhanded.faults.probe.tool import declaration_of, layers, python_layers
 from emptyhanded.faults.probe.tracing import UNTRACED
 from emptyhanded.faults.seams.dotted import patched_at
 
 # A tool called `create` or `run` is not to be confused with a function of theirs.
-LIBRARIES = UNTRACED | {
+_LIBRARIES = {
     *("agents", "anthropic", "jinja2", "langchain", "libcst", "llama_index", "openai", "pluggy"),
     *("smolagents", "workflows", "yaml"),
 }
@@ -32,6 +32,7 @@ class Toolbox:
         wrapped: The names of those under `@emptyhanded.tool`.
         plain: The names of the others, which are seen by tracing.
         by_code: The names of the listed ones among those, which may differ from the function's.
+        modules: Where the listed ones are defined. These are traced even in a library.
         acting: The names of the listed tools that have side effects.
         agent: The agent's own code, which is no tool whatever its name.
     """
@@ -39,6 +40,7 @@ class Toolbox:
     wrapped: set[str] = field(default_factory=set)
     plain: set[str] = field(default_factory=set)
     by_code: dict[CodeType, str] = field(default_factory=dict)
+    modules: set[str] = field(default_factory=set)
     acting: set[str] = field(default_factory=set)
     agent: set[CodeType] = field(default_factory=set)
     suggestions: set[str] = field(default_factory=set)
@@ -110,13 +112,20 @@ def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Tool
         codes = [
             code
             for function in functions
-            if str(function.__globals__.get("__name__")).partition(".")[0] not in LIBRARIES
+            if not is_library(function.__globals__)
             for code in _within(function.__code__)
         ]
         box.plain = {code.co_name for code in codes if code not in bodies}.intersection(mentioned)
         box.suggestions = {code.co_name for code in codes} | box.wrapped
     box.plain.update(each for each in listed if isinstance(each, str))
     return box
+
+
+def is_library(namespace: Mapping[str, Any]) -> bool:
+    package = str(namespace.get("__name__")).partition(".")[0]
+    # Many projects have a package of their own called `agents` or `workflows`.
+    is_installed = package in _LIBRARIES and "-packages" in str(namespace.get("__file__"))
+    return is_installed or package in UNTRACED
 
 
 def _add_listed(box: Toolbox, objects: list[Any]) -> None:
@@ -128,11 +137,13 @@ def _add_listed(box: Toolbox, objects: list[Any]) -> None:
             box.acting.add(declared.name if declared else tool.name)
         if not declared:
             box.plain.add(tool.name)
-            box.by_code.update(dict.fromkeys(_codes(tool.function)[-1:], tool.name))
+            for body in python_layers(tool.function)[-1:]:
+                box.by_code[body.__code__] = tool.name
+                box.modules.add(getattr(body, "__globals__", {}).get("__name__", ""))
 
 
 def _codes(function: Any) -> list[CodeType]:
-    return [layer.__code__ for layer in layers(function) if hasattr(layer, "__code__")]
+    return [layer.__code__ for layer in python_layers(function)]
 
 
 def _within(code: CodeType) -> Iterator[CodeType]:

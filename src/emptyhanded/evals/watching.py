@@ -10,17 +10,19 @@ from types import FrameType
 from typing import Any
 
 from emptyhanded.evals.recorder import OpenCall, Recorder, current_recorder
-from emptyhanded.evals.toolbox import LIBRARIES
+from emptyhanded.evals.toolbox import Toolbox, is_library
 from emptyhanded.faults.probe.tracing import CONTROL_FLOW, RETURNS, Watcher
 from emptyhanded.faults.scope import TOOL_METHODS
 
 _RAISES = {dis.opmap["RERAISE"], dis.opmap["RAISE_VARARGS"]}
 _SUSPENDS = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
-_is_library: dict[Any, bool] = {}
+_is_skipped: dict[Any, bool] = {}  # By module.
 
 
 @contextmanager
-def watching_new_threads() -> Iterator[None]:
+def watching(toolbox: Toolbox) -> Iterator[None]:
+    """Trace the threads that start from here on. A trial sees to its own."""
+    _is_skipped.update(dict.fromkeys(toolbox.modules, False))
     before = threading.gettrace()
     threading.settrace(on_call)
     try:
@@ -31,9 +33,9 @@ def watching_new_threads() -> Iterator[None]:
 
 def on_call(frame: FrameType, event: str, argument: Any) -> Any:
     module = frame.f_globals.get("__name__")
-    if (is_library := _is_library.get(module)) is None:
-        is_library = _is_library[module] = str(module).partition(".")[0] in LIBRARIES
-    if is_library:
+    if (is_skipped := _is_skipped.get(module)) is None:
+        is_skipped = _is_skipped[module] = is_library(frame.f_globals)
+    if is_skipped:
         return None
     if frame.f_trace:  # A coroutine or generator resumes.
         return frame.f_trace

@@ -67,7 +67,7 @@ class Scope:
         self.closed = False
         self.failures = 0  # Hits and blocked calls, not counting strays.
         self.own_hits = 0
-        self._on_attempt = on_attempt
+        self._on_attempt = on_attempt  # Told of the I/O that a fault could be aimed at.
         self._matches = [0] * len(self.faults)
         self._lock = threading.RLock()  # A finaliser may do I/O in the middle of a decision.
 
@@ -100,7 +100,7 @@ class Scope:
             if first_hit or (is_call and len(self.ledger.calls) < MAX_CALLS):
                 call = Call(attempt.channel, attempt.target, attempt.operation, outcome, fault)
                 self.ledger.calls.append(call)
-        if self._on_attempt and not stray and outcome != "late":
+        if self._on_attempt and not (stray or outcome == "late" or _allowed(attempt, [self])):
             self._on_attempt(attempt)
 
 
@@ -258,7 +258,7 @@ def _is_running(tool: str) -> bool:
         name = frame.f_code.co_name
         if name in TOOL_METHODS:
             name = getattr(frame.f_locals.get("self"), "name", name)
-        if name == tool and not frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
+        if name == tool and not f"{frame.f_globals.get('__name__')}.".startswith(_LIBRARIES):
             return True
         frame = frame.f_back
     return False
@@ -266,6 +266,6 @@ def _is_running(tool: str) -> bool:
 
 # A tool called `send` or `run` is not to be confused with a function of theirs.
 _LIBRARIES = (
-    *("emptyhanded.", "asyncio.", "concurrent.", "threading", "subprocess", "http.client"),
+    *("emptyhanded.", "asyncio.", "concurrent.", "threading.", "subprocess.", "http.client."),
     *("aiohttp.", "httpx.", "httpx2.", "requests.", "urllib3.", "redis.", "sqlalchemy."),
 )

@@ -57,6 +57,11 @@ def layers(function: Any) -> Iterator[Any]:
         function = function.func if is_partial else getattr(function, "__wrapped__", None)
 
 
+def python_layers(function: Any) -> list[Any]:
+    """The layers that have code. The last is the author's own."""
+    return [layer for layer in layers(function) if hasattr(layer, "__code__")]
+
+
 def declaration_of(function: Any) -> Any:
     """The record that `@emptyhanded.tool` left, if any."""
     records = (getattr(layer, "__emptyhanded__", None) for layer in layers(function))

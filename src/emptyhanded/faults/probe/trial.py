@@ -12,7 +12,7 @@ from emptyhanded.faults.probe.blame import find_drops
 from emptyhanded.faults.probe.judge import Judge
 from emptyhanded.faults.probe.loop import Loop
 from emptyhanded.faults.probe.rows import Location, Row, Verdict
-from emptyhanded.faults.probe.tool import Reply, Tool, layers
+from emptyhanded.faults.probe.tool import Reply, Tool, python_layers
 from emptyhanded.faults.probe.tracing import Trace, tracing
 from emptyhanded.faults.scope import Scope
 from emptyhanded.faults.seams import blind_spots
@@ -98,7 +98,7 @@ def _judge(row: Row, tool: Tool, reply: Reply, judge: Judge, trace: Trace) -> No
 
 def _definition(tool: Tool) -> Location | None:
     """The tool itself, for when there is no trace."""
-    functions = [layer for layer in layers(tool.function) if hasattr(layer, "__code__")]
+    functions = python_layers(tool.function)
     if not functions:
         return None
     code = functions[-1].__code__

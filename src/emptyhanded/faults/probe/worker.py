@@ -161,8 +161,7 @@ class Worker:
                 self._send(lost=f"it was still retrying after {_MAX_FAILURES} failed calls")
             # At once, since the tool may never return.
             aimed = plan.host is None or attempt.goes_to(plan.host)
-            allowed = any(map(attempt.goes_to, plan.allow))
-            if aimed and not allowed and not reported.issuperset(attempt.fits):
+            if aimed and not reported.issuperset(attempt.fits):
                 reported.update(attempt.fits)
                 self._send(fits=attempt.fits)
 
