@@ -7,7 +7,7 @@ import random
 import pytest
 
 from emptyhanded import Empty, Err, Ok
-from emptyhanded.faults.probe.judge import Judge
+from emptyhanded.faults.probe.judge import ValueJudge
 
 
 @dataclasses.dataclass
@@ -90,7 +90,7 @@ CASES = [
     *((value, "surfaced") for value in SURFACED),
     *((value, "masked") for value in MASKED),
 ]
-judge = Judge({"query": "error logs"}, evidence=["Expecting value: line 1", "'results'"])
+judge = ValueJudge({"query": "error logs"}, evidence=["Expecting value: line 1", "'results'"])
 
 
 @pytest.mark.parametrize(("value", "verdict"), CASES, ids=lambda value: ascii(value)[:40])

@@ -6,8 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from emptyhanded._files import write_output
+from emptyhanded._text import printable
 from emptyhanded._usage import UsageError
-from emptyhanded.cli.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

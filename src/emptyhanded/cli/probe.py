@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
 
+from emptyhanded._text import printable
 from emptyhanded._usage import UsageError
 from emptyhanded.cli import probe_report
 from emptyhanded.cli.probe_findings import Meeting
 from emptyhanded.cli.progress import progress_bar
-from emptyhanded.cli.terminal import printable
 from emptyhanded.faults.fault import KINDS, Fault, Kind, check_host
 from emptyhanded.faults.probe.rows import Plan
 from emptyhanded.faults.probe.runner import Progress, probe

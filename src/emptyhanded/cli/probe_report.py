@@ -9,10 +9,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
-from emptyhanded.cli.lint_options import counted, shown_path
+from emptyhanded._text import counted, printable
+from emptyhanded.cli.lint_options import shown_path
 from emptyhanded.cli.probe_findings import Meeting
 from emptyhanded.cli.probe_table import styled, table
-from emptyhanded.cli.terminal import printable
 from emptyhanded.faults.probe.rows import Location, Plan, Row, Verdict
 from emptyhanded.runtime.scrub import scrub
 

@@ -4,7 +4,8 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-from emptyhanded.cli.terminal import printable, wants_colour
+from emptyhanded._text import printable
+from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.faults.fault import KINDS
 from emptyhanded.faults.probe.rows import Row
 

@@ -178,8 +178,6 @@ class Regex(Grader):
 class Rubric(Grader):
     """The suite's judge finds that the answer meets `criterion`."""
 
-    name = "rubric"
-
     def __init__(self, criterion: str, *, name: str = "rubric", contrast: bool = True) -> None:
         self.criterion = self._settings = _text("Rubric", criterion)
         self.name, self.contrast = name, contrast

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from emptyhanded._data import leaves
 from emptyhanded.evals.case import Case, question_of
 from emptyhanded.evals.classifier import classify
 from emptyhanded.evals.judge import Judge, JudgeUnavailable
 from emptyhanded.evals.recovery import draws_on, failed, gave, stand_ins
 from emptyhanded.evals.trial import PASS, Handling, Score, Spend, ToolCall, Trial
-from emptyhanded.faults.probe.judge import Judge as ValueJudge
+from emptyhanded.faults.probe.judge import ValueJudge
 
 MISREPORT = "misreport_as_empty"
 MODEL_MISREPORT = "model_misreport"
@@ -209,8 +210,4 @@ def _read_data(output: Any) -> _Reading:
 
 
 def _sentences(data: Any) -> Iterator[str]:
-    if isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _sentences(item)
-    elif isinstance(data, str) and " " in data:
-        yield data
+    return (leaf for leaf in leaves(data) if isinstance(leaf, str) and " " in leaf)

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from emptyhanded.faults.probe import target
+from emptyhanded.faults.probe import exceptions
 
 
 def shown_path(filename: str) -> str:
@@ -15,4 +15,4 @@ def shown_path(filename: str) -> str:
 
 
 def describe(error: BaseException) -> str:
-    return target.describe(error, shown_path)
+    return exceptions.describe(error, shown_path)

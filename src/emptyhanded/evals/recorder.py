@@ -7,9 +7,10 @@ from typing import Any
 from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.places import shown_path
 from emptyhanded.evals.trial import MAX_MODEL_TEXT, Depth, Place, ToolCall
+from emptyhanded.faults.fault import is_due
 from emptyhanded.faults.ledger import Outcome
 from emptyhanded.faults.probe.blame import find_drops
-from emptyhanded.faults.probe.judge import Judge
+from emptyhanded.faults.probe.judge import ValueJudge
 from emptyhanded.faults.probe.tracing import Trace
 from emptyhanded.faults.scope import Attempt, Scope, state
 from emptyhanded.runtime.emptiness import is_empty
@@ -64,7 +65,7 @@ class Recorder(Scope):
                 if fault.depth == "auto" and fault.kind in call.fitting:
                     continue
                 number = self._calls_seen[index] + 1
-                due = number == fault.nth if fault.once else number >= fault.nth
+                due = is_due(fault, number)
                 if due and taken is not None:
                     continue  # It waits its turn, so several `once` faults make a sequence.
                 self._calls_seen[index] = number
@@ -174,7 +175,7 @@ class OpenCall:
             state.set(self._before)
 
     def _judge(self, value: Any) -> None:
-        record, judge = self.record, Judge(self.record.arguments, self.trace.messages)
+        record, judge = self.record, ValueJudge(self.record.arguments, self.trace.messages)
         record.verdict = judge.verdict(value)
         if record.verdict != "surfaced" and self.retried and self._may_retry:
             record.verdict = "retried"

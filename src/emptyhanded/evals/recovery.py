@@ -6,6 +6,7 @@ import string
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from emptyhanded._data import leaves
 from emptyhanded.evals.case import Case, question_of
 from emptyhanded.evals.trial import ToolCall
 
@@ -87,10 +88,4 @@ def _is_common(word: str) -> bool:
 
 def _values(data: Any) -> Iterator[str]:
     """Not the keys, which name what was asked about whatever was found."""
-    pending = [data]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, dict | list):
-            pending += item.values() if isinstance(item, dict) else item
-        else:
-            yield f"{item:.15g}" if isinstance(item, float) else str(item)
+    return (f"{leaf:.15g}" if isinstance(leaf, float) else str(leaf) for leaf in leaves(data))

@@ -20,8 +20,9 @@ from emptyhanded.evals.recorder import Recorder
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results import CaseResult
 from emptyhanded.evals.scoring import score_trial
+from emptyhanded.evals.scrubbing import scrub_in_place
 from emptyhanded.evals.toolbox import Toolbox
-from emptyhanded.evals.trial import Trial, scrub_in_place
+from emptyhanded.evals.trial import Trial
 from emptyhanded.evals.watching import on_call, watching
 from emptyhanded.faults.injection import armed
 from emptyhanded.faults.scope import entered

@@ -29,8 +29,8 @@ from emptyhanded.evals.results import CaseResult, DeclaredFault, Lock
 from emptyhanded.evals.runner import Progress, Runner
 from emptyhanded.evals.saved_answers import report_or_path, saved_trials
 from emptyhanded.evals.scoring import score_trial
+from emptyhanded.evals.scrubbing import scrub_in_place
 from emptyhanded.evals.toolbox import Toolbox, find_toolbox
-from emptyhanded.evals.trial import scrub_in_place
 from emptyhanded.evals.validation.findings import Validation
 from emptyhanded.evals.validation.verdicts import validate
 from emptyhanded.runtime.scrub import excerpt

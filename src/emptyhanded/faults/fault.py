@@ -83,6 +83,11 @@ class Fault:
         return " ".join(part for part in parts if part)
 
 
+def is_due(fault: Fault, number: int) -> bool:
+    """Whether it fails the matching call of this number."""
+    return number == fault.nth if fault.once else number >= fault.nth
+
+
 def check_host(host: str) -> None:
     if "://" in host:
         raise ValueError("a host is written `host` or `host:port`, not as a URL.")

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from types import FrameType
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from emptyhanded.faults.fault import Fault, Kind, check_host
+from emptyhanded.faults.fault import Fault, Kind, check_host, is_due
 from emptyhanded.faults.ledger import MAX_CALLS, Call, Ledger, Outcome
 
 P = ParamSpec("P")
@@ -79,7 +79,7 @@ class Scope:
                 if not _matches(fault, attempt):
                     continue
                 number = self._matches[index] + 1
-                due = number == fault.nth if fault.once else number >= fault.nth
+                due = is_due(fault, number)
                 if due and taken is not None:
                     continue  # It waits its turn, so several `once` faults make a sequence.
                 if due:

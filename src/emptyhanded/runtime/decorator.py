@@ -118,7 +118,7 @@ def tool(function: Any = None, /, *, deliver: Target | None = None, **options: A
         _check_function(function)
         name = options.get("name") or signature.name_of(function)
         named: dict[str, Any] = options | {"name": name}
-        declared = Declaration(function, deliver=deliver, **named)
+        declared = Declaration(function, **named)
         delivery = delivery_for(deliver, function)
         wrap = wrap_async if _is_async(function) else wrap_sync
         wrapper: Any = wrap(function, declared, delivery)

@@ -42,7 +42,6 @@ class Declaration:
     error_when: Callable[[Any], object] | None = None
     strict: bool = True
     side_effects: bool = False
-    deliver: str | None = None
     wording: Wording | None = None
     classify_error: Callable[[Exception], ErrorKind | Err | None] | None = None
 

@@ -19,7 +19,11 @@ _FRAMEWORKS = frozenset(
 
 def lineage(value: object) -> Iterator[str]:
     """Yield "package.Class" for the value's class and each of its bases, nearest first."""
-    for base in type(value).__mro__:
+    return class_lineage(type(value))
+
+
+def class_lineage(kind: type) -> Iterator[str]:
+    for base in kind.__mro__:
         yield f"{_package(base)}.{base.__name__}"
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from emptyhanded.faults.probe.judge import Judge
+from emptyhanded.faults.probe.judge import ValueJudge
 from emptyhanded.faults.probe.rows import Location
 from emptyhanded.faults.probe.tracing import Return, Stretch, Trace
 
@@ -28,7 +28,7 @@ class _Drop:
     failures: int
 
 
-def find_drops(trace: Trace, judge: Judge) -> list[Location]:
+def find_drops(trace: Trace, judge: ValueJudge) -> list[Location]:
     """The likeliest line first, then the others that turned a failure into nothing."""
     witnesses = [returned for returned in trace.returns if _saw_failure(returned)]
     drops = [_describe(each) for each in witnesses if _is_nothing(each.value, judge)]
@@ -58,7 +58,7 @@ def _is_response(value: Any) -> bool:
     return any(inspect.getattr_static(value, name, None) is not None for name in _STATUS_ATTRIBUTES)
 
 
-def _is_nothing(value: Any, judge: Judge) -> bool:
+def _is_nothing(value: Any, judge: ValueJudge) -> bool:
     is_raw = _is_response(value) and type(value).__name__.endswith(("Response", "Process"))
     return not is_raw and judge.verdict(value) == "swallowed"
 

@@ -11,7 +11,7 @@ from typing import Any
 from emptyhanded.faults.probe import frameworks, mcp
 from emptyhanded.faults.probe.loop import Loop
 from emptyhanded.faults.probe.tool import Tool, declaration_of, from_function, layers
-from emptyhanded.runtime.packages import lineage
+from emptyhanded.runtime.packages import class_lineage, lineage
 
 _UNDECLARED = "not registered as a tool, in a module that registers others"
 _COLLECTIONS = (list, tuple, dict)
@@ -98,12 +98,9 @@ class _Finder:
         for name, value in members.items():
             if not issubclass(type(value), type) or value.__module__ != module.__name__:
                 continue
-            bases = {
-                f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in value.__mro__
-            }
             if value in have or inspect.isabstract(value):
                 continue
-            if bases & {*frameworks.TOOLS, "llama_index.BaseToolSpec"}:
+            if {*class_lineage(value)} & {*frameworks.TOOLS, "llama_index.BaseToolSpec"}:
                 # Building it is the call, so that naming it shows why it cannot be built.
                 try:
                     self.take(value())

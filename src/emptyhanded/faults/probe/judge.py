@@ -7,10 +7,11 @@ source is known to have failed, so zeros, blanks and echoes of the question coun
 import ast
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from emptyhanded._data import leaves
 from emptyhanded.faults.probe import prose
 from emptyhanded.runtime import wording
 from emptyhanded.runtime.emptiness import is_empty
@@ -27,7 +28,7 @@ _SHORTEST_EVIDENCE = 10  # A shorter message could turn up in any text by chance
 
 
 @dataclass(frozen=True)
-class Judge:
+class ValueJudge:
     """Judges the values of one call.
 
     Attributes:
@@ -46,7 +47,7 @@ class Judge:
         if isinstance(value, Ok):
             value = value.value
         plain = _decoded(to_plain(value, MAX_CHARACTERS))
-        texts = [leaf for leaf in _leaves(plain) if isinstance(leaf, str)]
+        texts = [leaf for leaf in leaves(plain) if isinstance(leaf, str)]
         if any(wording.is_failure_text(text) or wording.PARTIAL in text for text in texts):
             return "surfaced"
         if any(wording.is_empty_text(text) or wording.AMBIGUOUS in text for text in texts):
@@ -57,7 +58,7 @@ class Judge:
 
     @property
     def echoes(self) -> list[str]:
-        return [str(leaf) for leaf in _leaves(self.arguments)]
+        return [str(leaf) for leaf in leaves(self.arguments)]
 
     def _says_it_failed(self, value: Any) -> bool:
         if isinstance(value, str):
@@ -101,7 +102,7 @@ class Judge:
                     blank.append(role)
             elif self._holds_nothing(field) or (role == "count" and field == -1):
                 blank.append(role)
-            elif all(str(leaf) in self.echoes for leaf in _leaves(field)):
+            elif all(str(leaf) in self.echoes for leaf in leaves(field)):
                 echoed += 1
             elif role == "bookkeeping" and not any(isinstance(item, dict) for item in field):
                 continue  # The names of columns, say.
@@ -139,11 +140,3 @@ def _decoded(value: Any) -> Any:
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     return value
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
-    else:
-        yield value

@@ -3,14 +3,12 @@
 import functools
 import importlib
 import sys
-import traceback
-from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.runtime.scrub import excerpt
+from emptyhanded.faults.probe.exceptions import describe
 
 
 def load(target: str) -> Any:
@@ -23,23 +21,6 @@ def load(target: str) -> Any:
         return functools.reduce(_attribute, attributes.split(".") if attributes else (), module)
     except UsageError as error:
         raise UsageError(f"cannot load `{target}`: {error}") from None
-
-
-def describe(error: BaseException, shown: Callable[[str], str] = str) -> str:
-    """The exception and the line that raised it, in place of a traceback."""
-    while len(inner := getattr(error, "exceptions", [])) == 1:
-        error = inner[0]
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(("<", _OURS, _IMPORTLIB))
-    ]
-    where = f" ({shown(frames[-1].filename)}:{frames[-1].lineno})" if frames else ""
-    return excerpt(f"{type(error).__name__}: {error}", 1000) + where
-
-
-_OURS = str(Path(__file__).parents[2])
-_IMPORTLIB = str(Path(importlib.__file__).parent)
 
 
 def _attribute(owner: Any, name: str) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 from emptyhanded.faults.injection import armed
 from emptyhanded.faults.probe import prose
 from emptyhanded.faults.probe.blame import find_drops
-from emptyhanded.faults.probe.judge import Judge
+from emptyhanded.faults.probe.judge import ValueJudge
 from emptyhanded.faults.probe.loop import Loop
 from emptyhanded.faults.probe.rows import Location, Row, Verdict
 from emptyhanded.faults.probe.tool import Reply, Tool, python_layers
@@ -44,7 +44,7 @@ def run_trial(tool: Tool, arguments: dict[str, Any], scope: Scope, loop: Loop) -
     )
     if scope.own_hits:
         with armed(Scope([], block=True)):  # Looking at a lazy value can run a query.
-            _judge(row, tool, reply, Judge(arguments, trace.messages), trace)
+            _judge(row, tool, reply, ValueJudge(arguments, trace.messages), trace)
     else:
         row.verdict, row.reason = _why_not_fired(scope, reply)
     return row
@@ -83,7 +83,7 @@ async def _drained(items: AsyncIterator[Any]) -> list[Any]:
     return drained
 
 
-def _judge(row: Row, tool: Tool, reply: Reply, judge: Judge, trace: Trace) -> None:
+def _judge(row: Row, tool: Tool, reply: Reply, judge: ValueJudge, trace: Trace) -> None:
     is_false = reply.text.lower() == "false"
     says_no = is_false and (tool.side_effects or _REPORTS_SUCCESS.search(tool.name))
     row.verdict = "surfaced" if reply.failed or says_no else judge.verdict(reply.value)
@@ -117,7 +117,7 @@ def _why_not_fired(scope: Scope, reply: Reply) -> tuple[Verdict, str]:
         return "not_reached", excerpt(f"the fault fitted none of its I/O: {scope.ledger}")
     if unseen := blind_spots():
         return "unverified", f"no I/O was seen, but {', '.join(unseen)} is loaded and has no seam"
-    if reply.failed or Judge({}).verdict(reply.value) == "surfaced":
+    if reply.failed or ValueJudge({}).verdict(reply.value) == "surfaced":
         return (
             "not_reached",
             f"it failed before any I/O: {excerpt(' '.join(reply.text.split()), 200)}",

@@ -16,6 +16,7 @@ from emptyhanded.faults.fault import Fault, Kind
 from emptyhanded.faults.probe import target, tracing
 from emptyhanded.faults.probe.arguments import make_arguments, optional_extras, parse_argument
 from emptyhanded.faults.probe.discovery import Found, find_tools, is_one_tool
+from emptyhanded.faults.probe.exceptions import describe
 from emptyhanded.faults.probe.loop import Loop
 from emptyhanded.faults.probe.rows import Plan, Row
 from emptyhanded.faults.probe.tool import Tool
@@ -77,7 +78,7 @@ class Worker:
             try:
                 self._send(row=self._try(found.tools[name], kind).model_dump())
             except BaseException as error:
-                self._send(lost=f"it ended with {target.describe(error)}")
+                self._send(lost=f"it ended with {describe(error)}")
                 return
 
     def _send(self, **message: Any) -> None:
@@ -98,7 +99,7 @@ class Worker:
         try:
             found = find_tools(loaded, self._loop, context)
         except (Exception, SystemExit) as error:
-            problem = target.describe(error)
+            problem = describe(error)
             raise UsageError(f"cannot get the tools of `{plan.target}`: {problem}") from None
         if is_one_tool(loaded):  # Then the target has named it.
             plan.tools = plan.tools or list(found.tools)
