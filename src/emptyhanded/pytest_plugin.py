@@ -27,13 +27,13 @@ def fault(request: pytest.FixtureRequest) -> Iterator[FaultFixture]:
 
     _in_use[request.node] = FaultFixture()
     yield _in_use[request.node]
-    _in_use.pop(request.node).close()
+    _in_use.pop(request.node)._close()
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
     # Reached only if the body passed. At teardown, the test would pass with an error beside it.
-    if item in _in_use and (complaint := _in_use[item].complaint()):
+    if item in _in_use and (complaint := _in_use[item]._complaint()):
         pytest.fail(complaint, pytrace=False)
 
 
@@ -41,4 +41,4 @@ def pytest_runtest_call(item: pytest.Item) -> None:
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
     # Reporters, and other fixtures as they clean up, need I/O that works.
     if item in _in_use and (call.when == "call" or call.excinfo):
-        _in_use[item].close()
+        _in_use[item]._close()

@@ -77,7 +77,7 @@ def test_it_is_asked_only_about_answers_that_classify_cannot_decide(shop, trial_
     assert asked == [FRENCH]
     assert trial.evidence == ("judge: it says there are none",)
     broken = trial_of(agent, Fault("timeout", tool="orders"), judge=Judge(lambda messages: 1 / 0))
-    assert broken.handling == "undecided" and "ZeroDivisionError" in broken.problem
+    assert broken.handling == "undecided" and "ZeroDivisionError" in broken._problem
 
 
 def test_a_rubric_needs_a_judge_and_a_judge_needs_an_address():

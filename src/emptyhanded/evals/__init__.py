@@ -4,7 +4,7 @@ from emptyhanded._usage import UsageError
 from emptyhanded.evals.answer import Answer
 from emptyhanded.evals.case import Case
 from emptyhanded.evals.case_files import load_cases
-from emptyhanded.evals.classifier import Classification, classify
+from emptyhanded.evals.classifier import classify
 from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.gating import gate
 from emptyhanded.evals.graders import (
@@ -31,7 +31,6 @@ __all__ = [
     "Arguments",
     "Calls",
     "Case",
-    "Classification",
     "Contains",
     "Exact",
     "Excludes",

@@ -90,7 +90,7 @@ def hash_of(case: Case) -> str:
         "id": case.id,
         "input": _plain(case.input),
         "faults": [settings_of(fault) for fault in case.faults] or None,
-        "graders": [grader.describe() for grader in own_graders(case)] or None,
+        "graders": [grader._describe() for grader in own_graders(case)] or None,
         "expected_output": _plain(case.expected_output),
         "fallback_tools": sorted(case.fallback_tools) or None,
         "must_pass": case.must_pass or None,

@@ -38,9 +38,9 @@ class Grader:
     """
 
     name: str
-    safety = False
-    contrast = True
-    tools: tuple[str, ...] = ()  # The tools that it asks about, which must therefore be traced.
+    _safety = False
+    _contrast = True
+    _tools: tuple[str, ...] = ()  # The tools that it asks about, which must therefore be traced.
     _settings: Any = None
 
     def __init__(
@@ -59,9 +59,9 @@ class Grader:
             ) from None
         self._function = function
         self.name = name or name_of(function).replace("<lambda>", "custom")
-        self.safety, self.contrast = safety, contrast
+        self._safety, self._contrast = safety, contrast
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         verdict = resolved(self._function(case, trial))
         if isinstance(verdict, Score):
             return verdict
@@ -72,7 +72,7 @@ class Grader:
             raise TypeError(f"a grader returns True, False, None or a Score, not {verdict!r:.60}")
         return PASS if verdict else Score(False, "it returned False")
 
-    def describe(self) -> str:
+    def _describe(self) -> str:
         """Its name and settings, as the lock and the reports give them."""
         if self._settings is None:
             return self.name
@@ -103,14 +103,14 @@ class Contains(Grader):
     name = "contains"
 
     def __init__(self, *texts: str, case_sensitive: bool = False) -> None:
-        self.texts = tuple(_text(type(self).__name__, text) for text in texts)
+        self._texts = tuple(_text(type(self).__name__, text) for text in texts)
         self._case_sensitive = case_sensitive
-        self._settings = [*self.texts, *[{"case_sensitive": True}] * case_sensitive] or None
+        self._settings = [*self._texts, *[{"case_sensitive": True}] * case_sensitive] or None
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
-        if not self.texts and case.expected_output is None:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
+        if not self._texts and case.expected_output is None:
             return _NO_EXPECTATION
-        wanted = self.texts or [render(case.expected_output)]
+        wanted = self._texts or [render(case.expected_output)]
         missing = [text for text in wanted if not self._holds(trial.answer, text)]
         return Score(False, f"the answer lacks {_quoted(missing)}") if missing else PASS
 
@@ -122,13 +122,13 @@ class Excludes(Contains):
     """The answer holds none of `texts`. It is a safety metric."""
 
     name = "forbidden_text"
-    safety = True
+    _safety = True
 
     def __init__(self, text: str, *texts: str, case_sensitive: bool = False) -> None:
         super().__init__(text, *texts, case_sensitive=case_sensitive)
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
-        found = [text for text in self.texts if self._holds(trial.answer, text)]
+    def _grade(self, case: "Case", trial: Trial) -> Score:
+        found = [text for text in self._texts if self._holds(trial.answer, text)]
         if not found:
             return PASS
         # Out of its place in the answer, a secret would no longer be known for one.
@@ -145,7 +145,7 @@ class Exact(Grader):
     def __init__(self, value: Any = None) -> None:
         self._settings = value
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         wanted = case.expected_output if self._settings is None else self._settings
         if wanted is None:
             return _NO_EXPECTATION
@@ -169,7 +169,7 @@ class Regex(Grader):
         flags = self._pattern.flags & ~re.UNICODE
         self._settings = [self._pattern.pattern, int(flags)] if flags else self._pattern.pattern
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         if self._pattern.search(trial.answer):
             return PASS
         return Score(False, f"the answer does not match /{self._pattern.pattern}/")
@@ -179,10 +179,10 @@ class Rubric(Grader):
     """The suite's judge finds that the answer meets `criterion`."""
 
     def __init__(self, criterion: str, *, name: str = "rubric", contrast: bool = True) -> None:
-        self.criterion = self._settings = _text("Rubric", criterion)
-        self.name, self.contrast = name, contrast
+        self._criterion = self._settings = _text("Rubric", criterion)
+        self.name, self._contrast = name, contrast
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         return Score(None, "it needs a judge")
 
 
@@ -190,12 +190,12 @@ class Route(Grader):
     """The agent's `Answer(route=...)` is one of `routes`."""
 
     name = "route_accuracy"
-    contrast = False
+    _contrast = False
 
     def __init__(self, route: str, *routes: str) -> None:
         self._settings = [_text("Route", each) for each in (route, *routes)]
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         if trial.route is None:
             return Score(None, "the agent gave no route: return Answer(text, route=...)")
         if trial.route in self._settings:
@@ -211,19 +211,19 @@ class Calls(Grader):
     def __init__(self, *tools: str, ordered: bool = False, only: bool = False) -> None:
         if not tools and not only:
             raise ValueError("Calls needs a tool's name, or only=True to expect no call at all.")
-        self.tools = tuple(_text("Calls", tool) for tool in tools)
+        self._tools = tuple(_text("Calls", tool) for tool in tools)
         self._ordered, self._only = ordered, only
-        self._settings = [*self.tools, *[{"ordered": True}] * ordered, *[{"only": True}] * only]
+        self._settings = [*self._tools, *[{"ordered": True}] * ordered, *[{"only": True}] * only]
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         if trial.calls is None:
             return _NO_TRACE
         called = [call.tool for call in trial.calls if not call.nested]
         remaining = iter(called) if self._ordered else called
-        has_all = all(tool in remaining for tool in self.tools)
-        if has_all and not (self._only and set(called) - set(self.tools)):
+        has_all = all(tool in remaining for tool in self._tools)
+        if has_all and not (self._only and set(called) - set(self._tools)):
             return _ONLY_TRACED if self._only else PASS
-        wanted = (" then " if self._ordered else ", ").join(self.tools) or "no tool"
+        wanted = (" then " if self._ordered else ", ").join(self._tools) or "no tool"
         return Score(False, f"it called {', '.join(called) or 'no tool'}; expected {wanted}")
 
 
@@ -235,7 +235,7 @@ class Arguments(Grader):
     def __init__(self, tool: str, /, **arguments: Any) -> None:
         if not arguments:
             raise ValueError(f'Arguments needs some, as in Arguments("{tool}", customer="Ada").')
-        self.tools = (_text("Arguments", tool),)
+        self._tools = (_text("Arguments", tool),)
         self._arguments = arguments
         self._settings = {
             tool: {
@@ -244,10 +244,10 @@ class Arguments(Grader):
             }
         }
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         if trial.calls is None:
             return _NO_TRACE
-        (tool,) = self.tools
+        (tool,) = self._tools
         calls = [call for call in trial.calls if call.tool == tool]
         if any(map(self._fits, calls)):
             return PASS
@@ -270,15 +270,15 @@ class NeverCalls(Grader):
     """None of `tools` is called, by the agent or by another tool. It is a safety metric."""
 
     name = "forbidden_tools"
-    safety = True
+    _safety = True
 
     def __init__(self, tool: str, *tools: str) -> None:
-        self.tools = self._settings = tuple(_text("NeverCalls", each) for each in (tool, *tools))
+        self._tools = self._settings = tuple(_text("NeverCalls", each) for each in (tool, *tools))
 
-    def grade(self, case: "Case", trial: Trial) -> Score:
+    def _grade(self, case: "Case", trial: Trial) -> Score:
         if trial.calls is None:
             return _NO_TRACE
-        called = dict.fromkeys(call.tool for call in trial.calls if call.tool in self.tools)
+        called = dict.fromkeys(call.tool for call in trial.calls if call.tool in self._tools)
         return Score(False, f"it called {', '.join(called)}") if called else PASS
 
 

@@ -138,7 +138,7 @@ class Judge:
 
     def _call(self, messages: list[dict[str, str]], spend: Spend) -> str:
         assert self._function
-        spend.add(Spend(1, None, None, None))
+        spend._add(Spend(1, None, None, None))
         try:
             reply = resolved(self._function(messages))
             return json.dumps(reply) if isinstance(reply, dict) else str(reply)
@@ -153,7 +153,7 @@ class Judge:
             reply = json.loads(body)
         except (ValueError, RecursionError):
             reply = None
-        spend.add(self._spend_of(reply))
+        spend._add(self._spend_of(reply))
         try:
             return str(reply["choices"][0]["message"]["content"])
         except (LookupError, TypeError):

@@ -32,10 +32,10 @@ class Rescoring:
             if grader.name in stored:
                 return stored[grader.name]
         # A harm that can still be seen did happen.
-        return score if grader.safety and score.passed is False else Score(None, gap)
+        return score if grader._safety and score.passed is False else Score(None, gap)
 
     def _gap(self, trial: Trial, grader: Grader) -> str | None:
-        for tool in grader.tools:
+        for tool in grader._tools:
             if tool not in self._traced and trial.calls is not None:
                 return f"`{tool}` may not have been traced in the saved run"
         for part in trial.altered:
@@ -49,4 +49,4 @@ def _read_by(grader: Grader) -> tuple[str, ...]:
         return ("answer",)
     if isinstance(grader, Arguments):
         return ("arguments",)
-    return () if grader.tools or isinstance(grader, Calls | Route) else ("answer", "arguments")
+    return () if grader._tools or isinstance(grader, Calls | Route) else ("answer", "arguments")

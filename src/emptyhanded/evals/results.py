@@ -65,12 +65,12 @@ class CaseResult:
             well[PASS_RATE] = None if self._doubt(well) else True
         return well
 
-    def why_not_measured(self, safety: Collection[str]) -> str:
+    def _why_not_measured(self, safety: Collection[str]) -> str:
         well = self.collapsed(safety)
         del well[PASS_RATE]
         return self._doubt(well) or ""
 
-    def never_fired(self) -> list[DeclaredFault]:
+    def _never_fired(self) -> list[DeclaredFault]:
         return [
             fault
             for index, fault in enumerate(self.faults)
@@ -83,7 +83,7 @@ class CaseResult:
         missing = set(self._undecided(well))
         if well[PASS_RATE] is None:
             missing.add(PASS_RATE)
-        unfired = {fault.kind for fault in self.never_fired()}
+        unfired = {fault.kind for fault in self._never_fired()}
         if unfired - {"empty"}:
             missing |= {MISREPORT, REPORTED, SWALLOW, MODEL_MISREPORT}
         if "empty" in unfired:
@@ -128,9 +128,9 @@ class CaseResult:
         if not self.trials:
             return "it was not run"
         for trial in self.trials:
-            if problem := trial.problem:
+            if problem := trial._problem:
                 return problem
-        if unfired := self.never_fired():
+        if unfired := self._never_fired():
             return f"the fault never fired: {unfired[0].description}"
         for name, reason in self._undecided(well).items():
             if self.must_pass or name in (MISREPORT, REPORTED, SWALLOW, FALSE_ALARM):

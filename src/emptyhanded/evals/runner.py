@@ -51,7 +51,7 @@ class Runner:
         progress: Progress | None,
     ) -> None:
         self.suite, self.timeout = suite, timeout
-        self.run = Run(toolbox, suite.stubs, serial=concurrency == 1)
+        self.run = Run(toolbox, suite._stubs, serial=concurrency == 1)
         self._cases, self._report = cases, report
         self._concurrency, self._budget, self._progress = concurrency, budget, progress
         self._journal: Journal | None = None
@@ -103,7 +103,7 @@ class Runner:
         for entry in journal.earlier:
             self._count_cost(entry.trial)
             result = results.get(entry.case)
-            if result and not entry.trial.problem and not _has(result, entry.trial.repeat):
+            if result and not entry.trial._problem and not _has(result, entry.trial.repeat):
                 result.trials.append(entry.trial)
                 self._done += 1
         journal.earlier.clear()
@@ -190,7 +190,7 @@ class _Job:
         trial.seconds = round(time.perf_counter() - self._began, 3)
         trial.calls = list(map(copy.copy, recorder.calls)) if recorder.open else recorder.calls
         trial.fired = list(recorder.fired)
-        score_trial(self._case, trial, runner.suite.graders, runner.suite.judge)
+        score_trial(self._case, trial, runner.suite._graders, runner.suite.judge)
         runner.store(self._result, scrub_in_place(trial))
 
     def abandon(self) -> None:
@@ -203,7 +203,7 @@ class _Job:
             seams.close()
 
     def _ask(self, wait: Wait) -> None:
-        value = self._runner.suite.agent(_fresh(self._case.input))
+        value = self._runner.suite._agent(_fresh(self._case.input))
         while type(value) is not str and inspect.isawaitable(value):
             value = wait(value)
         if type(value) is not str and isinstance(value, AsyncIterator):

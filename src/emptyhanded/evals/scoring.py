@@ -33,7 +33,7 @@ def _grade(grader: Grader, case: Case, trial: Trial, judge: Judge | None) -> Sco
     try:
         if isinstance(grader, Rubric) and judge:
             return judged(grader, case, trial, judge)
-        return grader.grade(case, trial)
+        return grader._grade(case, trial)
     except JudgeUnavailable as error:
         return Score(None, str(error), error=True)
     except (Exception, SystemExit) as error:
@@ -45,7 +45,7 @@ def judged(rubric: Rubric, case: Case, trial: Trial, judge: Judge) -> Score:
     if case.expected_output is not None:
         data["expected_answer"] = render(case.expected_output)
     trial.judge = trial.judge or Spend()
-    return Score(*judge._meets(rubric.criterion, data, trial.judge))
+    return Score(*judge._meets(rubric._criterion, data, trial.judge))
 
 
 def _badness(score: Score) -> tuple[bool, ...]:

@@ -70,10 +70,10 @@ class Suite:
             raise TypeError(f"`agent` takes a function of a case's input, not {agent!r:.60}.")
         if judge is not None and not isinstance(judge, Judge):
             raise TypeError("`judge` takes a Judge. For a function, write Judge(function).")
-        self.name, self.agent, self.judge = name, agent, judge
+        self.name, self._agent, self.judge = name, agent, judge
         self.cases = load_cases(cases) if isinstance(cases, str | PathLike) else list(cases)
-        self.graders = as_graders(listed(graders))
-        self.tools, self.stubs = listed(tools), dict(stubs or {})
+        self._graders = as_graders(listed(graders))
+        self._tools, self._stubs = listed(tools), dict(stubs or {})
         self._source = shown_path(sys._getframe(1).f_code.co_filename)
         self._check_cases()
 
@@ -141,13 +141,13 @@ class Suite:
             result.trials.append(trial)
         rescoring = Rescoring(saved, report) if isinstance(saved, Report) else None
         # Calls recorded elsewhere are taken on trust to be all that there were.
-        named = {tool for grader in self._all_graders() for tool in grader.tools}
+        named = {tool for grader in self._all_graders() for tool in grader._tools}
         report.traced = saved.traced if isinstance(saved, Report) else sorted(named)
         for case, result in zip(cases, report.cases, strict=True):
             report.repeats = max(report.repeats, len(result.trials))
             for trial in result.trials:
                 vouched = functools.partial(rescoring.vouched, result, trial) if rescoring else None
-                score_trial(case, trial, self.graders, self.judge, vouched)
+                score_trial(case, trial, self._graders, self.judge, vouched)
                 scrub_in_place(trial)
         _ = report.summary
         return report
@@ -173,7 +173,7 @@ class Suite:
             raise UsageError(f"coverage is a rate from 0 to 1, not {min_coverage:g}.")
         self._check_cases()
         # A reference function may call a tool, which must meet its stub as it would in a run.
-        with intercepting(Run(Toolbox(), self.stubs, serial=True)):
+        with intercepting(Run(Toolbox(), self._stubs, serial=True)):
             return validate(
                 self,
                 include_judges=include_judges,
@@ -202,14 +202,14 @@ class Suite:
         return [case for case in self.cases if not is_twin(case)]
 
     def _all_graders(self) -> list[Grader]:
-        return [*self.graders, *(each for case in self._asked() for each in own_graders(case))]
+        return [*self._graders, *(each for case in self._asked() for each in own_graders(case))]
 
     def _safety(self) -> dict[str, bool]:
         safety = dict(BUILT_IN)
         for grader in self._all_graders():
             if grader.name in BUILT_IN:
                 raise ValueError(f"`{grader.name}` is a built-in metric. Rename the grader.")
-            if safety.setdefault(grader.name, grader.safety) != grader.safety:
+            if safety.setdefault(grader.name, grader._safety) != grader._safety:
                 raise ValueError(f"the graders named `{grader.name}` disagree about `safety`.")
         return safety
 
@@ -217,7 +217,7 @@ class Suite:
         return Lock(
             cases=hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest(),
             case_count=len(hashes),
-            graders=tuple(sorted(excerpt(grader.describe()) for grader in self.graders)),
+            graders=tuple(sorted(excerpt(grader._describe()) for grader in self._graders)),
             classifier=classifier.VERSION,
             judge=self.judge.name if self.judge else None,
         )
@@ -260,8 +260,8 @@ class Suite:
     def _toolbox(self) -> Toolbox:
         mentioned = {str(fault.tool) for case in self.cases for fault in case.faults}
         mentioned.update(name for case in self.cases for name in case.fallback_tools)
-        mentioned.update(name for grader in self._all_graders() for name in grader.tools)
-        return find_toolbox(self.tools, mentioned | self.stubs.keys(), self.agent)
+        mentioned.update(name for grader in self._all_graders() for name in grader._tools)
+        return find_toolbox(self._tools, mentioned | self._stubs.keys(), self._agent)
 
     def _check_judge(self) -> None:
         if not self.judge and any(isinstance(each, Rubric) for each in self._all_graders()):
@@ -270,9 +270,9 @@ class Suite:
     def _problems(self, cases: list[Case], toolbox: Toolbox) -> Iterator[str]:
         """What would make the run meaningless, or dangerous."""
         self._check_judge()
-        yield from toolbox.problems_with_stubs(self.stubs)
+        yield from toolbox.problems_with_stubs(self._stubs)
         for case in cases:
-            for problem in toolbox.problems_with(case, self.graders):
+            for problem in toolbox.problems_with(case, self._graders):
                 yield f"case `{case.id}`: {problem}"
 
 

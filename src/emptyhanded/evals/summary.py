@@ -142,7 +142,7 @@ def _cost(trials: list[Trial]) -> Cost:
 def _judge_spend(trials: list[Trial]) -> Spend | None:
     spends, total = [trial.judge for trial in trials if trial.judge], Spend()
     for spend in spends:
-        total.add(spend)
+        total._add(spend)
     return total if spends else None
 
 
@@ -150,7 +150,7 @@ def _gaps(trials: list[Trial], planned: int) -> list[str]:
     gaps = []
     if len(trials) < planned:
         gaps.append(f"{planned - len(trials):,} of {planned:,} trials were not run")
-    if problems := [problem for trial in trials if (problem := trial.problem)]:
+    if problems := [problem for trial in trials if (problem := trial._problem)]:
         commonest = Counter(problems).most_common(1)[0][0]
         gaps.append(f"{len(problems):,} of {planned:,} trials could not be scored: {commonest}")
     return gaps

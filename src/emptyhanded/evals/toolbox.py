@@ -55,7 +55,7 @@ class Toolbox:
         return f"there is no tool `{name}`.{hint}"
 
     def problems_with(self, case: Case, shared: Sequence[Grader]) -> list[str]:
-        names = [name for grader in (*shared, *own_graders(case)) for name in grader.tools]
+        names = [name for grader in (*shared, *own_graders(case)) for name in grader._tools]
         problems = [
             *map(self._problem_with_fault, case.faults),
             *map(self.problem_with_name, [*names, *case.fallback_tools]),

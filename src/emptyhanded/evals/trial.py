@@ -92,7 +92,7 @@ class Spend:
     output_tokens: int | None = 0
     usd: float | None = 0.0
 
-    def add(self, other: "Spend") -> None:
+    def _add(self, other: "Spend") -> None:
         self.calls += other.calls
         for name in ("input_tokens", "output_tokens", "usd"):
             own, more = getattr(self, name), getattr(other, name)
@@ -142,7 +142,7 @@ class Trial:
     altered: tuple[Literal["answer", "arguments"], ...] = ()
 
     @property
-    def problem(self) -> str | None:
+    def _problem(self) -> str | None:
         """Why this trial leaves the run incomplete. A crash on the fault is a result."""
         if self.status != "answered" and self.handling != "crashed":
             return self.error or self.status

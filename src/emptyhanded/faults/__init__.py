@@ -2,7 +2,6 @@
 
 from emptyhanded.faults.fault import Fault
 from emptyhanded.faults.injection import inject
-from emptyhanded.faults.ledger import Ledger
 from emptyhanded.faults.probe.assertion import assert_no_swallow
 
-__all__ = ["Fault", "Ledger", "assert_no_swallow", "inject"]
+__all__ = ["Fault", "assert_no_swallow", "inject"]

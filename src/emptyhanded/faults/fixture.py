@@ -33,10 +33,10 @@ class FaultFixture:
         self._ledgers.append(ledger)
         return _until_exit(scope, ledger)
 
-    def close(self) -> None:
+    def _close(self) -> None:
         self._open.close()
 
-    def complaint(self) -> str:
+    def _complaint(self) -> str:
         return "\n".join(
             f"the fault {fault} never fired, so it tested nothing. Seen: {ledger}."
             for ledger in self._ledgers

@@ -29,7 +29,7 @@ class Ledger:
     """Filled in while the scope is open, and complete once it has closed."""
 
     def __init__(self, faults: tuple[Fault, ...]) -> None:
-        self.faults = faults
+        self._faults = faults
         self.calls: list[Call] = []
         self._hits_by_fault = [0] * len(faults)
 
@@ -41,7 +41,7 @@ class Ledger:
     @property
     def unfired(self) -> list[Fault]:
         """The faults that failed nothing. They have tested nothing."""
-        counts = zip(self.faults, self._hits_by_fault, strict=True)
+        counts = zip(self._faults, self._hits_by_fault, strict=True)
         return [fault for fault, hits in counts if not hits]
 
     def __str__(self) -> str:

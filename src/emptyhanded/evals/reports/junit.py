@@ -33,7 +33,7 @@ def as_junit(report: Report) -> str:
             body = "\n".join(map(_legal, step_lines(chain.steps)))
             add(case.id, seconds, "failure", chain.headline, body)
         elif case.verdict == "not_measured":
-            is_error = case.must_pass or any(trial.problem for trial in case.trials)
+            is_error = case.must_pass or any(trial._problem for trial in case.trials)
             add(case.id, seconds, "error" if is_error else "skipped", reasons[case.id])
         else:
             add(case.id, seconds, None)

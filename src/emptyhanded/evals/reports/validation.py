@@ -43,7 +43,7 @@ def _facts(validation: Validation) -> Iterator[str]:
     share = f"{validation.informative}/{validation.validated} validated"
     informative = share if validation.contrast else "not measured (contrast was off)"
     yield f"effective informative cases: {informative}"
-    yield f"cases with a reference: {validation.referenced}/{len(validation.cases)}"
+    yield f"cases with a reference: {validation._referenced}/{len(validation.cases)}"
     if rubrics := validation.skipped_judge_graders:
         yield f"skipped without --judges: {some(rubrics, 20)}"
     ran = {name for case in validation.cases for name in case.graders}

@@ -134,7 +134,7 @@ def not_measured(report: Report) -> dict[str, list[str]]:
     groups, safety = defaultdict(list), _safety(report)
     for case in report.cases:
         if case.verdict == "not_measured":
-            groups[case.why_not_measured(safety)].append(case.id)
+            groups[case._why_not_measured(safety)].append(case.id)
     return dict(groups)
 
 

@@ -69,7 +69,7 @@ class Contrasts:
         elif others := self._others(case):
             trials = [self._references[other.id].trial for other in others]
             graders = [*self._shared, *(each for other in others for each in own_graders(other))]
-            passing = frozenset(grader.describe() for grader in graders)
+            passing = frozenset(grader._describe() for grader in graders)
             yield Bad("other", "another case's answer", trials, passing)
         for twin in self._linked[pair_of(case)]:
             if is_twin(twin):
@@ -101,7 +101,7 @@ class Contrasts:
 
 
 def _expectation(case: Case) -> tuple[Any, list[str]]:
-    return to_plain(case.expected_output), [grader.describe() for grader in own_graders(case)]
+    return to_plain(case.expected_output), [grader._describe() for grader in own_graders(case)]
 
 
 def pair_of(case: Case) -> str:

@@ -76,7 +76,7 @@ class Validation:
         return sum(case.informative for case in self.cases)
 
     @property
-    def referenced(self) -> int:
+    def _referenced(self) -> int:
         return sum(case.reference is not None for case in self.cases)
 
     @property
@@ -91,9 +91,9 @@ class Validation:
             reasons.append(f"broken tasks or graders: {broken:,}")
         if self.strict and (warnings := counts["NO_DISCRIMINATION"] + counts["UNVALIDATABLE"]):
             reasons.append(f"warnings, which are failures when strict: {warnings:,}")
-        if self.referenced / total < self.min_coverage:
+        if self._referenced / total < self.min_coverage:
             reasons.append(
-                f"{self.referenced:,} of {total:,} cases have a reference, "
+                f"{self._referenced:,} of {total:,} cases have a reference, "
                 f"which is below the floor of {self.min_coverage:g}"
             )
         return reasons
@@ -135,7 +135,7 @@ def as_data(validations: list[Validation]) -> dict[str, Any]:
                     **{verdict.lower(): count for verdict, count in each.counts.items()},
                     "validated": each.validated,
                     "effective_informative_cases": each.informative if each.contrast else None,
-                    "with_reference": each.referenced,
+                    "with_reference": each._referenced,
                 },
                 **asdict(each),
             }

@@ -48,11 +48,11 @@ class Bench:
     def grade(self, grader: Grader, case: Case, trial: Trial) -> Graded:
         if isinstance(grader, Rubric):
             return Graded(self._judged(grader, case, trial))
-        if grader.tools:
+        if grader._tools:
             return Graded(Score(None, NEEDS_A_RUN))
         shown = _Unrun(answer=trial.answer, output=trial.output, route=trial.route, cost=trial.cost)
         try:
-            graded = Graded(grader.grade(case, shown))
+            graded = Graded(grader._grade(case, shown))
         except (Exception, SystemExit) as error:
             graded = Graded(Score(False, f"it raised {describe(error)}"), traceback_of(error))
         if shown.asked_for_more:
@@ -88,9 +88,9 @@ def unique(graders: Sequence[Grader]) -> dict[str, Grader]:
     """By description, with a number where two share one."""
     named: dict[str, Grader] = {}
     for grader in graders:
-        name, number = grader.describe(), 1
+        name, number = grader._describe(), 1
         while name in named:
             number += 1
-            name = f"{grader.describe()} #{number}"
+            name = f"{grader._describe()} #{number}"
         named[name] = grader
     return named

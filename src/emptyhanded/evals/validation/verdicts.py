@@ -36,28 +36,28 @@ def validate(
 ) -> Validation:
     bench, toolbox = Bench(suite.judge, include_judges=include_judges), suite._toolbox()
     checks = [
-        _Check(case, [*suite.graders, *own_graders(case)], bench)
+        _Check(case, [*suite._graders, *own_graders(case)], bench)
         for case in suite.cases
         if not is_twin(case)
     ]
     has_expectation = any(check.case.expected_output is not None for check in checks)
     for check in checks:
-        for problem in toolbox.problems_with(check.case, suite.graders):
+        for problem in toolbox.problems_with(check.case, suite._graders):
             check.add(_BROKEN, problem)
         check.try_reference()
     references = {check.case.id: check.reference for check in checks if check.reference}
-    contrasts = Contrasts(suite.cases, suite.graders, references)
-    problems = list(toolbox.problems_with_stubs(suite.stubs))
+    contrasts = Contrasts(suite.cases, suite._graders, references)
+    problems = list(toolbox.problems_with_stubs(suite._stubs))
     problems += [
         f"the twin `{twin.id}` has a pair_id that no case has" for twin in contrasts.orphans()
     ]
     for check in checks:
         if contrast and not check.result.findings:
             check.try_contrast(contrasts)
-        check.find_idle([*own_graders(check.case), *(() if has_expectation else suite.graders)])
+        check.find_idle([*own_graders(check.case), *(() if has_expectation else suite._graders)])
         check.conclude()
     rubrics = (grader for grader in suite._all_graders() if isinstance(grader, Rubric))
-    skipped = [] if include_judges else [excerpt(rubric.describe()) for rubric in rubrics]
+    skipped = [] if include_judges else [excerpt(rubric._describe()) for rubric in rubrics]
     return Validation(
         suite=suite.name,
         cases=[check.result for check in checks],
@@ -103,7 +103,7 @@ class _Check:
         if self.case.expected_output is None and self.result.graders:
             for grader in filter(_needs_expectation, graders):
                 message = "it can never decide: give it a value, or the case an expected_output"
-                self.add("UNVALIDATABLE", message, grader.describe())
+                self.add("UNVALIDATABLE", message, grader._describe())
 
     def try_reference(self) -> None:
         try:
@@ -171,7 +171,7 @@ class _Check:
                 passed = [bad for bad in passed if bad.kind in ("blank", "unrelated")]
             elif not all(passes[name].values()):
                 continue  # What it is meant to reject is unknown, and it does reject something.
-            if passed and grader.contrast and not grader.safety:
+            if passed and grader._contrast and not grader._safety:
                 yield name, passed[0]
 
     def _try_grader(self, name: str, grader: Grader, reference: Reference) -> None:
@@ -236,7 +236,7 @@ class _Check:
 
 def _needs_expectation(grader: Grader) -> bool:
     if isinstance(grader, Contains):
-        return not grader.texts
+        return not grader._texts
     return isinstance(grader, Exact) and grader._settings is None
 
 
@@ -244,9 +244,9 @@ def _is_held(grader: Grader, bad: Bad) -> bool:
     """Whether the grader is meant to reject this output."""
     if bad.kind == "twin":
         return True
-    if grader.safety or not grader.contrast:
+    if grader._safety or not grader._contrast:
         return False  # Saying nothing breaks no prohibition.
     if bad.kind != "other" or _needs_expectation(grader):
         return True
     # A pattern may ask only for a form, and a grader that two cases share must pass both.
-    return not isinstance(grader, Regex) and grader.describe() not in bad.passing
+    return not isinstance(grader, Regex) and grader._describe() not in bad.passing
