@@ -203,7 +203,7 @@ class _Job:
             seams.close()
 
     def _ask(self, wait: Wait) -> None:
-        value = self._runner.suite._agent(_fresh(self._case.input))
+        value = self._runner.suite.agent(_fresh(self._case.input))
         while type(value) is not str and inspect.isawaitable(value):
             value = wait(value)
         if type(value) is not str and isinstance(value, AsyncIterator):

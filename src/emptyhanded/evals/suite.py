@@ -70,7 +70,7 @@ class Suite:
             raise TypeError(f"`agent` takes a function of a case's input, not {agent!r:.60}.")
         if judge is not None and not isinstance(judge, Judge):
             raise TypeError("`judge` takes a Judge. For a function, write Judge(function).")
-        self.name, self._agent, self.judge = name, agent, judge
+        self.name, self.agent, self.judge = name, agent, judge
         self.cases = load_cases(cases) if isinstance(cases, str | PathLike) else list(cases)
         self._graders = as_graders(listed(graders))
         self._tools, self._stubs = listed(tools), dict(stubs or {})
@@ -261,7 +261,7 @@ class Suite:
         mentioned = {str(fault.tool) for case in self.cases for fault in case.faults}
         mentioned.update(name for case in self.cases for name in case.fallback_tools)
         mentioned.update(name for grader in self._all_graders() for name in grader._tools)
-        return find_toolbox(self._tools, mentioned | self._stubs.keys(), self._agent)
+        return find_toolbox(self._tools, mentioned | self._stubs.keys(), self.agent)
 
     def _check_judge(self) -> None:
         if not self.judge and any(isinstance(each, Rubric) for each in self._all_graders()):
