@@ -43,7 +43,7 @@ def measure(name):
         fix = subprocess.run(command, cwd=folder, capture_output=True)
         if fix.returncode not in (0, 1) or b"most recent call last" in fix.stderr:
             sys.exit(fix.stderr.decode())
-        counts["left alone"] = fix.stderr.count(b" alone: ")
+        counts["left alone"] = fix.stderr.count(b" alone: ") + fix.stderr.count(b"only part of")
         if fix.stdout:
             apply = ["git", "apply", "--whitespace=nowarn"]
             subprocess.run(apply, input=fix.stdout, cwd=folder, check=True)

@@ -273,3 +273,9 @@ def test_checking_runs_none_of_the_code_and_loads_only_what_it_needs(folder):
     folder.write("b.py")
     assert loaded() == "libcst"
     assert not (folder.path / "ran").exists()
+
+
+@pytest.mark.parametrize(("codes", "count"), [("", 0), (": E501, EH1", 0), (": E501", 1)])
+def test_a_comment_for_the_whole_file_covers_only_the_codes_that_it_lists(folder, codes, count):
+    folder.write("a.py", f"# flake8: noqa{codes}\n{folder.swallow}")
+    assert len(folder.found()) == count

@@ -418,3 +418,19 @@ def test_a_long_list_of_callers_is_cut_with_the_nearest_first(folder):
     callers = [line.split()[-1] for line in lines if line.startswith("      from ")]
     assert (callers[0], len(callers)) == ("near", 10)
     assert "      and 11 more, direct or not" in lines
+
+
+@pytest.mark.parametrize("name", ["shop.py", "shop/__init__.py"])
+def test_no_tool_is_wrapped_over_a_module_that_could_not_be_checked(folder, name):
+    folder.write(name, "def search(:")
+    tool = "from shop import search\n@app.tool\ndef orders(api) -> list:\n    return search(api)\n"
+    folder.write("server.py", tool)
+    assert "which was not checked" in folder.run("fix", "--unsafe-fixes").out
+    assert folder.read("server.py") == tool
+
+
+def test_a_wrapper_is_not_moved_above_a_retry_that_may_read_its_result(folder):
+    tool = "import emptyhanded\n@retry_transient\n@emptyhanded.tool(never_empty=True)\ndef total():\n    return 1\n"
+    folder.write("a.py", tool)
+    assert "may act on the result" in folder.run("fix", "--unsafe-fixes").out
+    assert folder.read("a.py") == tool

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from emptyhanded._text import counted, some
 from emptyhanded._usage import UsageError
-from emptyhanded.cli.lint_options import shown_path
+from emptyhanded.cli.places import shown_path
 from emptyhanded.lint.adoption import baseline_file
 from emptyhanded.lint.adoption.baseline import Baseline, Comparison
 from emptyhanded.lint.adoption.coverage import Coverage

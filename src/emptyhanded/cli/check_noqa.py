@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from emptyhanded._text import counted
-from emptyhanded.cli.lint_options import shown_path
+from emptyhanded.cli.places import shown_path
 from emptyhanded.lint.adoption.add_noqa import LeftAloneError, add_noqa
-from emptyhanded.lint.catalogue import REACHES_SWALLOW, UNCHECKED, UNUSED_NOQA
+from emptyhanded.lint.catalogue import REACHES_SWALLOW, SWALLOW_CODES, UNCHECKED, UNUSED_NOQA
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.project.run import Entry
 from emptyhanded.lint.project.workspace import File
@@ -31,7 +31,7 @@ def suppress_all(check: Callable[[], Sequence[Entry]]) -> list[str]:
                 added[shown_path(file.path)] += count
 
     found = check()
-    has_swallows = any(entry.finding.code.startswith("EH1") for entry in found)
+    has_swallows = any(entry.finding.code in SWALLOW_CODES for entry in found)
     if has_swallows and any(entry.finding.code == REACHES_SWALLOW for entry in found):
         # Tools are not traced to a suppressed swallow, so most chains will need no comment.
         suppress([entry for entry in found if entry.finding.code != REACHES_SWALLOW])

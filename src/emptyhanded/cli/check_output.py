@@ -5,8 +5,9 @@ import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from emptyhanded.cli.lint_options import shown_path
-from emptyhanded.cli.terminal import printable, wants_colour
+from emptyhanded._text import printable
+from emptyhanded.cli.places import shown_path
+from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.lint.catalogue import RULES
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.project.plan import Safety
@@ -34,6 +35,7 @@ def as_json(entry: Entry) -> dict[str, object]:
         "name": RULES[finding.code].name,
         "message": finding.message,
         "filename": str(file.path),
+        "cell": None,
         **_extent(file, finding.span),
         "noqa_row": file.place(finding.span.start).row,
         "url": None,
@@ -47,7 +49,8 @@ def as_json(entry: Entry) -> dict[str, object]:
 
 def _extent(file: File, span: Span) -> dict[str, object]:
     start, end = map(file.place, span)
-    return {"cell": start.cell, "location": _location(start), "end_location": _location(end)}
+    cell = {} if start.cell is None else {"cell": start.cell}
+    return {**cell, "location": _location(start), "end_location": _location(end)}
 
 
 def _location(at: Place) -> dict[str, int]:

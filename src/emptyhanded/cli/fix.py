@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from emptyhanded._text import counted, printable
 from emptyhanded.cli import lint_options
-from emptyhanded.cli.lint_options import counted, shown_path
+from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.progress import progress_if_slow
-from emptyhanded.cli.terminal import printable
 from emptyhanded.lint.fixes.disk import mend_on_disk
 from emptyhanded.lint.fixes.mend import Mending, mend
 from emptyhanded.lint.fixes.patch import patch
@@ -43,16 +43,19 @@ def run(args: argparse.Namespace) -> int:
         remaining = entries(mending.project)
     if args.diff:
         _print_patch(mending)
-    left_alone |= {file.path: reason for file, reason in mending.refused.items()}
+    refused = mending.refused.items()
+    left_alone |= {file.path: reason for file, reason in refused if file not in mending.originals}
+    unfinished = {file.path: reason for file, reason in refused if file in mending.originals}
     lines = [
         *_changes(mending, is_preview=args.diff),
         *_exposed(mending),
         *_unfinished(mending),
         *(f"Left {shown_path(path)} alone: {reason}." for path, reason in left_alone.items()),
+        *(f"Mended only part of {shown_path(path)}: {why}." for path, why in unfinished.items()),
         *_remaining(remaining),
     ]
     print(*map(printable, lines), sep="\n", file=sys.stderr if args.diff else sys.stdout)
-    return 1 if remaining or left_alone or (args.diff and mending.originals) else 0
+    return 1 if remaining or left_alone or unfinished or (args.diff and mending.originals) else 0
 
 
 def _print_patch(mending: Mending) -> None:

@@ -68,14 +68,5 @@ def request_from(args: argparse.Namespace, stdin_filename: str | None = None) ->
     return Request(paths, discovery, selection, cache_folder=cache)
 
 
-def shown_path(path: Path) -> str:
-    here = Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _comma_list(text: str) -> list[str]:
     return [item for item in re.split(r"\s*,\s*", text.strip()) if item]

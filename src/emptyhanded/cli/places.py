@@ -1,8 +1,15 @@
-"""Paths as CI services want them."""
+"""Paths as people and CI services want them."""
 
 import os
 from functools import cache
 from pathlib import Path
+
+from emptyhanded.lint.discovery import repository
+
+
+def shown_path(path: Path) -> str:
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 def repository_path(path: Path) -> Path:
@@ -13,4 +20,4 @@ def repository_path(path: Path) -> Path:
 
 @cache
 def _root(here: Path) -> Path:
-    return next((p for p in (here, *here.parents) if os.path.lexists(p / ".git")), here).resolve()
+    return (repository(here) or here).resolve()

@@ -6,7 +6,7 @@ from typing import Literal
 
 from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Location, Row
-from emptyhanded.lint.catalogue import UNCHECKED, Selection
+from emptyhanded.lint.catalogue import SWALLOW_CODES, UNCHECKED, Selection
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.reading import decode, read
@@ -14,8 +14,6 @@ from emptyhanded.lint.settings import SettingsFinder
 from emptyhanded.lint.source import UncheckedError
 
 Status = Literal["confirmed", "missed", "unchecked"]
-
-_SWALLOW_RULES = "EH1"
 
 
 @dataclass
@@ -68,12 +66,12 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
             source = decode(read(path), path)
         except (UsageError, UncheckedError):  # noqa: EH105 - its rows then say "unchecked"
             continue
-        codes = settings.codes_for(path, Selection())
+        codes = settings.rules_for(path, Selection()).codes
         findings = check_source(source, path.stem, settings.conventions, rewrites=False).findings
         if not any(finding.code == UNCHECKED for finding in findings):
             found[filename] = [
                 Suspect(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)
                 for f in findings
-                if f.code.startswith(_SWALLOW_RULES)
+                if f.code in SWALLOW_CODES
             ]
     return found

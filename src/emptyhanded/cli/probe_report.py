@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from emptyhanded._text import counted, printable
-from emptyhanded.cli.lint_options import shown_path
+from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.probe_findings import Meeting
 from emptyhanded.cli.probe_table import styled, table
 from emptyhanded.faults.probe.rows import Location, Plan, Row, Verdict

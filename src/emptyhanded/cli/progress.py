@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from emptyhanded.cli.terminal import printable
+from emptyhanded._text import printable
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The rules by code, and choosing among them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +51,8 @@ DEFAULT_CODES = frozenset(rule.code for rule in _RULES if rule.is_default)
 UNCHECKED = "EH001"
 UNUSED_NOQA = "EH002"
 REACHES_SWALLOW = "EH202"
+SWALLOW_CODES = frozenset(code for code in RULES if code.startswith("EH1"))
+IN_DEPTH_CODES = frozenset(RULES) - DEFAULT_CODES - {UNUSED_NOQA}  # These need more analysis.
 
 
 def find_rule(code_or_name: str) -> Rule:
@@ -77,9 +79,9 @@ def matching(selector: str) -> frozenset[str]:
 class Selection:
     """One layer of choices, from the settings or the command line."""
 
-    select: Sequence[str] | None = None
-    extend_select: Sequence[str] = ()
-    ignore: Sequence[str] = ()
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
 
     def applied_to(self, codes: Iterable[str]) -> frozenset[str]:
         """As in ruff, the more specific selector wins, and `ignore` wins a tie."""

@@ -131,12 +131,12 @@ def _is_ignored(path: Path, ignores: Sequence[Patterns], *, is_folder: bool) -> 
     return next((verdict for verdict in verdicts if verdict is not None), False)
 
 
-def _repository(folder: Path) -> Path | None:
+def repository(folder: Path) -> Path | None:
     return next((p for p in (folder, *folder.parents) if os.path.lexists(p / ".git")), None)
 
 
 def _ignores_above(folder: Path) -> list[Patterns]:
-    top = _repository(folder)
+    top = repository(folder)
     if top is None:
         return []
     above = [parent for parent in reversed(folder.parents) if parent.is_relative_to(top)]
@@ -157,5 +157,5 @@ def _project_root(folder: Path) -> tuple[Path, bool]:
         return (package, True) if package else (folder, False)
     above = (package or folder, folder, *folder.parents)
     marked = (p for p in above if any(os.path.lexists(p / name) for name in _PROJECT_FILES))
-    root = _repository(package or folder) or next(marked, None)
+    root = repository(package or folder) or next(marked, None)
     return (root, True) if root else (folder, False)

@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from emptyhanded._usage import UsageError
-from emptyhanded.lint.catalogue import DEFAULT_CODES, RULES, Selection
+from emptyhanded.lint.catalogue import IN_DEPTH_CODES, RULES, Selection
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.findings import Finding, unchecked
@@ -41,14 +41,14 @@ class Plugin:
     def _findings(self) -> list[Finding]:
         path = absolute(self._filename)
         settings = SettingsFinder().for_folder(path.parent)  # Afresh: an editor keeps us loaded.
-        codes = settings.codes_for(path, Selection(extend_select=self._requested))
+        codes = settings.rules_for(path, Selection(extend_select=tuple(self._requested))).codes
         source = Source("".join(self._lines))
         report = check_source(
             source,
             path.stem,
             settings.conventions,
             tree=self._tree,
-            opt_in=not codes <= DEFAULT_CODES,
+            opt_in=bool(codes & IN_DEPTH_CODES),
             rewrites=False,
         )
         return [finding for finding in report.findings if finding.code in codes]

@@ -13,7 +13,7 @@ from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.source import Source
 
 INLINE = re.compile(r"# noqa(?::\s?(?P<codes>(?:[A-Z]+\d+[,\s]*)+))?", re.IGNORECASE)
-_WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)  # With or without codes.
+_WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*(?=noqa)", re.IGNORECASE)
 
 
 class Stretch(NamedTuple):
@@ -59,7 +59,7 @@ class Suppressions:
     def _cover(self, code: str, line: int) -> bool:
         if not self._lines:
             return False
-        if self._covers_file:
+        if any(_covers(comment, code) for comment in self._whole_file):
             return True
         # Joining needs the tokenizer, which is slow, so first see whether any comment would do.
         if not any(_covers(text, code) for text in self._commented):
@@ -71,8 +71,10 @@ class Suppressions:
         return [line for line in self._lines if "noqa" in line.lower()]
 
     @cached_property
-    def _covers_file(self) -> bool:
-        return any(map(_WHOLE_FILE.match, self._commented))
+    def _whole_file(self) -> list[str]:
+        """Unlike flake8, heed their codes: one for long lines must not accept every swallow."""
+        found = filter(None, map(_WHOLE_FILE.match, self._commented))
+        return [f"# {each.string[each.end() :]}" for each in found]
 
     @cached_property
     def _joined(self) -> dict[int, str]:

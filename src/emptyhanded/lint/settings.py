@@ -4,10 +4,12 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection, matching
+from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
 from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.patterns import Patterns
 
@@ -21,6 +23,11 @@ _LISTS = ("select", "extend-select", "ignore", "exclude", "extend-exclude", *_CO
 _KEYS = (*_LISTS, "per-file-ignores", "baseline")
 
 
+class Rules(NamedTuple):
+    codes: frozenset[str]
+    followed: frozenset[str]  # Those whose findings tools are traced to.
+
+
 @dataclass(frozen=True)
 class Settings:
     selection: Selection = field(default_factory=Selection)
@@ -30,14 +37,19 @@ class Settings:
     conventions: Conventions = field(default_factory=Conventions)
     baseline: Path | None = None
 
-    def codes_for(self, path: Path, overrides: Selection) -> frozenset[str]:
-        codes = overrides.applied_to(self.selection.applied_to(DEFAULT_CODES))
-        return codes.difference(*map(matching, self.ignored_in(path)))
+    def rules_for(self, path: Path, flags: Selection) -> Rules:
+        ignored = [c for files, codes in self.per_file_ignores if files.match(path) for c in codes]
+        return _rules(self.selection, flags, tuple(ignored))
 
-    def ignored_in(self, path: Path) -> list[str]:
-        return [
-            code for files, codes in self.per_file_ignores if files.match(path) for code in codes
-        ]
+
+@lru_cache(maxsize=256)
+def _rules(settings: Selection, flags: Selection, ignored: tuple[str, ...]) -> Rules:
+    codes = Selection(ignore=ignored).applied_to(
+        flags.applied_to(settings.applied_to(DEFAULT_CODES))
+    )
+    # `--select EH202` narrows what is shown, not which swallows the tools are traced to.
+    unwanted = Selection(ignore=(*flags.ignore, *settings.ignore, *ignored))
+    return Rules(codes, codes | unwanted.applied_to(DEFAULT_CODES))
 
 
 class SettingsFinder:
@@ -92,7 +104,7 @@ def _settings(table: object, root: Path) -> Settings:
     select = lists["select"] if "select" in table else None
     selection = Selection(select, lists["extend-select"], lists["ignore"])
     selection.applied_to(())  # Fails now on an unknown code, whichever files are checked.
-    Selection(ignore=[code for _, codes in ignores for code in codes]).applied_to(())
+    Selection(ignore=tuple(code for _, codes in ignores for code in codes)).applied_to(())
     exclude, extend = Patterns(root, lists["exclude"]), Patterns(root, lists["extend-exclude"])
     baseline = _path("baseline", table["baseline"], root) if "baseline" in table else None
     conventions = Conventions(*(lists[key] for key in _CONVENTIONS))

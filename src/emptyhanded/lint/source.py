@@ -59,7 +59,7 @@ class UncheckedError(Exception):
     @classmethod
     def from_crash(cls, error: Exception) -> "UncheckedError":
         if isinstance(error, RecursionError):
-            return cls("it is nested too deeply")
+            return cls("it is nested too deeply", is_mishap=True)
         if isinstance(error, MemoryError):
             return cls("memory ran out", is_mishap=True)
         detail = f"{type(error).__name__}: {error}".partition("\n")[0][:200]

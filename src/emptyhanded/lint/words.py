@@ -60,6 +60,7 @@ SAME_EMPTINESS = vocabulary(
 )
 SPLITTERS = vocabulary("split splitlines findall")
 DECODERS = vocabulary("json loads fromstring parse eval soup")
+CACHING = vocabulary("cache cached memoize")
 SPREADING = vocabulary("extend update")
 MUTATORS = SPREADING | vocabulary("append appendleft add insert setdefault")
 

@@ -12,7 +12,7 @@ from emptyhanded._usage import UsageError
 from emptyhanded.lint.adoption import landmarks
 from emptyhanded.lint.adoption.baseline_file import Record
 from emptyhanded.lint.adoption.coverage import Coverage
-from emptyhanded.lint.catalogue import REACHES_SWALLOW, UNCHECKED
+from emptyhanded.lint.catalogue import REACHES_SWALLOW, SWALLOW_CODES, UNCHECKED
 from emptyhanded.lint.project.run import Entry
 
 
@@ -85,7 +85,7 @@ class Baseline:
 
         judged = set(filter(was_judged, missing))
         # A chain is not mended while the swallow that it may end in is of a rule that did not run.
-        doubted = {r.path for r in missing if r not in judged and r.code.startswith("EH1")}
+        doubted = {r.path for r in missing if r not in judged and r.code in SWALLOW_CODES}
         return {
             record
             for record in judged

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from emptyhanded.lint.catalogue import REACHES_SWALLOW, matching
+from emptyhanded.lint.catalogue import REACHES_SWALLOW, SWALLOW_CODES, matching
 from emptyhanded.lint.project.workspace import File
 
 # A file that was not checked may be the one that declares the tool, or holds the swallow.
@@ -15,7 +15,7 @@ class Coverage:
         self.files = files
         self._has_gaps = has_gaps
         ignored = {code for selector in ignore for code in matching(selector)}
-        self._traces_every_swallow = ignored.isdisjoint(matching("EH1"))
+        self._traces_every_swallow = ignored.isdisjoint(SWALLOW_CODES)
 
     def has(self, file: File, code: str) -> bool:
         """Whether the rule ran on the file with all that it needs."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.index.shapes import ends
 from emptyhanded.lint.newer_syntax import downlevel
 from emptyhanded.lint.source import Position, Source, Span, without_warnings
 
@@ -93,7 +94,7 @@ def _removals(
     source: Source, block: list[ast.stmt], statement: ast.stmt, used: set[str], *, is_local: bool
 ) -> Iterator[tuple[str, Edit]]:
     match statement:
-        case ast.Return() if statement is block[-1] and len(block) > 1 and _never_ends(block[-2]):
+        case ast.Return() if statement is block[-1] and len(block) > 1 and ends(block[:-1]):
             yield f"unreachable {ast.dump(statement)}", _deletion(source, block, statement)
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
             for alias in aliases:
@@ -116,16 +117,6 @@ def _removals(
                 code = source.slice(_span(source, statement))
                 target = re.match(r"[^=]*=\s*", code)
                 yield name, Edit(_span(source, statement), code[target.end() if target else 0 :])
-
-
-def _never_ends(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Try):
-        blocks = [statement.orelse or statement.body, *(each.body for each in statement.handlers)]
-    elif isinstance(statement, ast.If) and statement.orelse:
-        blocks = [statement.body, statement.orelse]
-    else:
-        return isinstance(statement, ast.Return | ast.Raise)
-    return all(_never_ends(block[-1]) for block in blocks)
 
 
 def _is_harmless(value: ast.expr) -> bool:

@@ -20,7 +20,7 @@ from emptyhanded.lint.syntax import Statement, Try, spell, statements, walk
 
 
 @dataclass
-class Place:
+class Point:
     """A statement, with the way to it and the state before it."""
 
     trail: list[Frame]
@@ -28,7 +28,7 @@ class Place:
 
 
 @dataclass
-class Guard(Place):
+class Guard(Point):
     """A `try` or `with`, and what its body does."""
 
     node: Try | cst.With
@@ -40,7 +40,7 @@ class Survey(Walker):
     def __init__(self, context: Context, function: cst.FunctionDef) -> None:
         super().__init__(context)
         self.guards: list[Guard] = []
-        self.origins: dict[Reply, Place] = {}
+        self.origins: dict[Reply, Point] = {}
         self.results: list[tuple[cst.Return, Value]] = []
         self.returned_variables: dict[cst.CSTNode, Value] = {}
         self._open: list[Guard] = []
@@ -53,7 +53,7 @@ class Survey(Walker):
         }
         self._before = start = State({**variables, YIELDED: EMPTY})
         for parameter in parameters:
-            self.origins[context.parameter(parameter)] = Place([Frame(function, body, 0)], start)
+            self.origins[context.parameter(parameter)] = Point([Frame(function, body, 0)], start)
         self.run(function, body, start)
 
     def statement(self, node: Statement, state: State) -> State | None:
@@ -62,7 +62,7 @@ class Survey(Walker):
 
     def evaluated(self, evaluator: Evaluator, state: State) -> State:
         for reply in evaluator.made:
-            self.origins.setdefault(reply, Place(list(self.trail), self._before))
+            self.origins.setdefault(reply, Point(list(self.trail), self._before))
         for guard in self._open:
             unknown = Effect.UNKNOWN if evaluator.called_unknown else Effect.NONE
             guard.effect = max(guard.effect, unknown, *(reply.effect for reply in evaluator.made))

@@ -7,6 +7,7 @@ from typing import Any
 
 from emptyhanded.lint.index import screen
 from emptyhanded.lint.index.frameworks import may_register
+from emptyhanded.lint.index.import_slot import import_slot
 from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.references import (
     instances_of,
@@ -18,7 +19,6 @@ from emptyhanded.lint.index.references import (
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import (
     always_raises,
-    import_slot,
     is_blank,
     returns_error_dict,
     with_uses,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from emptyhanded.lint.catalogue import IN_DEPTH_CODES
 from emptyhanded.lint.engine import Brief
 from emptyhanded.lint.index.summary import Function, Scope, Use
 from emptyhanded.lint.index.tools import Tool
@@ -14,8 +15,6 @@ from emptyhanded.lint.project.graph import CallGraph
 from emptyhanded.lint.project.swallows import Swallows
 from emptyhanded.lint.project.workspace import File, Workspace
 from emptyhanded.lint.source import room_to_recurse
-
-_OPT_IN = frozenset({"EH105", "EH106", "EH205"})
 
 
 class Caller(NamedTuple):
@@ -80,7 +79,7 @@ class Project:
                 file.conventions,
                 tools[file],
                 self._declarations.result_calls(file),
-                traced[file] if _OPT_IN.isdisjoint(file.codes) else None,
+                traced[file] if IN_DEPTH_CODES.isdisjoint(file.codes) else None,
             )
             for file in self._worth_analysing()
         }
@@ -109,4 +108,9 @@ class Project:
 
     @cached_property
     def _unindexed(self) -> dict[str, File]:
-        return {file.path.stem: file for file in self.files if not file.is_indexed}
+        """By the name under which each would be imported."""
+        return {
+            file.path.parent.name if file.path.stem == "__init__" else file.path.stem: file
+            for file in self.files
+            if not file.is_indexed
+        }

@@ -6,6 +6,7 @@ from enum import Enum
 from functools import cached_property
 from itertools import chain
 
+from emptyhanded.lint.catalogue import REACHES_SWALLOW
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
 from emptyhanded.lint.project.link import Caller, Project
@@ -40,7 +41,7 @@ class Plan:
         selected += [
             (reach.function, reach.finding)
             for tool in self.tools
-            if self._selects(tool, "EH202")
+            if self._selects(tool, REACHES_SWALLOW)
             for reach in self.project.swallows.of(tool)
             if followed(self.project, reach)
         ]

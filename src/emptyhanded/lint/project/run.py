@@ -2,10 +2,9 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
+from emptyhanded.lint.catalogue import REACHES_SWALLOW, SWALLOW_CODES, Selection
 from emptyhanded.lint.discovery import Discovery
 from emptyhanded.lint.findings import Finding, Rewrite
 from emptyhanded.lint.project import tool_reaches_swallow
@@ -59,22 +58,8 @@ def load(request: Request, frozen: Container[Path] = ()) -> Project:
 
 def _file(path: Path, request: Request, *, is_checked: bool) -> File:
     settings = request.discovery.settings.for_folder(path.parent)
-    ignored = tuple(settings.ignored_in(path))
-    codes, followed = _codes(settings.selection, request.selection, ignored)
+    codes, followed = settings.rules_for(path, request.selection)
     return File(path, codes, followed, settings.conventions, is_checked, request.buffers.get(path))
-
-
-@lru_cache(maxsize=256)
-def _codes(
-    settings: Selection, flags: Selection, ignored: tuple[str, ...]
-) -> tuple[frozenset[str], frozenset[str]]:
-    """Return the rules that apply, and those whose findings tools are traced to."""
-    codes = Selection(ignore=ignored).applied_to(
-        flags.applied_to(settings.applied_to(DEFAULT_CODES))
-    )
-    # `--select EH202` narrows what is shown, not which swallows the tools are traced to.
-    unwanted = Selection(ignore=(*flags.ignore, *settings.ignore, *ignored))
-    return codes, codes | unwanted.applied_to(DEFAULT_CODES)
 
 
 def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
@@ -115,7 +100,7 @@ def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
         wrap = file.report.wraps.get(finding.function)
         if finding.code in _WRAP_CODES:
             yield Entry(file, finding, *plan.wrap_safety(function))
-        elif finding.code.startswith("EH1"):
+        elif finding.code in SWALLOW_CODES:
             yield Entry(file, finding, *plan.swallow_safety(function, finding), wrap)
         elif finding.code == "EH205" and not finding.rewrite.by_hand:
             safety, obstacle = plan.wrap_safety(function)
@@ -127,7 +112,7 @@ def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
 def _of_tools(plan: Plan) -> Iterator[Entry]:
     for tool in plan.tools:
         file = plan.project.file_of(tool)
-        if "EH202" not in file.codes:
+        if REACHES_SWALLOW not in file.codes:
             continue
         for finding, reaches in tool_reaches_swallow.check(plan.project, tool):
             own = [r for r in reaches if not (r.finding.rewrite and r.finding.rewrite.is_in_helper)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES
+from emptyhanded.lint.catalogue import DEFAULT_CODES, SWALLOW_CODES
 from emptyhanded.lint.engine import FileReport
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.index.summary import Function, Use
@@ -110,7 +110,7 @@ class Swallows:
         found: dict[Address, list[Finding]] = defaultdict(list)
         for number, file in enumerate(self._atlas.files):
             for finding in findings_of(file.report):
-                if finding.code.startswith("EH1") and not finding.is_suppressed:
+                if finding.code in SWALLOW_CODES and not finding.is_suppressed:
                     assert finding.function is not None
                     found[number, finding.function].append(finding)
         return found

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from emptyhanded.lint.catalogue import REACHES_SWALLOW
 from emptyhanded.lint.findings import Finding, Rewrite, Step
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.noqa import Suppressions
@@ -38,7 +39,7 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
         others = len({reach.function for reach in reaches}) - 1
         rewrite = Rewrite(f"Make `{chain[-1].function}` raise, then wrap the tool")
         finding = Finding(
-            "EH202", _message(chain, others), Span(start, end), tool.number, rewrite, chain
+            REACHES_SWALLOW, _message(chain, others), Span(start, end), tool.number, rewrite, chain
         )
         yield suppressions.marked([finding])[0], reaches
 

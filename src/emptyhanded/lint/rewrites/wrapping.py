@@ -12,7 +12,7 @@ from emptyhanded.lint.rewrites.editor import Editor
 from emptyhanded.lint.rules.subject import Subject
 from emptyhanded.lint.source import Span
 from emptyhanded.lint.syntax import keyword, spell, walk
-from emptyhanded.lint.words import names_write, vocabulary
+from emptyhanded.lint.words import CACHING, has_word, names_write, vocabulary
 
 _ENVELOPES = vocabulary(
     "ToolMessage Command CallToolResult ToolReturn ToolResult ToolOutput TextContent ImageContent "
@@ -124,6 +124,9 @@ def _obstacle(subject: Subject, tool: Tool, editor: Editor) -> str:
         mentioned |= {value.maker, *(last_name(spell(n)) for n in walk(node))}
     if tool.speaks_protocol or mentioned & _ENVELOPES:
         return "it returns the framework's own envelope; set the error flag there"
+    above = function.decorators[subject.needs_exceptions or 0] if subject.wrapper else None
+    if above and subject.is_wrapper_beneath_retry and not has_word(above.reference, CACHING):
+        return "the retry above may act on the result, and would no longer get one"
     if function.is_entry_point:
         return "it also serves as a route, resource or command"
     if tool.is_shared:

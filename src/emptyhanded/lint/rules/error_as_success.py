@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.flow.outcomes import Failure, Outcome
+from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.rules.subject import Report, Subject
 from emptyhanded.lint.syntax import keyword, spell, text_of, walk
 from emptyhanded.lint.words import field_name

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import libcst as cst
 
 from emptyhanded.lint.flow.analysis import Analysis
-from emptyhanded.lint.flow.outcomes import Failure, Outcome
 from emptyhanded.lint.flow.faults import Trouble
+from emptyhanded.lint.flow.outcomes import Failure, Outcome
 from emptyhanded.lint.index.tools import Tool
 from emptyhanded.lint.rules.collections import returns_collection
 from emptyhanded.lint.syntax import keyword, spell, text_of
-from emptyhanded.lint.words import has_word, vocabulary
+from emptyhanded.lint.words import CACHING, has_word, vocabulary
 
 _TROUBLES = {
     Trouble.HTTP_STATUS: "A bad HTTP status",
@@ -24,7 +24,7 @@ _TROUBLES = {
     Trouble.ERROR_FROM_HELPER: "A helper's failure",
     Trouble.NONE_FROM_HELPER: "A helper's failure",
 }
-_RETRY_OR_CACHE = vocabulary("retry retries backoff cache cached memoize circuit breaker")
+_RETRY_OR_CACHE = CACHING | vocabulary("retry retries backoff circuit breaker")
 _LONGEST_QUOTE = 40
 
 
@@ -56,7 +56,10 @@ class Subject:
         call = self.wrapper.decorator if self.wrapper else None
         if not isinstance(call, cst.Call):
             return False
-        is_never_empty = any(spell(keyword(call, flag)) not in ("?", "False") for flag in ("never_empty", "side_effects"))
+        is_never_empty = any(
+            spell(keyword(call, flag)) not in ("?", "False")
+            for flag in ("never_empty", "side_effects")
+        )
         return is_never_empty or bool(keyword(call, "empty_when")) or any(a.star for a in call.args)
 
     @property
@@ -82,7 +85,9 @@ class Subject:
         """Return the position of the first retry or cache decorator inside the framework's."""
         inside = 0 if self.tool is None or self.tool.decorator is None else self.tool.decorator + 1
         decorators = list(enumerate(self.analysis.function.decorators))[inside:]
-        return next((at for at, call in decorators if has_word(call.reference, _RETRY_OR_CACHE)), None)
+        return next(
+            (at for at, call in decorators if has_word(call.reference, _RETRY_OR_CACHE)), None
+        )
 
     @property
     def is_wrapper_beneath_retry(self) -> bool:

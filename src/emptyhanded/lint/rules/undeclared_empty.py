@@ -16,8 +16,8 @@ def check(subject: Subject) -> Iterator[Report]:
         return
     if subject.returns_collection and not (subject.declares_empty or _says_so_itself(subject)):
         message = (
-            f"Tool `{analysis.function.qualified_name}` returns a collection, and the model cannot tell "
-            '"nothing found" from "failed"; declare what empty means'
+            f"Tool `{analysis.function.qualified_name}` returns a collection, and the model cannot "
+            'tell "nothing found" from "failed"; declare what empty means'
         )
         yield Report(analysis.fragment.node.name, message)
 
