@@ -20,9 +20,9 @@ from emptyhanded.cli import check_output, lint_options
 from emptyhanded.cli.progress import progress_if_slow
 from emptyhanded.lint.adoption.coverage import Coverage
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA
+from emptyhanded.lint.collector import collector_off
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.project.plan import Safety
-from emptyhanded.lint.project.pool import collecting_between_jobs
 from emptyhanded.lint.project.run import Entry, Request, entries, load
 from emptyhanded.lint.project.workspace import File
 
@@ -71,7 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action.add_argument(flag, action="store_true", help=text)
 
 
-@collecting_between_jobs()
+@collector_off(keeps_much=True)
 def run(args: argparse.Namespace) -> int:
     stdin_filename = args.stdin_filename or ("-" if "-" in args.paths else None)
     _refuse_conflicts(args, is_stdin=stdin_filename is not None)

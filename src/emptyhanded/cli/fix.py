@@ -10,11 +10,11 @@ from emptyhanded._text import counted, printable
 from emptyhanded.cli import lint_options
 from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.progress import progress_if_slow
+from emptyhanded.lint.collector import collector_off
 from emptyhanded.lint.fixes.disk import mend_on_disk
 from emptyhanded.lint.fixes.mend import Mending, mend
 from emptyhanded.lint.fixes.patch import patch
 from emptyhanded.lint.project.plan import Safety
-from emptyhanded.lint.project.pool import collecting_between_jobs
 from emptyhanded.lint.project.run import Entry, entries, load
 from emptyhanded.lint.project.workspace import File
 
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-@collecting_between_jobs()
+@collector_off(keeps_much=True)
 def run(args: argparse.Namespace) -> int:
     request = lint_options.request_from(args)
     left_alone: dict[Path, str] = {}

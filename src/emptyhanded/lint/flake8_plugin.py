@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from emptyhanded._usage import UsageError
 from emptyhanded.lint.catalogue import IN_DEPTH_CODES, RULES, Selection
+from emptyhanded.lint.collector import collector_off
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.findings import Finding, unchecked
@@ -38,6 +39,7 @@ class Plugin:
         for finding in findings:
             yield *finding.span.start, f"{finding.code} {finding.message}", type(self)
 
+    @collector_off()
     def _findings(self) -> list[Finding]:
         path = absolute(self._filename)
         settings = SettingsFinder().for_folder(path.parent)  # Afresh: an editor keeps us loaded.

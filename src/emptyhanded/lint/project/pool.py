@@ -5,7 +5,6 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
@@ -114,20 +113,7 @@ def _run_batch(number: int) -> list[Any]:
 def _each(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
     for job in jobs:
         yield work(job)
-        gc.collect(0)
-
-
-@contextmanager
-def collecting_between_jobs() -> Iterator[None]:
-    """Syntax trees are millions of small objects, and the collector would rescan them all."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()  # Or the first collection would scan all that the run has kept.
-        if was_enabled:
-            gc.enable()
+        gc.collect(0)  # The collector is off, and a job leaves cycles.
 
 
 def _cores() -> int:
