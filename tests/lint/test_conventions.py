@@ -83,3 +83,11 @@ def test_each_package_of_a_monorepo_has_its_own(folder):
     for name in ("strict/a.py", "other/a.py"):
         folder.write(name)
     assert folder.found() == ["strict/a.py:4 EH101"]
+
+
+@pytest.mark.parametrize("name", ["@acme.action", "acme.http:check", "check()", ""])
+def test_a_name_that_could_never_match_is_refused(folder, name):
+    folder.write("a.py")
+    folder.write("pyproject.toml", f'[tool.emptyhanded]\ntool-decorators = ["{name}"]\n')
+    run = folder.run("check")
+    assert run.status == 2 and "takes dotted names" in run.err

@@ -12,6 +12,11 @@ MAGICS = """\
 !echo "(unclosed
 files = !ls *.csv
 search??
+cd ..
+matplotlib inline
+saved["k"] = %env A
+names: list = !ls
+run if run else env
 pip install requests
 for name in files:
     !cat {name}
@@ -129,9 +134,25 @@ def test_noqa_and_a_baseline_work_in_cells(folder):
     ]
 
 
-def test_a_notebook_in_another_language_has_nothing_to_find(folder):
+def test_cells_that_are_not_python_are_counted_as_not_checked(folder):
     folder.write("a.ipynb", notebook("x <- c(1,", kernelspec={"language": "R"}))
-    assert folder.found() == []
+    folder.write(
+        "b.IPYNB",
+        notebook(f"%%writefile a.py\n{SWALLOW}", SWALLOW, language_info={"name": "pyspark"}),
+    )
+    assert folder.found() == ["b.IPYNB:4 EH101"]
+    assert "Not checked: 2 notebook cells" in folder.run("check").out
+
+
+@pytest.mark.parametrize(
+    ("cell", "safety"),
+    [("%time search(1)", "unsafe"), ("%%timeit\nsearch(1)", "unsafe"), ("%time other(1)", "safe")],
+)
+def test_a_magic_counts_as_a_caller(folder, cell, safety):
+    folder.write(
+        "a.ipynb", notebook("from fastmcp import FastMCP\nserver = FastMCP()", SWALLOW, TOOL, cell)
+    )
+    assert folder.rows("--select", "EH101")[0]["fix"]["applicability"] == safety
 
 
 def test_a_syntax_error_is_put_in_its_cell(folder):

@@ -250,3 +250,15 @@ def test_a_result_collapsed_in_another_module(folder):
     )
     folder.write("view.py", "from tools import orders\ndef show():\n    return orders() or []")
     assert folder.found("view.py") == ["view.py:3 EH301"]
+
+
+def test_a_run_on_one_file_says_when_its_tool_calls_into_a_broken_one(folder):
+    folder.write(
+        "server.py",
+        "from shop import search\n@app.tool\ndef total(api) -> int:\n    return search(api)\n",
+    )
+    folder.write("shop.py", "def search(:")
+    folder.write("unrelated.py", "def (")
+    assert folder.run("check", "server.py").out.splitlines()[1:] == [
+        "A tool calls into shop.py, which could not be checked."
+    ]

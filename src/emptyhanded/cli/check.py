@@ -9,7 +9,7 @@ import argparse
 import json
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,14 +17,18 @@ from typing import TYPE_CHECKING
 from emptyhanded._text import counted, printable
 from emptyhanded._usage import UsageError
 from emptyhanded.cli import check_output, lint_options
+from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.progress import progress_if_slow
 from emptyhanded.lint.adoption.coverage import Coverage
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA
 from emptyhanded.lint.collector import collector_off
 from emptyhanded.lint.discovery import absolute
+from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.plan import Safety
 from emptyhanded.lint.project.run import Entry, Request, entries, load
 from emptyhanded.lint.project.workspace import File
+from emptyhanded.lint.reading import is_notebook
+from emptyhanded.lint.source import room_to_recurse
 
 if TYPE_CHECKING:
     from emptyhanded.cli.check_baseline import Baselines
@@ -107,6 +111,7 @@ def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) ->
         wants_unused = any(UNUSED_NOQA in file.codes for file in files)
         found = entries(project, with_suppressed=wants_unused)
     result = _Result(files, [entry for entry in found if not entry.finding.is_suppressed])
+    result.notes += _blind_spots(project)
     has_gaps = bool(args.exclude or args.extend_exclude or project.unchecked)
     coverage = Coverage(files, args.ignore or (), has_gaps=has_gaps)
     if wants_unused:
@@ -122,6 +127,19 @@ def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) ->
     ):
         result.notes.append("EH001 is never accepted: mend those files, or `exclude` them.")
     return result
+
+
+def _blind_spots(project: Project) -> Iterator[str]:
+    """Say what was not looked at, where no EH001 does."""
+    checked = [file for file in project.files if file.is_checked and not file.is_unchecked]
+    if cells := sum(file.source.skipped_cells for file in checked if is_notebook(file.path)):
+        yield f"Not checked: {counted(cells, 'notebook cell')} under a cell magic or not in Python."
+    if any(not file.is_checked for file in project.unchecked):
+        tools = (tool for tool in project.tools if project.file_of(tool).is_checked)
+        with room_to_recurse():
+            beneath = dict.fromkeys(filter(None, map(project.unchecked_beneath, tools)))
+        for file in (each for each in beneath if not each.is_checked):
+            yield f"A tool calls into {shown_path(file.path)}, which could not be checked."
 
 
 def _add_unused(result: _Result, coverage: Coverage, suppressed: Sequence[Entry]) -> None:

@@ -17,8 +17,16 @@ _CACHE_FOLDER = ".emptyhanded_cache"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: .)")
-    rules = parser.add_argument_group("rule selection", "A code, a prefix such as EH1, or ALL.")
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="Python files, notebooks or folders (default: .)"
+    )
+    parser.epilog = (
+        "Settings are read from [tool.emptyhanded] in the nearest pyproject.toml. "
+        "Exit status: 0 if no finding is left, 1 if one is, 2 for bad usage or input."
+    )
+    rules = parser.add_argument_group(
+        "rule selection", "Codes, names, prefixes such as EH1, or ALL, separated by commas."
+    )
     files = parser.add_argument_group("file selection", "Patterns are written as in .gitignore.")
     for group, flag, metavar, text in (
         (rules, "--select", "RULES", "use only these rules"),
@@ -52,9 +60,8 @@ def request_from(args: argparse.Namespace, stdin_filename: str | None = None) ->
         extend_exclude=Patterns(here, args.extend_exclude or ()),
         force_exclude=args.force_exclude,
     )
-    cache = (
-        None if args.no_cache else absolute(args.cache_dir or project_root(here) / _CACHE_FOLDER)
-    )
+    folder = os.path.expanduser(args.cache_dir or "")  # noqa: PTH111 - pathlib's may raise
+    cache = None if args.no_cache else absolute(folder or project_root(here) / _CACHE_FOLDER)
     if stdin_filename is not None:
         path = absolute(stdin_filename)
         buffers = {path: sys.stdin.buffer.read(size_limit(path) + 1)}

@@ -106,7 +106,7 @@ class Discovery:
             exclusions = [each for each in self._exclusions(folder) if each not in overridden]
             for entry in entries:
                 is_folder = entry.is_dir(follow_symlinks=False)
-                if not (is_folder or entry.name.endswith(SUFFIXES)):
+                if not (is_folder or entry.name.lower().endswith(SUFFIXES)):
                     continue
                 path = folder / entry.name
                 if ignores and _is_ignored(path, ignores, is_folder=is_folder):

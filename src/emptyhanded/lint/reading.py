@@ -10,8 +10,12 @@ from emptyhanded.lint.source import MAX_BYTES, MAX_NOTEBOOK_BYTES, Source, Unche
 SUFFIXES = (".py", ".ipynb")
 
 
+def is_notebook(path: Path) -> bool:
+    return path.name.lower().endswith(".ipynb")
+
+
 def size_limit(path: Path) -> int:
-    return MAX_NOTEBOOK_BYTES if path.name.endswith(".ipynb") else MAX_BYTES
+    return MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_BYTES
 
 
 def read(path: Path) -> bytes:
@@ -28,7 +32,7 @@ def read(path: Path) -> bytes:
 
 
 def decode(data: bytes, path: Path) -> Source:
-    if path.suffix == ".ipynb":
+    if is_notebook(path):
         from emptyhanded.lint.notebooks.notebook import decode_notebook
 
         return decode_notebook(data)

@@ -1,6 +1,7 @@
 """`[tool.emptyhanded]` in pyproject.toml."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -107,6 +108,10 @@ def _settings(table: object, root: Path) -> Settings:
     Selection(ignore=tuple(code for _, codes in ignores for code in codes)).applied_to(())
     exclude, extend = Patterns(root, lists["exclude"]), Patterns(root, lists["extend-exclude"])
     baseline = _path("baseline", table["baseline"], root) if "baseline" in table else None
+    for key in _CONVENTIONS:
+        for name in lists[key]:
+            if not re.fullmatch(r"[\w*?]+(\.[\w*?]+)*", name):
+                raise UsageError(f'`{key}` takes dotted names, such as "acme.name", not "{name}"')
     conventions = Conventions(*(lists[key] for key in _CONVENTIONS))
     return Settings(selection, exclude, extend, ignores, conventions, baseline)
 

@@ -16,7 +16,7 @@ MAX_NOTEBOOK_BYTES = 30_000_000  # With its outputs.
 # libcst's parser recurses in native code, and a few thousand levels crash the process.
 MAX_DEPTH = 500
 _SAFE_DEPTH_ON_3_10 = 10_000  # Its own parser crashes too, where later ones raise.
-TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, counting each `elif` and operator"
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -70,6 +70,7 @@ class UncheckedError(Exception):
 class Source:
     text: str
     encoding: str = "utf-8"
+    skipped_cells: int = 0  # Those of a notebook that are not Python, and so not in the text.
 
     @cached_property
     def lines(self) -> list[str]:

@@ -45,7 +45,7 @@ def _unused(source: Source, file_name: str) -> Unused:
     )
     found: Unused = {}
     # A package's imports are its public names, and a notebook's may be used by magics.
-    keeps_imports = file_name == "__init__.py" or file_name.endswith(".ipynb")
+    keeps_imports = file_name == "__init__.py" or file_name.lower().endswith(".ipynb")
     for number, scope in list(enumerate(scopes))[keeps_imports:]:
         used = _used_names(scope) | hidden
         for block, statement in _statements(scope):

@@ -96,7 +96,8 @@ class Resolver:
             for base in _flatten(self.resolve(cls.parent, name) for name in cls.bases):
                 if isinstance(base, Class | External) and base is not cls:
                     lines.append(self.ancestry(base) if isinstance(base, Class) else [base])
-            self._orders[cls] = [cls, *_merge([*lines, [line[0] for line in lines]])]
+            order = lines[0] if len(lines) == 1 else _merge([*lines, [line[0] for line in lines]])
+            self._orders[cls] = [cls, *order]
         return self._orders[cls]
 
     def member(self, owner: Instance, name: str) -> list[Symbol]:

@@ -16,15 +16,15 @@ class Cell(NamedTuple):
     code: str
     start: int  # Where its source begins and ends in the JSON.
     end: int
+    is_python: bool  # By its metadata, and the notebook's.
 
 
 def code_cells(text: str) -> list[Cell]:
-    """Return none for a notebook in another language."""
     try:
         notebook = json.loads(text)
         if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
             raise UncheckedError("it is not a notebook in format 4")
-        return list(_code_cells(text)) if _is_python(notebook.get("metadata")) else []
+        return list(_code_cells(text, is_python=_is_python(notebook.get("metadata"))))
     except RecursionError as error:
         raise UncheckedError("its JSON is nested too deeply") from error
     except ValueError as error:
@@ -47,12 +47,16 @@ def with_code(text: str, cell: Cell, code: str) -> str:
 
 def _is_python(metadata: Any) -> bool:
     match metadata:
-        case {"language_info": {"name": str(name)}} | {"kernelspec": {"language": str(name)}}:
-            return "python" in name.lower()
+        case (
+            {"language_info": {"name": str(name)}}
+            | {"kernelspec": {"language": str(name)}}
+            | {"vscode": {"languageId": str(name)}}
+        ):
+            return not name or "py" in name.lower()  # As in `ipython3` and `pyspark`.
     return True
 
 
-def _code_cells(text: str) -> Iterator[Cell]:
+def _code_cells(text: str, *, is_python: bool) -> Iterator[Cell]:
     _, cells, _ = _members(text, text.index("{"))["cells"]
     for number, (cell, start, _) in enumerate(_values(text, cells), 1):
         if not isinstance(cell, dict):
@@ -62,7 +66,9 @@ def _code_cells(text: str) -> Iterator[Cell]:
             lines = source if isinstance(source, list) else [source]
             if not all(isinstance(line, str) for line in lines):
                 raise UncheckedError(f"the source of its cell {number} is not text")
-            yield Cell(number, "".join(lines), start, end)
+            yield Cell(
+                number, "".join(lines), start, end, is_python and _is_python(cell.get("metadata"))
+            )
 
 
 def _members(text: str, opening: int) -> dict[str, tuple[Any, int, int]]:

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_RUN_AS_PYTHON = ("time", "capture", "prun", "debug")
+_RUN_AS_PYTHON = ("time", "timeit", "capture", "prun", "debug")
 _MAGIC = re.compile(
     r"""
     (?P<indent> [ \t]* )
-    (?P<target> [\w.,\ ]+ = [ \t]* (?=[%!]) )?
+    (?P<target> [\w.,:\[\]"'\ ]+ = [ \t]* (?=[%!]) )?
     (?P<magic>
-        (?: [%!?] | [\w.*]+ \?+ [ \t]* $ | (?: pip|conda|uv|cd|ls|cat|env|run ) [ ]+ [\w"'~] )
+        (?: [%!?] | [\w.*]+ \?+ [ \t]* $
+          | (?: pip|conda|uv|cd|ls|cat|env|run|matplotlib|load_ext|autoreload )
+            [ ]+ (?! (?: if|in|is|or|and|not ) \b ) (?: [\w"'~] | \.\. | [/-]\S )
+        )
         (?: \\\r?\n | [^\r\n] )*
     )
     """,
@@ -52,8 +55,9 @@ class Masks:
             if found := _MAGIC.match(cell, start):
                 first, *continued = re.split(r"(\r?\n)", found["magic"])
                 lead = found["indent"] + (found["target"] or "")
-                # At the top level it is a comment, so that a new import is put below it.
-                yield lead + self._mask(first, is_comment=not lead)
+                # Where it can be, it is a comment, so that a new import is put below it.
+                is_idle = first.startswith("%%") or not _names(first)
+                yield lead + self._mask(first, is_comment=is_idle and not lead)
                 for position, part in enumerate(continued):
                     yield self._mask(part, is_comment=True) if position % 2 else part
                 start = found.end()
@@ -62,11 +66,17 @@ class Masks:
             start = end
 
     def _mask(self, magic: str, *, is_comment: bool) -> str:
-        """The variables that it expands stay in sight, so that no fix takes them for unused."""
-        names = [n for n in re.findall(r"[{$]([A-Za-z_]\w*)", magic) if not keyword.iskeyword(n)]
         self._hidden.append(magic)
-        call = f"{self._mark}{len(self._hidden) - 1}({', '.join(names)})"
+        call = f"{self._mark}{len(self._hidden) - 1}({', '.join(_names(magic))})"
         return f"#!{call}" if is_comment else call
+
+
+def _names(magic: str) -> list[str]:
+    """Return what it expands or calls. That stays in sight, so that no fix takes it for unused."""
+    found = re.findall(
+        r"(?<=[{$])[A-Za-z_]\w*|\b[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*(?=\()", magic, re.A
+    )
+    return [name for name in found if not any(map(keyword.iskeyword, name.split(".")))]
 
 
 def _statement_end(cell: str, start: int) -> int:

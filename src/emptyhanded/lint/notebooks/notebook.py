@@ -61,7 +61,8 @@ def decode_notebook(data: bytes) -> Notebook:
         document = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise UncheckedError("it is not UTF-8, which notebooks must be") from error
-    cells = [cell for cell in code_cells(document) if is_python(cell.code)]
+    every = code_cells(document)
+    cells = [cell for cell in every if cell.is_python and is_python(cell.code)]
     code = "".join(cell.code for cell in cells)
     if len(code) > MAX_BYTES:
         raise UncheckedError(f"its code is larger than {MAX_BYTES // 1_000_000} MB")
@@ -70,4 +71,12 @@ def decode_notebook(data: bytes) -> Notebook:
         mark += mark
     masks, divider = Masks(mark), f"#!{mark}"
     text = "".join(f"{masks.hide(cell.code)}\n{divider}\n" for cell in cells)
-    return Notebook(text, encoding, document=document, cells=cells, masks=masks, divider=divider)
+    return Notebook(
+        text,
+        encoding,
+        len(every) - len(cells),
+        document=document,
+        cells=cells,
+        masks=masks,
+        divider=divider,
+    )

@@ -13,6 +13,8 @@ from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.swallows import Reach
 from emptyhanded.lint.source import Position, Span
 
+_LONGEST_WAY = 12  # In the message. The finding holds every step.
+
 
 def followed(project: Project, reach: Reach) -> bool:
     """Whether the swallow counts under the rules that are on for its file."""
@@ -59,7 +61,8 @@ def _steps(project: Project, first: Edge, reach: Reach) -> Iterator[Step]:
 
 
 def _message(chain: tuple[Step, ...], others: int) -> str:
-    way = " -> ".join(step.function for step in chain[1:])
+    names = [step.function for step in chain[1:]]
+    way = " -> ".join(names if len(names) <= _LONGEST_WAY else [*names[:4], "...", *names[-4:]])
     place = f"{chain[-1].path.name}:{chain[-1].place.label}"
     more = f", and {others} more" if others else ""
     return (
