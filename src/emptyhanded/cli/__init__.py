@@ -18,6 +18,7 @@ COMMANDS = {
     "probe": "Fail each tool's dependencies, and see what the model would be told.",
     "init": "Write an eval suite that runs at once.",
     "eval": 'Measure how often an agent reports a failure as "no results".',
+    "compare": "Put runs of one suite side by side: under several wordings, or from saved reports.",
     "gate": "Fail CI if an eval is worse than its baseline, or breaks a limit.",
     "report": "Show a saved eval in another format, or merge its shards.",
     "validate": "Check that an eval's tasks and graders are sound, without calling the agent.",

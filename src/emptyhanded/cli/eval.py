@@ -5,47 +5,45 @@ import dataclasses
 import json
 import re
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from emptyhanded._files import write_output
 from emptyhanded._usage import UsageError
 from emptyhanded.cli.eval_exit import without_waiting_for_threads
+from emptyhanded.cli.eval_running import (
+    FOLDER,
+    add_run_options,
+    default_place,
+    run_options,
+    say,
+    shown_progress,
+    the_only,
+)
 from emptyhanded.cli.eval_suites import TARGET_HELP, loaded_suites
 from emptyhanded.cli.gate_options import add_gate_options, gate_settings
-from emptyhanded.cli.progress import progress_bar
 from emptyhanded.cli.report import FORMATS, format_for, print_report
-from emptyhanded.cli.terminal import printable, wants_colour
+from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.evals import Report, Suite, gate
 from emptyhanded.evals.gating import check_settings
 from emptyhanded.evals.judge import Agreement
 from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.report import SCHEMA_VERSION
 from emptyhanded.evals.reports import gate_as
-from emptyhanded.evals.runner import Progress
 from emptyhanded.evals.summary import Metric
-
-_FOLDER = Path(".emptyhanded")
-_SECONDS_BETWEEN_LINES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("suite", metavar="SUITE.py", help=TARGET_HELP)
-    add = parser.add_argument_group("running").add_argument
+    running = parser.add_argument_group("running")
+    add_run_options(running)
+    add = running.add_argument
     add("--case", metavar="ID", action="append", default=[], help="only this case (repeatable)")
-    add("--repeats", type=int, default=1, metavar="N", help="trials of each case (default: 1)")
-    add("--concurrency", type=int, default=1, metavar="N", help="trials at once (default: 1)")
-    add("--timeout", type=float, default=120, metavar="SECONDS", help="a trial's (default: 120)")
-    add("--budget", type=float, metavar="USD", help="start no trial once this much is spent")
     add("--shard", metavar="I/N", help="run the I-th of N shares of the cases")
     add("--resume", action="store_true", help="go on from the journal of a run that was cut short")
     add = parser.add_argument_group("without the agent").add_mutually_exclusive_group().add_argument
     add("--answers", metavar="FILE", help="score a saved report, or a JSONL file of answers")
     add("--judge-agreement", metavar="FILE", help="compare the suite's judge with labelled answers")
     add = parser.add_argument_group("output").add_argument
-    add("--output", metavar="REPORT.json", type=Path, help=f"(default: {_FOLDER}/SUITE.json)")
+    add("--output", metavar="REPORT.json", type=Path, help=f"(default: {FOLDER}/SUITE.json)")
     add("--output-format", choices=FORMATS, default="text", help="what to print (default: text)")
     add("--verbose", action="store_true", help="show every failing case")
     gating = parser.add_argument_group(
@@ -66,7 +64,7 @@ def _run(args: argparse.Namespace) -> int:
     baseline = args.baseline and Report.load(args.baseline)
     here = Path.cwd()  # The suite's code may change folder.
     with loaded_suites(args.suite) as suites:
-        suite = _only(suites)
+        suite = the_only(suites)
         check_settings(suite._safety(), **settings)
         outcome = (_agreement if args.judge_agreement else _report)(suite, args, here)
     if isinstance(outcome, Agreement):
@@ -101,15 +99,6 @@ def _check_combination(args: argparse.Namespace) -> None:
                 raise UsageError(f"--{option} is for running the agent, which this does not do.")
 
 
-def _only(suites: list[Suite]) -> Suite:
-    if len(suites) > 1:
-        choices = ", ".join(dict.fromkeys(suite._source for suite in suites))
-        raise UsageError(
-            f"there are {len(suites)} suites. Give each a variable, and choose one: {choices}."
-        )
-    return suites[0]
-
-
 def _report(suite: Suite, args: argparse.Namespace, here: Path) -> Report:
     if args.answers:
         report = suite.score(here / args.answers)
@@ -117,15 +106,13 @@ def _report(suite: Suite, args: argparse.Namespace, here: Path) -> Report:
             report.save(here / args.output)
         return report
     shard = _shard(args.shard)
+    share = f"-{shard[0]}-of-{shard[1]}" if shard[1] > 1 else ""
     # A rerun of one case is not to replace the report that it came from.
-    output = args.output or (None if args.case else _default_output(suite, shard, here))
+    output = args.output or (None if args.case else default_place(suite, here, f"{share}.json"))
     try:
-        with _progress() as progress:
+        with shown_progress() as progress:
             report = suite.run(
-                repeats=args.repeats,
-                concurrency=args.concurrency,
-                timeout=args.timeout,
-                budget=args.budget,
+                **run_options(args),
                 only=args.case,
                 shard=shard,
                 output=output and here / output,
@@ -134,10 +121,10 @@ def _report(suite: Suite, args: argparse.Namespace, here: Path) -> Report:
             )
     except KeyboardInterrupt:
         if output:
-            _say(f"What was done is in {output}. Add --resume to go on.")
+            say(f"What was done is in {output}. Add --resume to go on.")
         raise
     if output:
-        _say(f"Saved {output}." + (" Add --resume to go on." if report.stopped else ""))
+        say(f"Saved {output}." + (" Add --resume to go on." if report.stopped else ""))
     return report
 
 
@@ -147,36 +134,6 @@ def _shard(text: str | None) -> tuple[int, int]:
     if not (match := re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)):
         raise UsageError(f"--shard takes I/N, as in 2/4, not `{text}`.")
     return int(match[1]), int(match[2])
-
-
-def _default_output(suite: Suite, shard: tuple[int, int], here: Path) -> Path:
-    if not (here / _FOLDER).exists():
-        write_output(here / _FOLDER / ".gitignore", b"*\n")
-    share = f"-{shard[0]}-of-{shard[1]}" if shard[1] > 1 else ""
-    name = re.sub(r"[^\w-]+", "-", suite.name)[:60]
-    return _FOLDER / f"{name}{share}.json"
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line now and then."""
-    if sys.stderr.isatty():
-        with progress_bar() as update:
-            yield lambda done, total: update(done, total, "trials")
-        return
-    last = time.monotonic()
-
-    def log(done: int, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
-            _say(f"{done:,} of {total:,} trials")
-
-    yield log
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
 
 
 def _agreement(suite: Suite, args: argparse.Namespace, here: Path) -> Agreement:

@@ -84,7 +84,7 @@ def gate(
     floors, ceilings = floors or {}, ceilings or {}
     check_settings(candidate.safety, floors, ceilings, metrics or (), alpha)
     reasons = [
-        *_unsound(candidate),
+        *unsound(candidate),
         *_harm(candidate),
         *_breaches(candidate, {**floors, **ceilings}),
     ]
@@ -125,7 +125,7 @@ def check_settings(
                 raise UsageError(f"{name} is better when {better}, so it takes a {wanted}.")
 
 
-def _unsound(report: Report, whose: str = "the run") -> Iterator[Reason]:
+def unsound(report: Report, whose: str = "the run") -> Iterator[Reason]:
     for gap in report.summary.incomplete:
         yield Reason("incomplete", f"{whose} is incomplete: {gap}")
     if len(report.cases) < report.lock.case_count:
@@ -170,7 +170,7 @@ def _breaches(report: Report, limits: Mapping[str, float]) -> Iterator[Reason]:
 
 
 def _incomparable(baseline: Report, candidate: Report) -> Iterator[Reason]:
-    yield from _unsound(baseline, "the baseline")
+    yield from unsound(baseline, "the baseline")
     renew = "If that is intended, commit a new baseline"
     before, after = baseline.lock, candidate.lock
     for what, old, new in (

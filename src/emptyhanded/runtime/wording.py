@@ -15,7 +15,7 @@ _PLACEHOLDERS = {
     "action_error": _FAILURE_PLACEHOLDERS,
     "partial": ("missing",),
 }
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class Wording:
             if not isinstance(template, str) or not template.strip():
                 raise ValueError(f"Wording({field}=...) takes a sentence, not {template!r}.")
             known = _PLACEHOLDERS.get(field, ())
-            for name in _PLACEHOLDER.findall(template):
+            for name in PLACEHOLDER.findall(template):
                 if name not in known:
                     choices = ", ".join(f"{{{each}}}" for each in known) or "none"
                     raise ValueError(
@@ -87,7 +87,7 @@ def phrase(field: str, own: Wording | None, **values: str) -> str:
     """Fill in the nearest template: the tool's `own`, the global one, or the default."""
     templates = (getattr(wording, field) for wording in (own, _everywhere, _DEFAULT) if wording)
     template = next(filter(None, templates))
-    return _PLACEHOLDER.sub(lambda match: values[match[1]], template).strip()
+    return PLACEHOLDER.sub(lambda match: values[match[1]], template).strip()
 
 
 def is_failure_text(text: str) -> bool:
