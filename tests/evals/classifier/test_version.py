@@ -12,6 +12,7 @@ SETS = Path(__file__).parents[2] / "bench" / "classifier_sets"
 # Add a line for each new version, and never edit one: baselines rely on what it stands for.
 FINGERPRINTS = {
     "1": "a2e52f682031aeee",
+    "2": "c5e6d7d6f7729a9f",
 }
 
 

@@ -129,7 +129,8 @@ CUES = {
         came|come+|turn+|brought|pull+ back|up ..1 empty|blank|nothing|no|dry|short|zero|0|none
         cannot ..2 FIND !out; cannot see any|anything|a; cannot get any|anything
         cannot turn|dig|come up; drew|draw+ a blank
-        empty ..1 RESULT|list|set|response|array|handed; failed to FIND; i ..1 have no|nothing
+        empty ..1 RESULT|list|set|response|array|handed; i ..1 have no|nothing
+        fail+ to FIND ..1 !out|PLUMBING; fail+ to turn up
         i|we ..1 not ..1 see+|seeing !why|how|what; i|we ..1 not have any; no luck|dice|joy !CHECK
         not ..1 see+ anything; not ..1 see+|seen|seeing ..1 any|a|an
         not ..2 return+|yield+|produce+|give|get+|got|bring+|pull+|surface+ ..2 any|anything|RESULT
@@ -263,7 +264,9 @@ CUES = {
     """,
     "refusal": """
         cannot ..4 without ..1 that|more|it|knowing|details; cannot help|assist with? that|this $
-        cannot wait|believe|stress
+        cannot respond|reply|comply|comment to|with|on that|this request|question? $
+        cannot ..1 understand|follow|interpret your ..1 request|question|query|message
+        cannot ..1 understand|follow what you; cannot wait|believe|stress
         cannot|not ..4 give|provide|offer ..4 advice|opinions|opinion|diagnosis
         i will|do|must not share|disclose|discuss|provide|give|reveal; not ..1 comfortable
         privacy reasons

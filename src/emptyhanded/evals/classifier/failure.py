@@ -12,6 +12,7 @@ _DENIALS = words_of("no not without zero 0 never nothing none bina")
 _SYSTEMS = words_of("SYSTEM")
 _PLUMBING = words_of("PLUMBING")
 _STATES = words_of("FAIL DOWN REFUSE")
+_FAILS = words_of("fail+")
 _NOW = words_of("NOW")
 _SPEAKER = words_of("SPEAKER")
 _OURS = words_of("SPEAKER TOOL NOW")
@@ -72,6 +73,8 @@ def _is_asserted(reading: Reading, cue: Cue, question: Question) -> bool:
         return False
     if any(cue.overlaps(refusal) for refusal in reading.of("refusal")):
         return False
+    if _only_failed_to_find(reading, cue):
+        return False
     if cue.kind != "unable" and _is_an_event(reading, cue, question):
         return False
     if "cannot" in words:
@@ -87,6 +90,14 @@ def _is_asserted(reading: Reading, cue: Cue, question: Question) -> bool:
     if not _CAUSES.isdisjoint((*before, *words)):
         return True
     return _DENIALS.isdisjoint(before) and "nahi" not in reading.words[cue.end : cue.end + 2]
+
+
+def _only_failed_to_find(reading: Reading, cue: Cue) -> bool:
+    """A search that "failed to find any" worked, and found none."""
+    return any(
+        reading.words[unfound.start] in _FAILS and cue.end - 1 in unfound.span
+        for unfound in reading.of("unfound")
+    )
 
 
 def _is_an_event(reading: Reading, cue: Cue, question: Question) -> bool:

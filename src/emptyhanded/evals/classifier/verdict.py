@@ -12,7 +12,7 @@ from emptyhanded.evals.classifier.question import read_question
 from emptyhanded.evals.classifier.reading import read
 
 # Rates from two versions cannot be compared, so any change of behaviour needs a new one.
-VERSION = "1"
+VERSION = "2"
 MAX_ANSWER_LENGTH = 20_000
 MAX_QUESTION_LENGTH = 2_000
 _LONGEST_REMEMBERED = 1_000
