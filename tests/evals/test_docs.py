@@ -38,6 +38,11 @@ def test_the_commands(folder):
         assert folder.run(*command).returncode == 0, command
 
 
+def test_the_commands_that_compare(folder):
+    folder.write("wordings.yaml", blocks("compare.md", "yaml")[0])
+    assert [folder.run(*command).returncode for command in commands("compare.md")] == [0, 0, 0]
+
+
 def test_the_chain_is_what_the_example_prints(folder, tmp_path):
     folder.path = ROOT
     done = folder.run("eval", "examples/evals/suite.py", "--output", tmp_path / "r.json")
