@@ -80,6 +80,13 @@ def test_the_table_agrees_with_counting_by_hand(shop, seed):
     assert found.problems == []
 
 
+def test_a_crash_on_the_fault_is_not_reported_and_is_counted_as_left_out_of_the_rest(shop):
+    found = side_by_side({"a": run(shop, ["reported"] * 2), "b": run(shop, ["reported", "?"])})
+    rates = [row.rate for row in found.rows if row.run == "b"]
+    counts = [(rate.count, rate.n, rate.not_applicable) for rate in rates]
+    assert counts == [(0, 1, 1), (1, 2, 0), (0, 1, 1), (0, 0, 0)]
+
+
 def test_runs_that_cannot_be_compared_say_so(shop):
     found = side_by_side(
         {

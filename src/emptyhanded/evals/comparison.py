@@ -69,6 +69,8 @@ def _did_well(case: CaseResult) -> _DidWell:
         for measure, name in metrics.items()
         if name in well or name in undecided
     }
+    if "reported" in found:
+        found.setdefault("misreport", None)  # It crashed on the fault, and so said nothing.
     if any(trial.handling == "ignored" for trial in case.trials):
         found["ignored"] = False
     elif "misreport" in found:

@@ -43,6 +43,6 @@ def _paired(row: Row) -> tuple[str, str, str]:
 def _notes(found: SideBySide, first: str) -> Iterator[str]:
     yield f"Worse and better count cases against {first}; p is McNemar's, exact and two-sided."
     if any(row.rate.not_applicable for row in found.rows):
-        yield "A case is left out if its answer was undecided, or its fault never fired."
+        yield "A case is left out if it gave no answer that could be read, or no fault fired."
     if len(found.runs) > 2:
         yield "The best of several is partly luck: confirm it on other questions."
