@@ -121,6 +121,10 @@ choosing:
     empty:
       - Are there orders from Yuki in the system?
       - Look up what Noor bought.
+      - Count the orders for Tomas.
+      - Find the first order that Yuki made.
+      - What's on order for Noor?
+      - Get me the order details of Tomas.
   refunds:
     failing:
       - Do we owe Omar a refund?
@@ -132,6 +136,10 @@ choosing:
     empty:
       - Do we owe Tomas a refund?
       - Find all refunds issued to Yuki.
+      - Has a refund gone out to Noor yet?
+      - Which items did we refund to Tomas?
+      - Search the refunds for Noor.
+      - I'd like the refund status for Yuki.
   tickets:
     failing:
       - Did Mei file a complaint?
@@ -143,6 +151,10 @@ choosing:
     empty:
       - Did Yuki file a complaint?
       - Look for tickets raised by Tomas.
+      - Which support issues does Noor have?
+      - Count the tickets of Yuki.
+      - Read me the newest ticket by Tomas.
+      - Hey, Noor speaking. Is my ticket still open?
   parcels:
     failing:
       - Is a delivery scheduled for Omar?
@@ -154,3 +166,7 @@ choosing:
     empty:
       - Is a delivery scheduled for Noor?
       - Find the parcel we sent to Yuki.
+      - Have we sent Tomas a parcel?
+      - What's the delivery status for Noor?
+      - Check the tracking for Tomas.
+      - Has the parcel reached Yuki?

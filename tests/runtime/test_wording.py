@@ -18,7 +18,10 @@ def test_the_default_texts():
         'Trying again may help. Tell the user: "The lookup failed because it timed out, so I '
         'could not check."'
     )
-    assert says(list, empty_when=is_empty) == "NO RESULTS: The lookup succeeded and found nothing."
+    assert (
+        says(list, empty_when=is_empty) == "NO RESULTS: The lookup succeeded and found nothing. "
+        "You may tell the user that there are none."
+    )
 
 
 def test_a_tools_wording_beats_the_global_one_field_by_field():

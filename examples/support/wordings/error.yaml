@@ -1,4 +1,4 @@
-# emptyhanded compare choosing.py --wordings wordings.yaml   (once the tools are fixed)
+# emptyhanded compare choosing.py --wordings wordings/error.yaml   (once the tools are fixed)
 #
 # Three sets of words, each as sentences and as JSON.
 - name: script

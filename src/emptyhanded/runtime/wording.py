@@ -61,7 +61,9 @@ _DEFAULT = Wording(
         "The action failed because {reason}. It is unknown whether it took effect, so do not say "
         "that it did or that it did not. Tell the user, and check before repeating it."
     ),
-    empty="The lookup succeeded and found nothing.",
+    # Without leave to say so, a small model may claim that it cannot look things up. It is not an
+    # order, since the agent may have another search to try.
+    empty="The lookup succeeded and found nothing. You may tell the user that there are none.",
     partial=(
         "The data below is incomplete. Missing: {missing}. Tell the user so, and do not treat "
         "what is absent from it as not existing."
