@@ -409,3 +409,28 @@ def test_a_link_is_fixed_once_and_stays_a_link(folder):
     folder.run("fix", "--unsafe-fixes", "a.py")
     assert (folder.path / "a.py").is_symlink()
     assert folder.read("b.py") == RAISING
+
+
+def test_a_long_list_of_callers_is_cut_with_the_nearest_first(folder):
+    far = "".join(f"def far_{n}(api):\n    return near(api)\n" for n in range(20))
+    folder.write("a.py", f"{far}def near(api):\n    return search(api)\n{folder.swallow}")
+    lines = folder.run("fix", "--unsafe-fixes").out.splitlines()
+    callers = [line.split()[-1] for line in lines if line.startswith("      from ")]
+    assert (callers[0], len(callers)) == ("near", 10)
+    assert "      and 11 more, direct or not" in lines
+
+
+@pytest.mark.parametrize("name", ["shop.py", "shop/__init__.py"])
+def test_no_tool_is_wrapped_over_a_module_that_could_not_be_checked(folder, name):
+    folder.write(name, "def search(:")
+    tool = "from shop import search\n@app.tool\ndef orders(api) -> list:\n    return search(api)\n"
+    folder.write("server.py", tool)
+    assert "which was not checked" in folder.run("fix", "--unsafe-fixes").out
+    assert folder.read("server.py") == tool
+
+
+def test_a_wrapper_is_not_moved_above_a_retry_that_may_read_its_result(folder):
+    tool = "import emptyhanded\n@retry_transient\n@emptyhanded.tool(never_empty=True)\ndef total():\n    return 1\n"
+    folder.write("a.py", tool)
+    assert "may act on the result" in folder.run("fix", "--unsafe-fixes").out
+    assert folder.read("a.py") == tool

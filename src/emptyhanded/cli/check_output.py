@@ -5,13 +5,15 @@ import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from emptyhanded.cli.lint_options import shown_path
-from emptyhanded.cli.terminal import printable, wants_colour
+from emptyhanded._text import printable
+from emptyhanded.cli.places import shown_path
+from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.lint.catalogue import RULES
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.project.plan import Safety
 from emptyhanded.lint.project.run import Entry
-from emptyhanded.lint.source import Position, Source, Span, UncheckedError
+from emptyhanded.lint.project.workspace import File
+from emptyhanded.lint.source import Place, Position, Source, Span, UncheckedError
 
 Line = list[tuple[str, str]]  # Pieces of text, each with its style.
 
@@ -21,36 +23,38 @@ _LONGEST_DIFF = 24
 
 
 def as_json(entry: Entry) -> dict[str, object]:
-    finding, rewrite = entry.finding, entry.finding.rewrite
+    file, finding, rewrite = entry.file, entry.finding, entry.finding.rewrite
     fix = rewrite and {
         "applicability": entry.safety.value,
         "message": _advice(entry),
-        "edits": [{"content": content, **_locations(span)} for span, content in _edits(entry)],
+        "edits": [{"content": content, **_extent(file, span)} for span, content in _edits(entry)],
     }
     return {
         "schema_version": 1,
         "code": finding.code,
         "name": RULES[finding.code].name,
         "message": finding.message,
-        "filename": str(entry.file.path),
+        "filename": str(file.path),
         "cell": None,
-        **_locations(finding.span),
-        "noqa_row": finding.span.start.line,
+        **_extent(file, finding.span),
+        "noqa_row": file.place(finding.span.start).row,
         "url": None,
         "fix": fix,
         "chain": [
-            {"filename": str(path), "function": function, "location": _location(position)}
-            for path, function, position in finding.chain
+            {"filename": str(path), "function": name, "cell": at.cell, "location": _location(at)}
+            for path, name, at in finding.chain
         ],
     }
 
 
-def _locations(span: Span) -> dict[str, object]:
-    return {"location": _location(span.start), "end_location": _location(span.end)}
+def _extent(file: File, span: Span) -> dict[str, object]:
+    start, end = map(file.place, span)
+    cell = {} if start.cell is None else {"cell": start.cell}
+    return {**cell, "location": _location(start), "end_location": _location(end)}
 
 
-def _location(position: Position) -> dict[str, int]:
-    return {"row": position.line, "column": position.column + 1}
+def _location(at: Place) -> dict[str, int]:
+    return {"row": at.row, "column": at.column}
 
 
 def print_entries(found: Sequence[Entry], *, is_full: bool) -> None:
@@ -68,10 +72,10 @@ def _styled(text: str, style: str) -> str:
 
 def _headline(entry: Entry) -> Line:
     finding = entry.finding
-    line, column = finding.span.start
+    at = entry.file.place(finding.span.start)
     return [
         (shown_path(entry.file.path), "strong"),
-        (f":{line}:{column + 1}: ", ""),
+        (f":{at.label}:{at.column}: ", ""),
         (finding.code, "code"),
         (f"{' [*]' if entry.safety is Safety.SAFE else ''} {finding.message}", ""),
     ]
@@ -87,10 +91,10 @@ def _full(entry: Entry) -> Iterator[Line]:
     margin = " " * len(str(finding.span.start.line + 2))
     if source.text and (finding.function is not None or finding.span.start != (1, 0)):
         yield from _excerpt(source, finding.span, margin)
-    for depth, (path, function, position) in enumerate(finding.chain[1:], 1):
+    for depth, (path, function, place) in enumerate(finding.chain[1:], 1):
         verb = "drops the failure" if depth == len(finding.chain) - 1 else "calls on"
-        place = f"{shown_path(path)}:{position.line}"
-        yield [(f"{margin} = ", "margin"), (f"{place}: {function} {verb}", "")]
+        where = f"{shown_path(path)}:{place.label}"
+        yield [(f"{margin} = ", "margin"), (f"{where}: {function} {verb}", "")]
     if finding.rewrite:
         yield [("help: ", "help"), (_advice(entry), "strong")]
         yield from _diff(source, _edits(entry), margin)
@@ -116,8 +120,11 @@ def _excerpt(source: Source, span: Span, margin: str) -> Iterator[Line]:
     yield [(f"{margin} |", "margin")]
     last = len(source.lines) - (source.lines[-1] == "")
     for number in range(max(start.line - 2, 1), min(start.line + 2, last) + 1):
-        text = source.lines[number - 1]
-        yield [(f"{number:>{len(margin)}} |", "margin"), (f" {_clipped(text)}".rstrip(), "")]
+        text, place = source.shown(source.lines[number - 1]), source.place(Position(number, 0))
+        if text is None or place.cell != source.place(start).cell:
+            continue
+        row = place.row
+        yield [(f"{row:>{len(margin)}} |", "margin"), (f" {_clipped(text)}".rstrip(), "")]
         before = _width(text[: start.column])
         if number == start.line and before < _WIDEST:
             length = min(_width(text[: end.column]), _WIDEST) - before
@@ -128,16 +135,35 @@ def _excerpt(source: Source, span: Span, margin: str) -> Iterator[Line]:
 def _diff(source: Source, edits: Sequence[Edit], margin: str) -> Iterator[Line]:
     if not edits:
         return
-    rows = list(difflib.unified_diff(source.lines, source.edited(edits).lines, n=1, lineterm=""))[
-        3:
-    ]
+    rows = [row for group in _near_each_other(edits) for row in _hunks(source, group)][1:]
     if len(rows) > _LONGEST_DIFF:  # A long block that only moves left.
         rows = [*rows[: _LONGEST_DIFF // 2], "@", *rows[-_LONGEST_DIFF // 2 :]]
     for row in filter(lambda row: row.strip(), rows):
         if row.startswith("@"):
             yield [(f"{margin} ...", "margin")]
+        elif (text := source.shown(row[1:])) is not None:
+            yield [(f"{margin} {row[0]} {_clipped(text)}".rstrip(), row[0].strip())]
+
+
+def _near_each_other(edits: Sequence[Edit]) -> list[list[Edit]]:
+    groups: list[list[Edit]] = []
+    for edit in edits:
+        if groups and edit.span.start.line <= groups[-1][-1].span.end.line + 3:
+            groups[-1].append(edit)
         else:
-            yield [(f"{margin} {row[0]} {_clipped(row[1:])}".rstrip(), row[0].strip())]
+            groups.append([edit])
+    return groups
+
+
+def _hunks(source: Source, edits: Sequence[Edit]) -> list[str]:
+    """Compare only the lines around the edits: a diff of the whole file is slow."""
+    skipped = max(edits[0].span.start.line - 2, 0)
+    part = Source("\n".join(source.lines[skipped : edits[-1].span.end.line + 1]))
+    moved = [
+        (Span(*(Position(line - skipped, column) for line, column in span)), content)
+        for span, content in edits
+    ]
+    return list(difflib.unified_diff(part.lines, part.edited(moved).lines, n=1, lineterm=""))[2:]
 
 
 def _clipped(text: str) -> str:

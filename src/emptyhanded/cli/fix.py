@@ -6,15 +6,19 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from emptyhanded._text import counted, printable
 from emptyhanded.cli import lint_options
-from emptyhanded.cli.lint_options import counted, shown_path
-from emptyhanded.cli.terminal import printable
+from emptyhanded.cli.places import shown_path
+from emptyhanded.cli.progress import progress_if_slow
 from emptyhanded.lint.fixes.disk import mend_on_disk
 from emptyhanded.lint.fixes.mend import Mending, mend
 from emptyhanded.lint.fixes.patch import patch
 from emptyhanded.lint.project.plan import Safety
+from emptyhanded.lint.project.pool import collecting_between_jobs
 from emptyhanded.lint.project.run import Entry, entries, load
-from emptyhanded.lint.project.workspace import collect_rarely
+from emptyhanded.lint.project.workspace import File
+
+_MOST_CALLERS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,26 +31,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@collecting_between_jobs()
 def run(args: argparse.Namespace) -> int:
-    collect_rarely()
     request = lint_options.request_from(args)
     left_alone: dict[Path, str] = {}
+    with progress_if_slow() as request.progress:
+        if args.diff:
+            mending = mend(load(request), unsafe=args.unsafe_fixes)
+        else:
+            mending, left_alone = mend_on_disk(request, unsafe=args.unsafe_fixes)
+        remaining = entries(mending.project)
     if args.diff:
-        mending = mend(load(request), unsafe=args.unsafe_fixes)
         _print_patch(mending)
-    else:
-        mending, left_alone = mend_on_disk(request, unsafe=args.unsafe_fixes)
-    left_alone |= {file.path: reason for file, reason in mending.refused.items()}
-    remaining = entries(mending.project)
+    refused = mending.refused.items()
+    left_alone |= {file.path: reason for file, reason in refused if file not in mending.originals}
+    unfinished = {file.path: reason for file, reason in refused if file in mending.originals}
     lines = [
         *_changes(mending, is_preview=args.diff),
         *_exposed(mending),
         *_unfinished(mending),
         *(f"Left {shown_path(path)} alone: {reason}." for path, reason in left_alone.items()),
+        *(f"Mended only part of {shown_path(path)}: {why}." for path, why in unfinished.items()),
         *_remaining(remaining),
     ]
     print(*map(printable, lines), sep="\n", file=sys.stderr if args.diff else sys.stdout)
-    return 1 if remaining or left_alone or (args.diff and mending.originals) else 0
+    return 1 if remaining or left_alone or unfinished or (args.diff and mending.originals) else 0
 
 
 def _print_patch(mending: Mending) -> None:
@@ -62,6 +71,10 @@ def _print_patch(mending: Mending) -> None:
             print(*map(printable, rows[:-1]), sep="\n")
         else:
             sys.stdout.buffer.write(data)
+
+
+def _place(file: File, line: int) -> str:
+    return f"{shown_path(file.path)}:{file.label(line)}"
 
 
 def _changes(mending: Mending, *, is_preview: bool) -> Iterator[str]:
@@ -86,11 +99,13 @@ def _exposed(mending: Mending) -> Iterator[str]:
     if exposed:
         yield from ("", "These now raise. Check that their callers are ready for it:")
     for function, edges in sorted(exposed, key=lambda e: (project.file_of(e[0]).path, e[0].line)):
-        place = f"{shown_path(project.file_of(function).path)}:{function.line}"
+        place = _place(project.file_of(function), function.line)
         yield f"  {place}: {function.qualified_name}{'' if edges else ' (no known caller)'}"
-        for caller, call, _ in edges:
+        for caller, line, _ in edges[:_MOST_CALLERS]:
             name = caller.qualified_name if caller.parent else "the module itself"
-            yield f"      from {shown_path(project.file_of(caller).path)}:{call.line}: {name}"
+            yield f"      from {_place(project.file_of(caller), line)}: {name}"
+        if edges[_MOST_CALLERS:]:
+            yield f"      and {len(edges) - _MOST_CALLERS:,} more, direct or not"
 
 
 def _unfinished(mending: Mending) -> Iterator[str]:
@@ -98,7 +113,7 @@ def _unfinished(mending: Mending) -> Iterator[str]:
     if left:
         yield from ("", "These tools will now see an exception, and no wrapper will:")
     for tool, reason in left:
-        place = f"{shown_path(mending.project.file_of(tool).path)}:{tool.line}"
+        place = _place(mending.project.file_of(tool), tool.line)
         yield f"  {place}: {tool.qualified_name}: {reason}"
 
 
@@ -113,7 +128,7 @@ def _remaining(remaining: list[Entry]) -> Iterator[str]:
             if finding.rewrite
             else finding.message
         )
-        yield f"  {shown_path(entry.file.path)}:{finding.span.start.line}: {finding.code} {advice}"
+        yield f"  {_place(entry.file, finding.span.start.line)}: {finding.code} {advice}"
     if unsafe := sum(entry.safety is Safety.UNSAFE for entry in remaining):
         yield ""
         yield f"{counted(unsafe, 'finding')} left, where other callers may see the exception."

@@ -6,13 +6,14 @@ from typing import Literal
 
 from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Location, Row
+from emptyhanded.lint.catalogue import SWALLOW_CODES, UNCHECKED, Selection
 from emptyhanded.lint.discovery import absolute
-from emptyhanded.lint.project.run import Request, load
-from emptyhanded.lint.project.workspace import collect_rarely
+from emptyhanded.lint.engine import check_source
+from emptyhanded.lint.reading import decode, read
+from emptyhanded.lint.settings import SettingsFinder
+from emptyhanded.lint.source import UncheckedError
 
 Status = Literal["confirmed", "missed", "unchecked"]
-
-_SWALLOW_RULES = "EH1"
 
 
 @dataclass
@@ -56,26 +57,21 @@ class Meeting:
 
 
 def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
-    """Run the linter as `check` does. A file that it could not check is left out."""
-    names = {absolute(filename): filename for filename in sorted(filenames)}
-    if not names:
-        return {}
-    collect_rarely()
-    try:
-        project = load(Request(list(names)))
-    except UsageError:  # noqa: EH101 - each row then says "unchecked", and the verdicts stand
-        return {}
-    return {
-        names[file.path]: [
-            Suspect(
-                finding.code,
-                names[file.path],
-                finding.span.start.line,
-                suppressed=finding.is_suppressed or finding.code not in file.codes,
-            )
-            for finding in file.report.findings
-            if finding.code.startswith(_SWALLOW_RULES)
-        ]
-        for file in project.files
-        if file.is_checked and not file.is_unchecked
-    }
+    """Run the linter on each file by itself. One that it could not check is left out."""
+    found: dict[str, list[Suspect]] = {}
+    for filename in sorted(filenames):
+        path = absolute(filename)
+        try:
+            settings = SettingsFinder().for_folder(path.parent)
+            source = decode(read(path), path)
+        except (UsageError, UncheckedError):  # noqa: EH105 - its rows then say "unchecked"
+            continue
+        codes = settings.rules_for(path, Selection()).codes
+        findings = check_source(source, path.stem, settings.conventions, rewrites=False).findings
+        if not any(finding.code == UNCHECKED for finding in findings):
+            found[filename] = [
+                Suspect(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)
+                for f in findings
+                if f.code in SWALLOW_CODES
+            ]
+    return found

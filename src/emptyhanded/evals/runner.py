@@ -20,9 +20,10 @@ from emptyhanded.evals.recorder import Recorder
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results import CaseResult
 from emptyhanded.evals.scoring import score_trial
+from emptyhanded.evals.scrubbing import scrub_in_place
 from emptyhanded.evals.toolbox import Toolbox
-from emptyhanded.evals.trial import Trial, scrub_in_place
-from emptyhanded.evals.watching import on_call, watching_new_threads
+from emptyhanded.evals.trial import Trial
+from emptyhanded.evals.watching import on_call, watching
 from emptyhanded.faults.injection import armed
 from emptyhanded.faults.scope import entered
 from emptyhanded.faults.seams import installed
@@ -50,7 +51,7 @@ class Runner:
         progress: Progress | None,
     ) -> None:
         self.suite, self.timeout = suite, timeout
-        self.run = Run(toolbox, suite.stubs, serial=concurrency == 1)
+        self.run = Run(toolbox, suite._stubs, serial=concurrency == 1)
         self._cases, self._report = cases, report
         self._concurrency, self._budget, self._progress = concurrency, budget, progress
         self._journal: Journal | None = None
@@ -67,7 +68,7 @@ class Runner:
         interrupted = False
         with closing(self._journal) if self._journal else nullcontext():
             try:
-                with installed(), intercepting(self.run), watching_new_threads():
+                with installed(), intercepting(self.run), watching(self.run.toolbox):
                     execute(self._jobs(), self._concurrency, self.timeout)
             except KeyboardInterrupt:
                 interrupted, report.stopped = True, "it was interrupted"
@@ -102,7 +103,7 @@ class Runner:
         for entry in journal.earlier:
             self._count_cost(entry.trial)
             result = results.get(entry.case)
-            if result and not entry.trial.problem and not _has(result, entry.trial.repeat):
+            if result and not entry.trial._problem and not _has(result, entry.trial.repeat):
                 result.trials.append(entry.trial)
                 self._done += 1
         journal.earlier.clear()
@@ -189,7 +190,7 @@ class _Job:
         trial.seconds = round(time.perf_counter() - self._began, 3)
         trial.calls = list(map(copy.copy, recorder.calls)) if recorder.open else recorder.calls
         trial.fired = list(recorder.fired)
-        score_trial(self._case, trial, runner.suite.graders, runner.suite.judge)
+        score_trial(self._case, trial, runner.suite._graders, runner.suite.judge)
         runner.store(self._result, scrub_in_place(trial))
 
     def abandon(self) -> None:

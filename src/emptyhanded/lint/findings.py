@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emptyhanded.lint.catalogue import UNCHECKED
-from emptyhanded.lint.source import Position, Span, UncheckedError
+from emptyhanded.lint.source import Place, Span, UncheckedError
 
 
 class Edit(NamedTuple):
@@ -13,8 +13,7 @@ class Edit(NamedTuple):
     content: str
 
 
-@dataclass(frozen=True)
-class Rewrite:
+class Rewrite(NamedTuple):
     """How to mend a finding in its own function."""
 
     advice: str
@@ -28,7 +27,7 @@ class Step(NamedTuple):
 
     path: Path
     function: str
-    position: Position
+    place: Place
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,11 @@ class Finding:
     rewrite: Rewrite | None = None
     chain: tuple[Step, ...] = ()
     is_suppressed: bool = False
+    is_mishap: bool = False  # An EH001 that is no fault of the file, so is not cached.
 
 
 def unchecked(error: UncheckedError) -> Finding:
     span = Span(error.position, error.position)
-    return Finding(UNCHECKED, f"This file was not checked, because {error}", span)
+    return Finding(
+        UNCHECKED, f"This file was not checked, because {error}", span, is_mishap=error.is_mishap
+    )

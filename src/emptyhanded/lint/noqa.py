@@ -3,21 +3,53 @@
 import io
 import re
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.source import Source
 
-_INLINE = re.compile(r"# noqa(?::\s?(?P<codes>(?:[A-Z]+\d+[,\s]*)+))?", re.IGNORECASE)
-_WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)  # With or without codes.
+INLINE = re.compile(r"# noqa(?::\s?(?P<codes>(?:[A-Z]+\d+[,\s]*)+))?", re.IGNORECASE)
+_WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*(?=noqa)", re.IGNORECASE)
+
+
+class Stretch(NamedTuple):
+    """A line, or the lines that backslashes and multi-line strings join. They share a comment."""
+
+    first: int
+    last: int
+    comment: int | None  # The column at which it starts, on the last line.
+
+    def text(self, lines: Sequence[str]) -> str:
+        return "\n".join(lines[self.first - 1 : self.last])
+
+    def column(self, lines: Sequence[str], offset: int) -> int:
+        """Turn an offset in `text` into a column of the last line: negative, if it is above."""
+        return offset - sum(len(line) + 1 for line in lines[self.first - 1 : self.last - 1])
+
+
+def stretches(lines: Sequence[str]) -> Iterator[Stretch]:
+    first = comment = None
+    with suppress(tokenize.TokenError, SyntaxError):  # noqa: EH102 - lines then stand alone
+        for token in tokenize.generate_tokens(io.StringIO("\n".join(lines) + "\n").readline):
+            first = first or token.start[0]
+            if token.type == tokenize.COMMENT:
+                comment = token.start[1]
+            elif token.type in (tokenize.NL, tokenize.NEWLINE):
+                yield Stretch(first, token.end[0], comment)
+                first = comment = None
 
 
 class Suppressions:
     def __init__(self, source: Source) -> None:
-        self._lines = source.lines if "noqa" in source.text.lower() else []
+        self._source = source
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._source.lines if "noqa" in self._source.text.lower() else []
 
     def marked(self, findings: Iterable[Finding]) -> list[Finding]:
         """Return the findings in order of position, each saying whether it is suppressed."""
@@ -27,7 +59,7 @@ class Suppressions:
     def _cover(self, code: str, line: int) -> bool:
         if not self._lines:
             return False
-        if self._covers_file:
+        if any(_covers(comment, code) for comment in self._whole_file):
             return True
         # Joining needs the tokenizer, which is slow, so first see whether any comment would do.
         if not any(_covers(text, code) for text in self._commented):
@@ -39,28 +71,23 @@ class Suppressions:
         return [line for line in self._lines if "noqa" in line.lower()]
 
     @cached_property
-    def _covers_file(self) -> bool:
-        return any(map(_WHOLE_FILE.match, self._commented))
+    def _whole_file(self) -> list[str]:
+        """Unlike flake8, heed their codes: one for long lines must not accept every swallow."""
+        found = filter(None, map(_WHOLE_FILE.match, self._commented))
+        return [f"# {each.string[each.end() :]}" for each in found]
 
     @cached_property
     def _joined(self) -> dict[int, str]:
-        """Lines that a backslash or a multi-line string joins share their comment."""
         joined: dict[int, str] = {}
-        first = None
-        with suppress(tokenize.TokenError, SyntaxError):  # noqa: EH102 - lines then stand alone
-            for token in tokenize.generate_tokens(io.StringIO("\n".join(self._lines)).readline):
-                first = first or token.start[0]
-                if token.type in (tokenize.NL, tokenize.NEWLINE):
-                    last = token.end[0]
-                    if last > first:
-                        text = "\n".join(self._lines[first - 1 : last])
-                        joined.update(dict.fromkeys(range(first, last + 1), text))
-                    first = None
+        for stretch in stretches(self._lines):
+            if stretch.last > stretch.first:
+                numbers = range(stretch.first, stretch.last + 1)
+                joined.update(dict.fromkeys(numbers, stretch.text(self._lines)))
         return joined
 
 
 def _covers(text: str, code: str) -> bool:
-    comment = _INLINE.search(text)
+    comment = INLINE.search(text)
     if comment is None or comment["codes"] is None:
         return comment is not None
     return code.startswith(tuple(re.findall(r"\w+", comment["codes"])))

@@ -1,19 +1,18 @@
 """A file's text, and the reasons why a file cannot be checked."""
 
 import ast
-import io
 import re
 import sys
-import tokenize
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from itertools import accumulate
 from typing import NamedTuple
 
 MAX_BYTES = 5_000_000
+MAX_NOTEBOOK_BYTES = 30_000_000  # With its outputs.
 # libcst's parser recurses in native code, and a few thousand levels crash the process.
 MAX_DEPTH = 500
 _SAFE_DEPTH_ON_3_10 = 10_000  # Its own parser crashes too, where later ones raise.
@@ -34,19 +33,37 @@ class Span(NamedTuple):
     end: Position
 
 
+class Place(NamedTuple):
+    """A position as users are told it. All count from 1."""
+
+    row: int  # In a notebook, within the cell.
+    column: int
+    line: int  # In the file as it is stored.
+    cell: int | None = None
+
+    @property
+    def label(self) -> str:
+        return str(self.row) if self.cell is None else f"cell {self.cell}:{self.row}"
+
+
 class UncheckedError(Exception):
     """The file could not be read, parsed or analysed. The message completes "because ..."."""
 
-    def __init__(self, reason: str, line: int = 1, column: int = 0) -> None:
+    def __init__(
+        self, reason: str, line: int = 1, column: int = 0, *, is_mishap: bool = False
+    ) -> None:
         super().__init__(reason)
+        self.is_mishap = is_mishap
         self.position = Position(line, column)
 
     @classmethod
     def from_crash(cls, error: Exception) -> "UncheckedError":
         if isinstance(error, RecursionError):
-            return cls("it is nested too deeply")
+            return cls("it is nested too deeply", is_mishap=True)
+        if isinstance(error, MemoryError):
+            return cls("memory ran out", is_mishap=True)
         detail = f"{type(error).__name__}: {error}".partition("\n")[0][:200]
-        return cls(f"of a bug in emptyhanded; please report it ({detail})")
+        return cls(f"of a bug in emptyhanded; please report it ({detail})", is_mishap=True)
 
 
 @dataclass(frozen=True)
@@ -57,11 +74,13 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         """Lines as Python counts them: `str.splitlines` also breaks at form feeds."""
-        return LINE_END.split(self.text)
+        return LINE_END.split(self.text) if "\r" in self.text else self.text.split("\n")
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        if "\r" in self.text:
+            return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
     def offset(self, at: Position) -> int:
         is_past_end = at.line > len(self._starts)
@@ -84,7 +103,17 @@ class Source:
                 raise ValueError("edits overlap")
             parts += [self.text[done:start], content]
             done = self.offset(span.end)
-        return Source("".join([*parts, self.text[done:]]), self.encoding)
+        return replace(self, text="".join([*parts, self.text[done:]]))
+
+    def encoded(self) -> bytes:
+        return self.text.encode(self.encoding)
+
+    def place(self, at: Position) -> Place:
+        return Place(at.line, at.column + 1, at.line)
+
+    def shown(self, line: str) -> str | None:
+        """Return one of `lines` as its author wrote it, or None if it is ours."""
+        return line
 
     def position(self, line: int, byte_offset: int) -> Position:
         """Convert a position from `ast`, which counts UTF-8 bytes."""
@@ -111,40 +140,9 @@ def without_warnings() -> Iterator[None]:
         yield
 
 
-def read(path: Path) -> bytes:
-    try:
-        if path.is_fifo() and path.suffix == ".py":  # Nothing may ever be written to it.
-            raise UncheckedError("it is a named pipe")
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UncheckedError(f"it cannot be read: {error.strerror}") from error
-
-
-def decode(data: bytes) -> Source:
-    if len(data) > MAX_BYTES:
-        raise UncheckedError(f"it is larger than {MAX_BYTES // 1_000_000} MB")
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise UncheckedError("it is UTF-16 or UTF-32, which Python cannot run; save it as UTF-8")
-    encoding = "utf-8"
-    try:
-        try:
-            encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-        except SyntaxError:
-            data.decode()  # Names the offending byte, if that was the cause.
-            raise
-        return Source(data.decode(encoding), encoding)
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        reason = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"
-        raise UncheckedError(f"{reason}; save it as UTF-8 or declare its coding", line) from error
-    except (SyntaxError, LookupError, UnicodeError) as error:
-        raise UncheckedError(f"its coding line is wrong: {error}") from error
-
-
 def parse(source: Source) -> ast.Module:
     """Parse for the index. Syntax newer than this Python is accepted too."""
-    text = "\n".join(source.lines)
+    text = "\n".join(source.lines) if "\r" in source.text else source.text
     try:
         return _parse(text)
     except SyntaxError as error:
@@ -170,8 +168,11 @@ def _parse(text: str) -> ast.Module:
     try:
         with without_warnings():
             return ast.parse(text)
+    except UnicodeEncodeError as error:
+        raise UncheckedError("it holds half of a surrogate pair") from error
     except (RecursionError, MemoryError) as error:
-        raise UncheckedError("it is nested too deeply for Python's parser") from error
+        reason = "it is nested too deeply for Python's parser, or memory ran out"
+        raise UncheckedError(reason, is_mishap=True) from error
 
 
 def _syntax_error(error: SyntaxError, source: Source) -> UncheckedError:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.index.shapes import ends
 from emptyhanded.lint.newer_syntax import downlevel
 from emptyhanded.lint.source import Position, Source, Span, without_warnings
 
@@ -43,8 +44,9 @@ def _unused(source: Source, file_name: str) -> Unused:
         (n for n in ast.walk(tree) if isinstance(n, _FUNCTIONS)), key=lambda n: n.lineno
     )
     found: Unused = {}
-    # A package's imports are its public names.
-    for number, scope in list(enumerate(scopes))[file_name == "__init__.py" :]:
+    # A package's imports are its public names, and a notebook's may be used by magics.
+    keeps_imports = file_name == "__init__.py" or file_name.endswith(".ipynb")
+    for number, scope in list(enumerate(scopes))[keeps_imports:]:
         used = _used_names(scope) | hidden
         for block, statement in _statements(scope):
             for name, edit in _removals(source, block, statement, used, is_local=scope is not tree):
@@ -92,7 +94,7 @@ def _removals(
     source: Source, block: list[ast.stmt], statement: ast.stmt, used: set[str], *, is_local: bool
 ) -> Iterator[tuple[str, Edit]]:
     match statement:
-        case ast.Return() if statement is block[-1] and len(block) > 1 and _never_ends(block[-2]):
+        case ast.Return() if statement is block[-1] and len(block) > 1 and ends(block[:-1]):
             yield f"unreachable {ast.dump(statement)}", _deletion(source, block, statement)
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
             for alias in aliases:
@@ -115,16 +117,6 @@ def _removals(
                 code = source.slice(_span(source, statement))
                 target = re.match(r"[^=]*=\s*", code)
                 yield name, Edit(_span(source, statement), code[target.end() if target else 0 :])
-
-
-def _never_ends(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Try):
-        blocks = [statement.orelse or statement.body, *(each.body for each in statement.handlers)]
-    elif isinstance(statement, ast.If) and statement.orelse:
-        blocks = [statement.body, statement.orelse]
-    else:
-        return isinstance(statement, ast.Return | ast.Raise)
-    return all(_never_ends(block[-1]) for block in blocks)
 
 
 def _is_harmless(value: ast.expr) -> bool:

@@ -4,17 +4,18 @@ Each round is planned from the code as it then is, so a tool is wrapped only onc
 it swallows, and a second run finds nothing to do.
 """
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.fixes.leftovers import without_leftovers
 from emptyhanded.lint.index.summary import Function
-from emptyhanded.lint.project.graph import Edge
-from emptyhanded.lint.project.link import Project
+from emptyhanded.lint.project.link import Caller, Project, link
 from emptyhanded.lint.project.plan import Plan, Safety
-from emptyhanded.lint.project.workspace import File, refresh
+from emptyhanded.lint.project.workspace import File
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse, without_warnings
 
 _MAX_REWRITES = 100  # Each takes a round, so this also ends a rewrite that never settles.
@@ -32,18 +33,19 @@ class Mending:
     refused: dict[File, str] = field(default_factory=dict)
 
     def function(self, key: Key) -> Function:
-        module = key[0].report.module
-        assert module is not None
-        return module.functions[key[1]]
+        return self.project.function(*key)
 
-    def exposed(self) -> Iterator[tuple[Function, list[Edge]]]:
+    def exposed(self) -> Iterator[tuple[Function, list[Caller]]]:
         """Yield each function that now raises, with the calls that no wrapper stands over."""
         plan = Plan(self.project)
         covered = {tool for tool in self.project.tools if plan.is_wrapped(tool)}
         with room_to_recurse():
             for function in map(self.function, self.raising):
                 if not plan.is_contained(function, covered):
-                    yield function, list(plan.exposed(function, covered)) or plan.callers(function)
+                    yield (
+                        function,
+                        list(plan.exposed(function, covered)) or self.project.callers(function),
+                    )
 
     def unfinished(self) -> Iterator[tuple[Function, str]]:
         """Yield each tool where the new exception does not reach a wrapper, and why."""
@@ -69,15 +71,24 @@ def mend(project: Project, *, unsafe: bool) -> Mending:
         with room_to_recurse():
             raises = dict(_raises(plan, allowed))
             wraps = dict(_wraps(plan, allowed, mending.above, raises))
+        mending.project.remember()
+        project.workspace.cache.is_saving = False  # The edits may never reach the disk.
         changed = _apply(mending, raises, wraps)
         if not changed:
             return mending
-        for tool in plan.tools:
-            beneath = (*plan.project.reach(tool), *plan.project.suspects(tool))
-            if any(_key(plan, reach.function) in mending.raising for reach in beneath):
-                mending.above[_key(plan, tool)] = None
-        refresh(changed)
-        mending.project = Project(project.files)
+        with room_to_recurse():
+            _note_tools_above(mending, plan)
+        project.workspace.index(changed)
+        gc.collect()  # Earlier rounds leave cycles, and the command line turns the collector off.
+        mending.project = link(project.workspace, project.files)
+
+
+def _note_tools_above(mending: Mending, plan: Plan) -> None:
+    for tool in plan.tools:
+        beneath = chain(plan.project.swallows.of(tool), plan.project.swallows.suspected(tool))
+        is_new = _key(plan, tool) not in mending.above
+        if is_new and any(_key(plan, reach.function) in mending.raising for reach in beneath):
+            mending.above[_key(plan, tool)] = None
 
 
 def _key(plan: Plan, function: Function) -> Key:
@@ -101,7 +112,11 @@ def _wraps(
         own = [f for f in file.report.findings if f.function == number and not f.is_suppressed]
         codes = {finding.code for finding in own} & file.codes
         is_asked = key in above or bool(codes & {"EH201", "EH204", "EH205"})
-        if not is_asked or plan.project.reach(tool) or plan.project.suspects(tool):
+        if (
+            not is_asked
+            or plan.project.swallows.of(tool)
+            or any(plan.project.swallows.suspected(tool))
+        ):
             continue
         if plan.wrap_safety(tool)[0] not in allowed:
             continue
@@ -145,11 +160,11 @@ def _nested(first: Function, second: Function) -> bool:
 def _rewrite(mending: Mending, file: File, edits: Sequence[Edit]) -> bool:
     before, data = file.source, file.data or b""
     try:
-        if before.text.encode(before.encoding) != data:
+        if before.encoded() != data:
             raise ValueError("its encoding does not give back the same bytes")
         after = without_leftovers(before, before.edited(edits), file.path.name)
         _verify(before, after)
-        file.data = after.text.encode(after.encoding)
+        file.data = after.encoded()
     except (ValueError, SyntaxError, UncheckedError) as error:
         mending.refused[file] = f"it could not be rewritten safely: {error}"
         return False

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import libcst as cst
@@ -30,40 +28,32 @@ from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import elements, spell
 from emptyhanded.lint.words import (
-    claims_absence,
+    COLLECTORS,
+    DECODERS,
+    PASS_THROUGH,
+    SAME_EMPTINESS,
+    SPLITTERS,
     field_name,
     has_word,
     names_error,
+    names_error_class,
+    names_holder,
+    names_nothing,
     names_reply,
     vocabulary,
-    words,
 )
 
 if TYPE_CHECKING:
     from emptyhanded.lint.flow.evaluate import Evaluator
 
-# Each gives an empty collection with no argument, or with an empty one.
-_COLLECTORS = vocabulary(
-    "list dict set frozenset tuple sorted reversed iter enumerate zip deque OrderedDict Counter "
-    "DataFrame Series array asarray chain islice"
-)
-_PASS_THROUGH = vocabulary("dumps copy deepcopy str repr jsonify")
-_SAME_EMPTINESS = vocabulary(
-    "copy items keys values strip rstrip lstrip decode encode lower upper to_dict to_json tolist "
-    "model_dump model_dump_json dict json to_string to_markdown"
-)
-_SPLITTERS = vocabulary("split splitlines findall")
 _BODY_READERS = vocabulary("json text read aread decode raise_for_status result")
-_DECODERS = vocabulary("json loads fromstring parse eval soup")
 _STATUS_CHECKS = {"raise_for_status": Trouble.HTTP_STATUS, "check_returncode": Trouble.EXIT_STATUS}
 _CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
-_HOLDER_CLASS = re.compile(r"(Results?|Page|List|Collection)$")
-_ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
 
 
 def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     context = evaluator.context
-    method = call.func if isinstance(call.func, cst.Attribute) else None
+    method = call.func if type(call.func) is cst.Attribute else None
     owner = evaluator.value(method.value) if method else None
     if not isinstance(call.func, cst.Name | cst.Attribute):
         evaluator.value(call.func)
@@ -71,7 +61,8 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
         labelled(each.keyword.value if each.keyword else "", evaluator.value(each.value))
         for each in call.args
     ]
-    if context.never_returns(call):
+    is_given_failure = evaluator.reacting or any(each.kind is Kind.ERROR for each in arguments)
+    if context.never_returns(call) or (is_given_failure and context.is_raising_helper(call)):
         evaluator.raised = True
     if is_logging(spell(call.func)):
         return UNKNOWN
@@ -80,7 +71,7 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
         evaluator.called_unknown, effect = True, Effect.NONE
     name = last_name(context.name_of(call.func))
     inputs = [*([owner] if owner else []), *arguments]
-    if has_word(name, _DECODERS):
+    if has_word(name, DECODERS):
         roots = [spell(each.value).partition(".")[0] for each in call.args[:1]]
         evaluator.decoded_reply |= any(map(_is_raw_reply, inputs)) or any(map(names_reply, roots))
 
@@ -96,7 +87,7 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
             argument.reply.passed_on = True
     if effect is Effect.NONE and (helper := context.helper(call)) and helper.returns_blank:
         return record([EMPTY, *arguments])
-    is_local = effect is Effect.NONE or _names_nothing(name)
+    is_local = effect is Effect.NONE or names_nothing(name)
     if is_local and (found := _built(name, arguments)) is not None:
         return found
     from_inputs = derived(inputs)
@@ -126,23 +117,23 @@ def _method(
         evaluator.raised = True
     if name in ("get", "pop") and arguments and effect is Effect.NONE:
         return _lookup(evaluator, call, owner, arguments)
-    if owner.kind in BLANK and name in _SAME_EMPTINESS:
+    if owner.kind in BLANK and name in SAME_EMPTINESS:
         return owner
     if name == "none" and not arguments:
         return EMPTY  # An empty queryset.
     if name == "format":
         return evaluator.formatted(owner, arguments)
     if name == "join" and len(arguments) == 1 and arguments[0].kind is Kind.EMPTY:
-        return replace(arguments[0], truth=False)
-    if name in _SPLITTERS and owner.kind is not Kind.ERROR:
+        return arguments[0]._replace(truth=False)
+    if name in SPLITTERS and owner.kind is not Kind.ERROR:
         kind = Kind.EMPTY if owner.kind is Kind.FALSY else Kind.COLLECTION
         truth = False if kind is Kind.EMPTY else None
-        return replace(derived([owner]), kind=kind, truth=truth, lost=owner.lost)
+        return derived([owner])._replace(kind=kind, truth=truth, lost=owner.lost)
     if owner.reply is not None and owner.effect and name in _BODY_READERS:
         return owner
-    is_own = evaluator.context.helper(call) is not None or _names_nothing(name)
+    is_own = evaluator.context.helper(call) is not None or names_nothing(name)
     if owner.reply is not None and not arguments and effect is Effect.NONE and not is_own:
-        is_view = name in _SAME_EMPTINESS and owner.kind is Kind.COLLECTION
+        is_view = name in SAME_EMPTINESS and owner.kind is Kind.COLLECTION
         return owner if is_view else evaluator.field(owner, name)
     return None
 
@@ -156,10 +147,10 @@ def _lookup(evaluator: Evaluator, call: cst.Call, owner: Value, arguments: list[
         evaluator.drop(call)
         is_missing = True
     if is_missing:
-        return replace(default, lost=default.kind in BLANK)
+        return default._replace(lost=default.kind in BLANK)
     found = evaluator.field(owner, key)
     if default.kind is Kind.EMPTY and found.kind is not Kind.ERROR:
-        return replace(found, kind=Kind.COLLECTION)
+        return found._replace(kind=Kind.COLLECTION)
     return found
 
 
@@ -167,23 +158,23 @@ def _known_function(
     evaluator: Evaluator, call: cst.Call, name: str, arguments: list[Value]
 ) -> Value | None:
     first = arguments[0] if arguments else None
-    if name in _COLLECTORS or name == "defaultdict":
+    if name in COLLECTORS or name == "defaultdict":
         return _collected(call, name, arguments)
     if name in _CURRENT_EXCEPTION and first is None:
         return ERROR
     if first is None:
         return None
-    if name in _PASS_THROUGH:
+    if name in PASS_THROUGH:
         is_text = name == "dumps" and first.kind in BLANK
-        return replace(first, truth=True, literal=NO_LITERAL) if is_text else first
+        return first._replace(truth=True, literal=NO_LITERAL) if is_text else first
     if name == "loads":
         return first
     if name == "cast":
         return arguments[-1]
     if name in ("len", "bool", "any"):
         if first.truth is False:
-            return replace(constant(0 if name == "len" else False), lost=first.lost)
-        return replace(derived([first]), truth=first.truth if name != "any" else None, reply=None)
+            return constant(0 if name == "len" else False)._replace(lost=first.lost)
+        return derived([first])._replace(truth=first.truth if name != "any" else None, reply=None)
     if name == "range" and all(type(each.literal) is int for each in arguments[:2]):
         return Value(Kind.CONSTANT, literal=range(*(int(str(a.literal)) for a in arguments[:2])))
     if name == "getattr" and len(arguments) > 1 and isinstance(arguments[1].literal, str):
@@ -201,10 +192,10 @@ def _collected(call: cst.Call, name: str, arguments: list[Value]) -> Value:
     if name == "defaultdict" or not sources:
         return EMPTY
     if all(source.kind is Kind.EMPTY for source in sources):
-        return replace(EMPTY, lost=sources[0].lost)
+        return EMPTY._replace(lost=sources[0].lost)
     found = derived(sources)
     is_record = name == "dict" and sources[0].kind not in COLLECTIONS
-    return found if found.kind is Kind.ERROR or is_record else replace(found, kind=Kind.COLLECTION)
+    return found if found.kind is Kind.ERROR or is_record else found._replace(kind=Kind.COLLECTION)
 
 
 def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression) -> Value:
@@ -220,26 +211,20 @@ def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression
     return verdict(truth, subject)
 
 
-def _names_nothing(name: str) -> bool:
-    """True of `Empty`, `empty_page` and `no_results`."""
-    is_empty = "empty" in words(name) and not {"is", "non", "not"}.intersection(words(name))
-    return is_empty or claims_absence(" ".join(words(name)))
-
-
 def _built(name: str, arguments: list[Value]) -> Value | None:
     """Evaluate a constructor, or a helper that only reshapes what it is given."""
     if name.lstrip("_")[:1].isupper():
-        if _ERROR_CLASS.search(name):
+        if names_error_class(name):
             return ERROR
-        if _names_nothing(name):
+        if names_nothing(name):
             return Value(Kind.EMPTY, truth=True)
-        if _HOLDER_CLASS.search(name) and not arguments:
+        if names_holder(name) and not arguments:
             return Value(Kind.EMPTY, truth=True, maker=name)
         is_flagged = any(each.literal is False for each in arguments)  # As in `Outcome(x, False)`.
         return record(arguments, maker="" if is_flagged else name)
     if names_error(name):
         return ERROR
-    if _names_nothing(name):
+    if names_nothing(name):
         return record([EMPTY, *arguments])
     found = record(arguments)
     return (

@@ -5,14 +5,17 @@ from http import HTTPStatus
 
 import libcst as cst
 
-from emptyhanded.lint.flow.catching import Caught, classify
+from emptyhanded.lint.conventions import Conventions, is_listed
 from emptyhanded.lint.flow.values import NO_LITERAL, Channel, Reply
 from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Effects, is_address
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.index.resolve import External, Many, Resolver
+from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Class, Function, Import, Scope
+from emptyhanded.lint.source import UncheckedError
 from emptyhanded.lint.syntax import keyword, spell, text_of
 from emptyhanded.lint.words import names_reply, vocabulary, words
+
+MAX_STEPS = 100_000  # Statements, over all the walks of one function.
 
 _HTTP_KEYWORDS = ("params", "headers", "json", "timeout")
 _RAISING_OPTIONS = vocabulary("raise_for_status event_hooks hooks")
@@ -25,11 +28,22 @@ class Context:
     function: Function
     resolver: Resolver
     effects: Effects
+    conventions: Conventions
     result_calls: frozenset[str]  # The calls that give our own Ok, Empty or Err.
     result_nodes: set[cst.CSTNode] = field(default_factory=set)
     replies: dict[cst.CSTNode, Reply] = field(default_factory=dict)
     # The real `match` behind each `if` that was made up to walk it.
     stand_ins: dict[cst.CSTNode, cst.CSTNode] = field(default_factory=dict)
+
+    _steps: int = 0
+    _effects: dict[cst.Call, Effect] = field(default_factory=dict)
+
+    def count_step(self) -> None:
+        """Each failure is followed to the end, so the work grows as their number squared."""
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            reason = f"`{self.function.name}` has too many failures to follow; split it"
+            raise UncheckedError(reason, self.function.line)
 
     def name_of(self, node: cst.CSTNode | None) -> str:
         """Return the imported name behind an alias, or else the name as it is written."""
@@ -49,17 +63,19 @@ class Context:
     def raises_by_name(self, call: cst.Call) -> bool:
         return not _RAISING_WORDS.isdisjoint(words(last_name(spell(call.func))))
 
-    def classify_exception(self, node: cst.BaseExpression) -> Caught:
-        """See through an import's alias, a tuple of types, and a class of this file."""
-        names, vague = [], (Caught.SPECIFIC, Caught.ANYTHING)
-        for symbol in self.resolver.resolve(self.function, spell(node)):
-            match symbol.item if isinstance(symbol, Many) else symbol:
-                case External(name):
-                    names.append(name)
-                case Class() as cls:
-                    lineage = [classify(base.name) for base in self.resolver.ancestry(cls)]
-                    return next((c for c in lineage if c not in vague), Caught.SPECIFIC)
-        return max(map(classify, names or [spell(node)]))
+    def is_raising_helper(self, call: cst.Call) -> bool:
+        """Whether the settings say that it raises when it is called on a failure."""
+        patterns = self.conventions.raising_helpers
+        return bool(patterns) and is_listed((spell(call.func), self.name_of(call.func)), patterns)
+
+    def is_listed_absence(self, node: cst.BaseExpression) -> bool:
+        """Whether the settings name this exception class, or one of its bases in this file."""
+        if not self.conventions.absence_exceptions:
+            return False
+        symbols = self.resolver.resolve(self.function, spell(node))
+        bases = [b.name for s in symbols if isinstance(s, Class) for b in self.resolver.ancestry(s)]
+        names = (spell(node), self.name_of(node), *bases)
+        return is_listed(names, self.conventions.absence_exceptions)
 
     def gives_up_quietly(self, node: cst.With) -> bool:
         """True of `with move_on_after(3):`, unless its scope is kept, to be asked afterwards."""
@@ -70,12 +86,17 @@ class Context:
         return [
             argument.value
             for item in node.items
-            if isinstance(item.item, cst.Call)
+            if type(item.item) is cst.Call
             and self.name_of(item.item.func) in ("contextlib.suppress", "suppress")
             for argument in item.item.args
         ]
 
     def effect(self, call: cst.Call, *, awaited: bool) -> Effect:
+        if call not in self._effects:
+            self._effects[call] = self._effect(call, awaited=awaited)
+        return self._effects[call]
+
+    def _effect(self, call: cst.Call, *, awaited: bool) -> Effect:
         reference = spell(call.func)
         has_keywords = any(argument.keyword for argument in call.args)
         effect = self.effects.of_call(
@@ -101,6 +122,8 @@ class Context:
 
     def constant(self, reference: str) -> object:
         """Return the value of a module's or class's constant, or of a named HTTP status."""
+        if reference.islower() and "codes." not in reference:
+            return NO_LITERAL
         *owners, name = reference.split(".")
         scope: Scope | None = self.function
         while scope is not None:
@@ -147,7 +170,7 @@ class Context:
 
 def _looks_like_request(call: cst.Call) -> bool:
     """Tell `api.get("/users")` from `dict.get`, whatever the object is called."""
-    if not (isinstance(call.func, cst.Attribute) and call.func.attr.value in HTTP_VERBS):
+    if not (type(call.func) is cst.Attribute and call.func.attr.value in HTTP_VERBS):
         return False
     first = call.args[0].value if call.args else None
     has_options = any(keyword(call, name) for name in _HTTP_KEYWORDS)

@@ -1,6 +1,6 @@
 """The walk in which all goes well. It notes where things can fail, and what is returned."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import libcst as cst
 
@@ -20,7 +20,7 @@ from emptyhanded.lint.syntax import Statement, Try, spell, statements, walk
 
 
 @dataclass
-class Place:
+class Point:
     """A statement, with the way to it and the state before it."""
 
     trail: list[Frame]
@@ -28,7 +28,7 @@ class Place:
 
 
 @dataclass
-class Guard(Place):
+class Guard(Point):
     """A `try` or `with`, and what its body does."""
 
     node: Try | cst.With
@@ -40,7 +40,7 @@ class Survey(Walker):
     def __init__(self, context: Context, function: cst.FunctionDef) -> None:
         super().__init__(context)
         self.guards: list[Guard] = []
-        self.origins: dict[Reply, Place] = {}
+        self.origins: dict[Reply, Point] = {}
         self.results: list[tuple[cst.Return, Value]] = []
         self.returned_variables: dict[cst.CSTNode, Value] = {}
         self._open: list[Guard] = []
@@ -53,16 +53,16 @@ class Survey(Walker):
         }
         self._before = start = State({**variables, YIELDED: EMPTY})
         for parameter in parameters:
-            self.origins[context.parameter(parameter)] = Place([Frame(function, body, 0)], start)
+            self.origins[context.parameter(parameter)] = Point([Frame(function, body, 0)], start)
         self.run(function, body, start)
 
     def statement(self, node: Statement, state: State) -> State | None:
-        self._before = replace(state, reacting=False) if state.reacting else state
+        self._before = state._replace(reacting=False) if state.reacting else state
         return super().statement(node, state)
 
     def evaluated(self, evaluator: Evaluator, state: State) -> State:
         for reply in evaluator.made:
-            self.origins.setdefault(reply, Place(list(self.trail), self._before))
+            self.origins.setdefault(reply, Point(list(self.trail), self._before))
         for guard in self._open:
             unknown = Effect.UNKNOWN if evaluator.called_unknown else Effect.NONE
             guard.effect = max(guard.effect, unknown, *(reply.effect for reply in evaluator.made))
@@ -84,10 +84,10 @@ class Survey(Walker):
         handled = []
         for handler in node.handlers:
             caught = {spell(handler.name.name): ERROR} if handler.name else {}
-            inside = replace(state.setting(caught), reacting=True)
+            inside = state.setting(caught)._replace(reacting=True)
             handled.append(self.run(handler, statements(handler.body), inside))
         recovered = merged(handled)
-        after = ended or (recovered and replace(recovered, reacting=state.reacting))
+        after = ended or (recovered and recovered._replace(reacting=state.reacting))
         finished = self.finish_try(node, after or state)
         return finished if after else None
 
@@ -100,6 +100,6 @@ class Survey(Walker):
         )
 
     def _begin(self, node: Try | cst.With, state: State) -> None:
-        guard = Guard(list(self.trail), replace(state, reacting=False), node)
+        guard = Guard(list(self.trail), state._replace(reacting=False), node)
         self.guards.append(guard)
         self._open.append(guard)

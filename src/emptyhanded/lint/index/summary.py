@@ -8,7 +8,7 @@ and `?` stands for an expression with no name.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import IntEnum
 from typing import NamedTuple
 
 from emptyhanded.lint.index.references import last_name
@@ -19,14 +19,22 @@ _ENTRY_DECORATORS = (
 )
 
 
-class Use(Enum):
+class Use(IntEnum):
     """What a caller does with a function or its result."""
 
-    CALLED = "called"
-    RETURNED = "returned"  # The result is the caller's own.
-    COLLAPSED = "collapsed"  # A result of None becomes empty, as in `fetch() or []`.
-    FALLEN_BACK_ON = "fallen back on"  # An empty result leads to a second attempt.
-    HANDED = "handed"  # The function is an argument, as in `to_thread(fetch)`.
+    CALLED = 1
+    RETURNED = 2  # The result is the caller's own.
+    COLLAPSED = 3  # A result of None becomes empty, as in `fetch() or []`.
+    FALLEN_BACK_ON = 4  # An empty result leads to a second attempt.
+    HANDED = 5  # The function is an argument, as in `to_thread(fetch)`.
+
+
+class Risk(IntEnum):
+    """What the rules could find in a function, by the screen's rough reading."""
+
+    NONE = 0
+    OPT_IN = 1  # At most a None or a partial result.
+    EMPTY = 2
 
 
 class Call(NamedTuple):
@@ -100,8 +108,8 @@ class Function(Scope):
     never_returns: bool = False
     is_stub: bool = False
     is_generator: bool = False
-    may_drop_failure: bool = False
-    gives_value: bool = False
+    may_fail_with_none: bool = False
+    risk: Risk = Risk.NONE
 
     @property
     def is_entry_point(self) -> bool:
@@ -134,6 +142,11 @@ class Module(Scope):
     plain_imports: dict[str, int] = field(default_factory=dict, repr=False)
     # Where another import belongs: before this line, with so many blank lines on either side.
     import_slot: tuple[int, int, int] = (1, 0, 0)
+
+    @property
+    def scopes(self) -> list[Scope]:
+        """Functions come first, so that each one's number is its place here too."""
+        return [*self.functions, *self.classes, self]
 
 
 Binding = Import | Alias | Function | Class

@@ -1,167 +1,152 @@
-"""Who calls whom. A call is followed only when its target is known, never by a name alone."""
+"""Who calls whom. It works on addresses alone, so that a walk need not unpack any summary."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
-from emptyhanded.lint.index.effects import sounds_remote
-from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.index.resolve import Bound, External, Instance, Resolver, Symbol
-from emptyhanded.lint.index.summary import Call, Class, Function, Module, Scope, Use
+from emptyhanded.lint.index.summary import Class, Scope
+from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
+from emptyhanded.lint.project.callees import Callees
+from emptyhanded.lint.project.declarations import Declarations
+
+# A function's address. For an inherited method, that of the class it is called on follows.
+Node = tuple[int, ...]
+# An edge's line, offset, use and callee, as one flat list; and the unknown objects' methods.
+_Answer = tuple[list[Sequence[int]], list[str]]
 
 
 class Edge(NamedTuple):
-    caller: Scope
-    call: Call
-    callee: Bound
+    caller: Node
+    line: int
+    offset: int
+    use: int
+    callee: Node
 
 
 class CallGraph:
-    def __init__(self, modules: Sequence[Module], resolver: Resolver) -> None:
-        self._modules = modules
-        self._resolver = resolver
-        self._unresolved_names: dict[Bound, set[str]] = {}
-        self._edges: dict[Bound, list[Edge]] = {}
+    def __init__(self, atlas: Atlas, declarations: Declarations) -> None:
+        self._atlas = atlas
+        self._declarations = declarations
+        contents = [file.digest for file in atlas.files]
+        self.answers = Answers(atlas, "calls", [*contents, *declarations.subclass_states()])
+        self._by_file: dict[int, list[_Answer]] = {}
+        self._callees: dict[Node, list[Node]] = {}
 
-    def edges(self, node: Bound) -> list[Edge]:
-        if node not in self._edges:
-            function = node.function
-            found = [*self._calls(function, node.receiver), *self._decorations(function)]
-            self._edges[node] = [edge for edge in found if edge.callee.function is not function]
-        return self._edges[node]
+    def edges(self, node: Node) -> list[Edge]:
+        return [_edge(node, row) for row in self._answer(node)[0]]
 
-    def beneath(self, first: Edge) -> Iterator[tuple[Edge, ...]]:
-        """Yield the shortest way to each function that the call reaches, nearest first."""
-        seen = {first.callee}
-        queue: deque[tuple[Edge, ...]] = deque([(first,)])
+    def callees(self, node: Node) -> list[Node]:
+        if node not in self._callees:
+            self._callees[node] = list({tuple(row[3:]): None for row in self._answer(node)[0]})
+        return self._callees[node]
+
+    def closure(self, nodes: Iterable[Node], seen: set[Node] | None = None) -> Iterator[Node]:
+        """Yield the nodes and all that they reach, nearest first, except those already `seen`."""
+        seen = set() if seen is None else seen
+        groups = [nodes]
+        for group in groups:
+            for node in group:
+                if node not in seen:
+                    seen.add(node)
+                    yield node
+                    groups.append(self.callees(node))
+
+    @cached_property
+    def beneath_tools(self) -> list[Node]:
+        return list(self.closure(map(self._atlas.address, self._declarations.tools)))
+
+    def leading_to(self, goals: Container[Address]) -> set[Node]:
+        """Return the nodes beneath tools from which one of these functions can be reached."""
+        above = defaultdict(list)
+        for node in self.beneath_tools:
+            for callee in self.callees(node):
+                above[callee].append(node)
+        pending = [node for node in self.beneath_tools if node[:2] in goals]
+        found = set(pending)
+        while pending:
+            fresh = set(above[pending.pop()]) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def ways(self, start: Node, within: Container[Node]) -> Iterator[tuple[Node, ...]]:
+        """Yield the shortest way from `start` to each node that it reaches, nearest first."""
+        seen = {start}
+        queue: deque[tuple[Node, ...]] = deque([(start,)])
         while queue:
             way = queue.popleft()
             yield way
-            for edge in self.edges(way[-1].callee):
-                if edge.callee not in seen:
-                    seen.add(edge.callee)
-                    queue.append((*way, edge))
+            for callee in self.callees(way[-1]):
+                if callee not in seen and callee in within:
+                    seen.add(callee)
+                    queue.append((*way, callee))
 
-    def closure(self, functions: Iterable[Function]) -> list[Bound]:
-        """Return the functions and all that they reach."""
-        found = list(dict.fromkeys(map(Bound, functions)))
-        seen = set(found)
-        for node in found:
-            fresh = {edge.callee: None for edge in self.edges(node) if edge.callee not in seen}
-            seen.update(fresh)
-            found.extend(fresh)
-        return found
+    def guessed(self, starts: Iterable[Node]) -> Iterator[Node]:
+        """Yield all that may be reached through a call on an unknown object, going by its name."""
+        names: set[str] = set()
+        seen: set[Node] = set()
+        for node in self.closure(starts):
+            for name in self._answer(node)[1]:
+                if name not in names:
+                    names.add(name)
+                    yield from self.closure(self._declarations.methods(name), seen)
 
-    def namesakes(self, nodes: Iterable[Bound]) -> list[Function]:
-        """Return the methods that these functions' calls on unknown objects might be, by name."""
-        names = {name for node in nodes for name in self._unresolved(node)}
-        return [method for name in sorted(names) for method in self._methods.get(name, ())]
-
-    def _unresolved(self, node: Bound) -> set[str]:
-        if node not in self._unresolved_names:
-            function, receiver = node
-            self._unresolved_names[node] = {
-                last_name(reference)
-                for reference, *_ in function.calls
-                if "." in reference and sounds_remote(reference)
-                if all(map(_is_untyped, self._resolver.resolve(function, reference, receiver)))
-            }
-        return self._unresolved_names[node]
+    def callers(self, function: Address) -> list[Edge]:
+        rows = self.incoming.get(function, ())
+        return list(dict.fromkeys(_edge(caller, row) for caller, row in rows))
 
     @cached_property
-    def _methods(self) -> dict[str, list[Function]]:
-        found = defaultdict(list)
-        for module in self._modules:
-            for function in module.functions:
-                if isinstance(function.parent, Class):
-                    found[function.name].append(function)
+    def incoming(self) -> dict[Address, list[tuple[Node, Sequence[int]]]]:
+        """This takes resolving every call in the project, outside its tests."""
+        found: dict[Address, list[tuple[Node, Sequence[int]]]] = defaultdict(list)
+        files = {n: None for n, file in enumerate(self._atlas.files) if not _is_test(file.path)}
+        for file in files:
+            for own, (rows, _) in enumerate(self._of_file(file)):
+                for row in rows:
+                    found[row[3], row[4]].append(((file, own), row))
+        # An inherited method may call on into the subclass that a tool uses it through.
+        for node in self.beneath_tools:
+            for row in self._answer(node)[0] if node[2:] and node[0] in files else ():
+                found[row[3], row[4]].append((node[:2], row))
         return found
 
-    def callers(self, function: Function) -> list[Edge]:
-        return self._callers.get(function, [])
-
-    @cached_property
-    def _callers(self) -> dict[Function, list[Edge]]:
-        edges: list[Edge] = []
-        for module in self._modules:
-            for scope in (module, *module.classes):
-                edges += self._calls(scope, None)
-            for function in module.functions:
-                self.edges(Bound(function))
-        found = defaultdict(list)
-        for edge in dict.fromkeys([*edges, *(e for each in self._edges.values() for e in each)]):
-            found[edge.callee.function].append(edge)
+    def _answer(self, node: Node) -> _Answer:
+        if len(node) == 2:
+            return self._of_file(node[0])[node[1]]
+        file, question = self._atlas.files[node[0]], "{1} on {2} {3}".format(*node)
+        found: _Answer = self.answers.ask(file, question, partial(self._work_out_one, node))
         return found
 
-    def _calls(self, scope: Scope, receiver: Class | None) -> Iterator[Edge]:
-        for call in scope.calls:
-            symbols = self._resolver.resolve(scope, call.reference, receiver)
-            if len(symbols) == 1 and type(symbols[0]) is External and "()" not in symbols[0].name:
-                continue  # Most calls are to builtins and libraries.
-            if call.use is Use.HANDED:
-                symbols = [symbol for symbol in symbols if isinstance(symbol, Bound)]
-            callees = [*self._callees(symbols), *self._properties(scope, call, receiver)]
-            if all(callee.function.is_stub for callee in callees):
-                callees += self._implementations(scope, call.reference, receiver)
-            yield from (Edge(scope, call, callee) for callee in callees)
+    def _of_file(self, file: int) -> list[_Answer]:
+        if file not in self._by_file:
+            self._atlas.workspace.progress(len(self._by_file), len(self._atlas.files), "Linking")
+            self._by_file[file] = self.answers.ask(self._atlas.files[file], "all", self._work_out)
+        return self._by_file[file]
 
-    def _callees(self, symbols: Iterable[Symbol]) -> Iterator[Bound]:
-        for symbol in symbols:
-            if isinstance(symbol, Class):
-                yield from _bound(self._resolver.member(Instance(symbol), "__init__"))
-            elif isinstance(symbol, Instance):
-                yield from _bound(self._resolver.member(symbol, "__call__"))
-            elif isinstance(symbol, Bound):
-                yield symbol
+    def _work_out(self, inquiry: Inquiry) -> list[_Answer]:
+        return [self._calls(scope, None, inquiry) for scope in inquiry.with_calls().scopes]
 
-    def _properties(self, scope: Scope, call: Call, receiver: Class | None) -> list[Bound]:
-        """`self.rows.items()` runs the property `rows`, and `search.invoke()` the tool `search`."""
-        owner = call.reference.rpartition(".")[0]
-        return _bound(self._resolver.resolve(scope, owner, receiver)) if owner else []
+    def _work_out_one(self, node: Node, inquiry: Inquiry) -> _Answer:
+        receiver = self._atlas.scope(node[2:])
+        inquiry.consult(receiver)
+        return self._calls(inquiry.with_calls(node[1]).functions[node[1]], receiver, inquiry)
 
-    def _implementations(self, scope: Scope, reference: str, receiver: Class | None) -> list[Bound]:
-        """Find an abstract method, or one that a mixin expects, in the subclasses."""
-        owner, _, name = reference.rpartition(".")
-        if not owner:
-            return []
-        return [
-            method
-            for symbol in self._resolver.resolve(scope, owner, receiver)
-            if isinstance(symbol, Instance) and symbol.after is None
-            for subclass in self._subclasses.get(symbol.of, ())
-            for method in _bound(self._resolver.member(Instance(subclass), name))
-            if not method.function.is_stub
-        ]
-
-    @cached_property
-    def _subclasses(self) -> dict[Class, list[Class]]:
-        found = defaultdict(list)
-        for cls in (cls for module in self._modules for cls in module.classes):
-            for base in self._resolver.ancestry(cls)[1:]:
-                if isinstance(base, Class):
-                    found[base].append(cls)
-        return found
-
-    def _decorations(self, function: Function) -> Iterator[Edge]:
-        """Calling a decorated function runs the wrappers that its decorators define."""
-        assert function.parent is not None
-        for call in function.decorators:
-            reference = call.reference.removesuffix(".()")
-            for decorator in self._resolver.functions(function.parent, reference):
-                yield from (Edge(function, call, Bound(inner)) for inner in _nested(decorator))
+    def _calls(self, scope: Scope, receiver: Class | None, inquiry: Inquiry) -> _Answer:
+        callees, address = Callees(inquiry, self._declarations.subclasses), self._atlas.address
+        rows: list[Sequence[int]] = []
+        for call, (function, given) in callees.known(scope, receiver):
+            other = address(given) if given and given is not function.parent else ()
+            if function is not scope:
+                rows.append((call.line, call.offset, call.use, *address(function), *other))
+        return rows, sorted(callees.unknown(scope, receiver))
 
 
-def _is_untyped(symbol: Symbol) -> bool:
-    return isinstance(symbol, External) and symbol.name.startswith("typing.")
+def _is_test(path: Path) -> bool:
+    """A test that expects the swallow should fail after the fix, not prevent it."""
+    return path.name.startswith(("test_", "conftest.")) or path.stem.endswith("_test")
 
 
-def _nested(function: Function) -> Iterator[Function]:
-    for binding in function.bindings.values():
-        if isinstance(binding, Function):
-            yield binding
-            yield from _nested(binding)
-
-
-def _bound(symbols: Iterable[Symbol]) -> list[Bound]:
-    return [symbol for symbol in symbols if isinstance(symbol, Bound)]
+def _edge(caller: Node, row: Sequence[int]) -> Edge:
+    return Edge(caller, row[0], row[1], row[2], tuple(row[3:]))

@@ -1,164 +1,116 @@
-"""Linking the files: which functions are tools, and which swallows each tool can reach."""
+"""Linking the files: which functions are tools, and what the rules must be told of each file."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES
-from emptyhanded.lint.engine import Known
-from emptyhanded.lint.findings import Finding
-from emptyhanded.lint.index.resolve import Bound, Resolver
+from emptyhanded.lint.catalogue import IN_DEPTH_CODES
+from emptyhanded.lint.engine import Brief
 from emptyhanded.lint.index.summary import Function, Scope, Use
-from emptyhanded.lint.index.tools import (
-    Tool,
-    find_tools,
-    gives_result,
-    result_calls,
-    wrapper_position,
-)
-from emptyhanded.lint.project.graph import CallGraph, Edge
-from emptyhanded.lint.project.imports import ProjectImporter
-from emptyhanded.lint.project.workspace import File, refresh
+from emptyhanded.lint.index.tools import Tool
+from emptyhanded.lint.project.answers import Atlas
+from emptyhanded.lint.project.declarations import Declarations
+from emptyhanded.lint.project.graph import CallGraph
+from emptyhanded.lint.project.swallows import Swallows
+from emptyhanded.lint.project.workspace import File, Workspace
+from emptyhanded.lint.source import room_to_recurse
 
 
-class Reach(NamedTuple):
-    """A swallow beneath a tool. With no edges, it is in the tool's own body."""
-
-    way: tuple[Edge, ...]
-    function: Function
-    finding: Finding
-    is_collapsed: bool = False  # It returns None, which a caller on the way turns into empty.
+class Caller(NamedTuple):
+    scope: Scope
+    line: int
+    use: Use
 
 
-def link(files: Sequence[File]) -> "Project":
-    """Link freshly indexed files, checking again those that the links tell something new."""
-    project = Project(files)
-    stale = project.learn()
-    if not stale:
-        return project
-    refresh(stale)
-    return Project(files)
+def link(workspace: Workspace, files: Sequence[File]) -> "Project":
+    """Link the indexed files, and run the rules on those that matter with what that reveals."""
+    with room_to_recurse():
+        project = Project(workspace, files)
+        # A plan needs the callers only if there are tools. Find them while the workers are busy.
+        workspace.analyse(project.briefs(), lambda: project.tools and project.graph.incoming)
+    return project
 
 
 class Project:
-    def __init__(self, files: Sequence[File]) -> None:
+    def __init__(self, workspace: Workspace, files: Sequence[File]) -> None:
+        self.workspace = workspace
         self.files = files
-        self._files = {file.report.module: file for file in files if file.report.module}
-        self._resolver = Resolver(ProjectImporter({m: f.path for m, f in self._files.items()}))
-        self.graph = CallGraph(list(self._files), self._resolver)
-        self._suspects: dict[Function, list[Reach]] = {}
-        self._reach: dict[Function, list[Reach]] = {}
+        self.atlas = Atlas(workspace, files)
+        self._declarations = Declarations(self.atlas)
+        self.graph = CallGraph(self.atlas, self._declarations)
+        self.tools = self._declarations.tools
+        self.swallows = Swallows(self.atlas, self.graph)
+        self._callers: dict[Function, list[Caller]] = {}
 
     def file_of(self, scope: Scope) -> File:
-        return self._files[scope.module]
+        return self.atlas.file_of(scope)
 
-    @cached_property
-    def tools(self) -> dict[Function, Tool]:
-        """What a file says of its own functions stands, unless the project knows the framework."""
-        tools = {
-            module.functions[number]: tool
-            for module, file in self._files.items()
-            for number, tool in file.report.known.tools.items()
-        }
-        for module, file in self._files.items():
-            for function, tool in find_tools(module, self._resolver, file.tool_decorators):
-                tools[function] = tools.get(function, tool).combined(tool)
-        return tools
+    def function(self, file: File, number: int) -> Function:
+        return self.workspace.outline(file).functions[number]
 
     def has_wrapper(self, function: Function) -> bool:
-        return wrapper_position(function, self._resolver) is not None
+        return function in self._declarations.wrapped
 
-    def learn(self) -> list[File]:
-        """Tell each file what the others reveal, and return those whose reports are now stale."""
+    def callers(self, function: Function) -> list[Caller]:
+        if function not in self._callers:
+            edges = self.graph.callers(self.atlas.address(function))
+            found = (Caller(self.atlas.scope(e.caller), e.line, Use(e.use)) for e in edges)
+            self._callers[function] = list(dict.fromkeys(found))
+        return self._callers[function]
+
+    def remember(self) -> None:
+        """Keep what has been worked out so far, for the next link."""
+        self._declarations.answers.store()
+        self.graph.answers.store()
+        self.workspace.cache.save()
+
+    def briefs(self) -> dict[File, Brief]:
+        """A brief is the same whichever files are checked, so that all runs share one report."""
         tools: dict[File, dict[int, Tool]] = defaultdict(dict)
         for function, tool in self.tools.items():
             tools[self.file_of(function)][function.number] = tool
-        has_results = any(gives_result(function, self._resolver) for function in self.tools)
-        nodes: list[Bound] = []
-        if not all(file.is_analysed for file in self.files):
-            nodes = self.graph.closure(t for t in self.tools if self.file_of(t).is_checked)
-            nodes += self.graph.closure(self.graph.namesakes(nodes))
-        wanted = {self.file_of(node.function) for node in nodes if node.function.may_drop_failure}
-        stale = []
-        for module, file in self._files.items():
-            calls = result_calls(module, self._resolver) if has_results and file.is_checked else {}
-            file.known = Known(tools[file], calls)
-            is_news = file.is_checked and file.known != file.report.known
-            if is_news or (file in wanted and not file.is_analysed):
-                file.is_analysed = True
-                stale.append(file)
-        return stale
+        # Any dropped failure beneath a tool holds back its wrapper, whatever rules are on.
+        traced: dict[File, set[int]] = defaultdict(set)
+        for node in self.graph.beneath_tools:
+            traced[self.atlas.files[node[0]]].add(node[1])
+        return {
+            file: Brief(
+                file.conventions,
+                tools[file],
+                self._declarations.result_calls(file),
+                traced[file] if IN_DEPTH_CODES.isdisjoint(file.codes) else None,
+            )
+            for file in self._worth_analysing()
+        }
 
-    def reach(self, tool: Function) -> list[Reach]:
-        """Return the unsuppressed swallows in and beneath a tool, of opt-in rules too."""
-        if tool not in self._reach:
-            found = [Reach((), tool, finding) for finding in self.swallows.get(tool, ())]
-            for first in self.graph.edges(Bound(tool)):
-                for way in self.graph.beneath(first):
-                    found += self._swallows_at(way)
-            self._reach[tool] = found
-        return self._reach[tool]
-
-    def suspects(self, tool: Function) -> list[Reach]:
-        """Return the swallows that the tool may reach through an object of unknown class.
-
-        A shared name is too little to report a chain on, but enough to hold back a wrapper.
-        """
-        if tool not in self._suspects:
-            namesakes = self.graph.namesakes(self.graph.closure([tool]))
-            self._suspects[tool] = [
-                Reach((), function, finding)
-                for function, _ in self.graph.closure(namesakes)
-                for finding in self.swallows.get(function, ())
-                if finding.code in DEFAULT_CODES
-            ]
-        return self._suspects[tool]
+    def _worth_analysing(self) -> list[File]:
+        reached: set[int] = set()
+        if not all(file.is_checked for file in self.files):
+            tools = [self.atlas.address(t) for t in self.tools if self.file_of(t).is_checked]
+            reached = {node[0] for node in (*self.graph.closure(tools), *self.graph.guessed(tools))}
+        return [f for number, f in enumerate(self.atlas.files) if f.is_checked or number in reached]
 
     def unchecked_beneath(self, tool: Function) -> File | None:
         """Return a file that the tool calls into, and that could not be checked."""
-        for function, _ in self.graph.closure([tool]) if self._unchecked else ():
-            roots = {call.reference.partition(".")[0] for call in function.calls}
-            names = [
-                name for root in roots for name in self._resolver.external_names(function, root)
-            ]
-            modules = {step for name in names for step in name.split(".")}
-            for file in self._unchecked:
-                if file is self.file_of(function) or (
-                    not file.report.module and file.path.stem in modules
-                ):
-                    return file
+        for node in self.graph.closure([self.atlas.address(tool)]) if self.unchecked else ():
+            own = self.atlas.files[node[0]]
+            if own.is_unchecked:
+                return own
+            for name in self._declarations.outside_names(own, node[1]) if self._unindexed else ():
+                if name in self._unindexed:
+                    return self._unindexed[name]
         return None
 
     @cached_property
-    def _unchecked(self) -> list[File]:
+    def unchecked(self) -> list[File]:
         return [file for file in self.files if file.is_unchecked]
 
     @cached_property
-    def swallows(self) -> dict[Function, list[Finding]]:
-        found = defaultdict(list)
-        for module, file in self._files.items():
-            for finding in file.report.findings:
-                if finding.code.startswith("EH1") and not finding.is_suppressed:
-                    assert finding.function is not None
-                    found[module.functions[finding.function]].append(finding)
-        return found
-
-    def _swallows_at(self, way: tuple[Edge, ...]) -> Iterator[Reach]:
-        function = way[-1].callee.function
-        yield from (Reach(way, function, finding) for finding in self.swallows.get(function, ()))
-        if len(way) == 1 and way[0].call.use is Use.COLLAPSED:
-            yield from self._nones(way)
-        for edge in self.graph.edges(way[-1].callee):
-            if edge.call.use is Use.COLLAPSED:
-                yield from self._nones((*way, edge))
-
-    def _nones(self, way: tuple[Edge, ...], handovers: int = 4) -> Iterator[Reach]:
-        """Find where the None that the last call may give is a failure's."""
-        function = way[-1].callee.function
-        for finding in self.file_of(function).report.none_on_failure:
-            if finding.function == function.number and not finding.is_suppressed:
-                yield Reach(way, function, finding, is_collapsed=True)
-        for edge in self.graph.edges(way[-1].callee):
-            if edge.call.use is Use.RETURNED and handovers:
-                yield from self._nones((*way, edge), handovers - 1)
+    def _unindexed(self) -> dict[str, File]:
+        """By the name under which each would be imported."""
+        return {
+            file.path.parent.name if file.path.stem == "__init__" else file.path.stem: file
+            for file in self.files
+            if not file.is_indexed
+        }

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
-from pathlib import Path
+from itertools import chain
 
+from emptyhanded.lint.catalogue import REACHES_SWALLOW
 from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.index.summary import Class, Function, Scope, Use
-from emptyhanded.lint.project.graph import Edge
-from emptyhanded.lint.project.link import Project
+from emptyhanded.lint.project.link import Caller, Project
 from emptyhanded.lint.project.tool_reaches_swallow import followed
 from emptyhanded.lint.source import Span
 
@@ -27,6 +27,7 @@ class Safety(Enum):
 class Plan:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._lasting: dict[Function, str] = {}
         self.tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
 
     @cached_property
@@ -34,15 +35,14 @@ class Plan:
         """The swallows to mend: those selected in the checked files, and collapsed Nones."""
         selected = [
             (function, finding)
-            for function, findings in self.project.swallows.items()
-            for finding in findings
+            for _, function, finding, _ in self.project.swallows.all()
             if self._selects(function, finding.code)
         ]
         selected += [
             (reach.function, reach.finding)
             for tool in self.tools
-            if self._selects(tool, "EH202")
-            for reach in self.project.reach(tool)
+            if self._selects(tool, REACHES_SWALLOW)
+            for reach in self.project.swallows.of(tool)
             if followed(self.project, reach)
         ]
         found: dict[Function, dict[Span, Finding]] = defaultdict(dict)
@@ -65,7 +65,7 @@ class Plan:
         """Return how safely the tool can be wrapped, once the swallows beneath it are mended."""
         if obstacle := self.obstacle(tool) or self._lasting_swallow(tool):
             return Safety.BY_HAND, obstacle
-        is_safe = all(reach.function in self._safe for reach in self.project.reach(tool))
+        is_safe = all(reach.function in self._safe for reach in self.project.swallows.of(tool))
         return Safety.SAFE if is_safe and self._is_understood(tool) else Safety.UNSAFE, ""
 
     def obstacle(self, tool: Function) -> str:
@@ -77,31 +77,36 @@ class Plan:
             return wrap.by_hand
         if self.project.tools[tool].is_only_ours:
             return ""  # Its callers already get a result object.
-        for caller, call, _ in self.callers(tool):
+        for caller, _, use in self.project.callers(tool):
             # `_arun` may pass on what `_run` gives: our text goes through a second wrapper as is.
             is_twin = caller.parent is tool.parent and isinstance(tool.parent, Class)
-            if not (is_twin and caller in self.project.tools and call.use in _PASSED_ON):
+            if not (is_twin and caller in self.project.tools and use in _PASSED_ON):
                 name = f"`{caller.qualified_name}`" if caller.parent else "its module"
                 return f"{name} uses it as a plain function"
         return ""
 
-    def exposed(self, function: Function, covered: set[Function]) -> Iterator[Edge]:
-        """Yield the known calls through which a new exception will rise, short of `covered`."""
+    def exposed(self, function: Function, covered: set[Function]) -> Iterator[Caller]:
+        """Yield the calls through which a new exception rises, up to `covered`, nearest first."""
         seen: set[Scope] = {function}
         pending = [function] if function not in covered else []
         while pending:
-            for edge in self.callers(pending.pop()):
-                caller = edge.caller
+            for call in self.project.callers(pending.pop(0)):
+                caller = call.scope
                 if caller in seen or caller in covered:
                     continue
                 seen.add(caller)
-                yield edge
+                yield call
                 if isinstance(caller, Function):
                     pending.append(caller)
 
     def _lasting_swallow(self, tool: Function) -> str:
         """Name a swallow that no fix removes. Wrapping over it would certify failure as empty."""
-        for reach in (*self.project.reach(tool), *self.project.suspects(tool)):
+        if tool not in self._lasting:
+            self._lasting[tool] = self._find_lasting_swallow(tool)
+        return self._lasting[tool]
+
+    def _find_lasting_swallow(self, tool: Function) -> str:
+        for reach in chain(self.project.swallows.of(tool), self.project.swallows.suspected(tool)):
             _, function, finding, _ = reach
             assert finding.rewrite is not None
             is_wanted = finding.span in (each.span for each in self.wanted.get(function, ()))
@@ -109,7 +114,8 @@ class Plan:
             if not (is_wanted and is_mended) or (
                 function is not tool and function in self.project.tools and self.obstacle(function)
             ):
-                place = f"{self.project.file_of(function).path.name}:{finding.span.start.line}"
+                file = self.project.file_of(function)
+                place = f"{file.path.name}:{file.label(finding.span.start.line)}"
                 verb = "calls" if reach.way else "may call"
                 who = "it" if function is tool else f"it {verb} `{function.qualified_name}`, which"
                 return f"{who} still drops a failure ({finding.code} at {place})"
@@ -122,13 +128,15 @@ class Plan:
         wrappable = {
             tool
             for tool in self.tools
-            if self.project.reach(tool) and self._is_understood(tool)
+            if self.project.swallows.of(tool) and self._is_understood(tool)
             if not (self.obstacle(tool) or self._lasting_swallow(tool))
         }
-        beneath = {t: {reach.function for reach in self.project.reach(t)} for t in wrappable}
+        beneath = {t: {reach.function for reach in self.project.swallows.of(t)} for t in wrappable}
         wrapped = {t for t in self.project.tools if self.is_wrapped(t)}
         safe = {function for functions in beneath.values() for function in functions}
-        safe |= {r.function for t in wrapped for r in self.project.reach(t)} & self.wanted.keys()
+        safe |= {
+            r.function for t in wrapped for r in self.project.swallows.of(t)
+        } & self.wanted.keys()
         while True:
             covered = wrapped | {tool for tool in wrappable if beneath[tool] <= safe}
             still = {function for function in safe if self.is_contained(function, covered)}
@@ -142,13 +150,13 @@ class Plan:
             return True
         return all(
             isinstance(scope, Function) and self._is_plain_helper(scope)
-            for scope in (function, *(edge.caller for edge in self.exposed(function, covered)))
+            for scope in (function, *(call.scope for call in self.exposed(function, covered)))
         )
 
     def _is_plain_helper(self, function: Function) -> bool:
-        callers = self.callers(function)
+        callers = self.project.callers(function)
         # A caller that tries elsewhere when this comes back empty would stop doing so in an outage.
-        has_fallback = any(edge.call.use is Use.FALLEN_BACK_ON for edge in callers)
+        has_fallback = any(call.use is Use.FALLEN_BACK_ON for call in callers)
         is_called_from_outside = function in self.project.tools or function.is_entry_point
         return bool(callers) and not (has_fallback or is_called_from_outside)
 
@@ -160,16 +168,9 @@ class Plan:
         """False if the tool may reach a swallow unseen, or `deliver="text"` is only a guess."""
         declared = self.project.tools[tool]
         is_known = declared.framework is not None or declared.is_only_ours
-        return self.is_wrapped(tool) or (is_known and not self.project.suspects(tool))
-
-    def callers(self, function: Function) -> list[Edge]:
-        edges = self.project.graph.callers(function)
-        return [edge for edge in edges if not _is_test(self.project.file_of(edge.caller).path)]
+        return self.is_wrapped(tool) or (
+            is_known and not any(self.project.swallows.suspected(tool))
+        )
 
     def _selects(self, function: Function, code: str) -> bool:
         return code in self.project.file_of(function).codes
-
-
-def _is_test(path: Path) -> bool:
-    """A test that expects the swallow should fail after the fix, not prevent it."""
-    return path.name.startswith(("test_", "conftest.")) or path.stem.endswith("_test")
