@@ -7,8 +7,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+from emptyhanded._text import printable
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.cli.terminal import printable
 
 # Only the chosen command is imported, so that none pays for another's dependencies.
 COMMANDS = {

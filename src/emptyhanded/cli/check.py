@@ -25,7 +25,7 @@ from emptyhanded.lint.collector import collector_off
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.plan import Safety
-from emptyhanded.lint.project.run import Entry, Request, entries, load
+from emptyhanded.lint.project.run import Entry, Request, entries, in_order, load
 from emptyhanded.lint.project.workspace import File
 from emptyhanded.lint.reading import is_notebook
 from emptyhanded.lint.source import room_to_recurse
@@ -146,8 +146,7 @@ def _add_unused(result: _Result, coverage: Coverage, suppressed: Sequence[Entry]
     from emptyhanded.lint.adoption import unused_noqa
 
     unused = unused_noqa.find(coverage, suppressed)
-    result.found += unused.entries
-    result.found.sort(key=lambda e: (e.file.path, e.finding.span.start, e.finding.code))
+    result.found = in_order([*result.found, *unused.entries])
     if unused.unjudged:
         codes = counted(unused.unjudged, "`# noqa` code")
         result.notes.append(f"EH002 passed over {codes} whose rule did not run in full.")

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from emptyhanded._files import write_output
+from emptyhanded._text import printable
 from emptyhanded._usage import UsageError
 from emptyhanded.cli.progress import progress_bar
-from emptyhanded.cli.terminal import printable
 from emptyhanded.evals import Suite
 from emptyhanded.evals.runner import Progress
 

@@ -1,9 +1,7 @@
-"""What every command needs in order to print safely."""
+"""Whether to print in colour."""
 
 import os
 from typing import TextIO
-
-from emptyhanded._text import printable as printable
 
 
 def wants_colour(stream: TextIO) -> bool:

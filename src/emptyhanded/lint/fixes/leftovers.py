@@ -3,10 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.index.shapes import ends
 from emptyhanded.lint.newer_syntax import downlevel
+from emptyhanded.lint.reading import is_notebook
 from emptyhanded.lint.source import Position, Source, Span, without_warnings
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -15,12 +17,10 @@ _HARMLESS_CALLS = ("str", "repr", "list", "dict", "set", "tuple", "defaultdict",
 Unused = dict[tuple[int, str], list[Edit]]  # By the scope's number, and the name.
 
 
-def without_leftovers(before: Source, after: Source, file_name: str) -> Source:
-    already = _unused(before, file_name).keys()
+def without_leftovers(before: Source, after: Source, path: Path) -> Source:
+    already = _unused(before, path).keys()
     # One at a time, since two may share a statement, and each may leave another unused.
-    while fresh := [
-        edits for key, edits in _unused(after, file_name).items() if key not in already
-    ]:
+    while fresh := [edits for key, edits in _unused(after, path).items() if key not in already]:
         after = after.edited(fresh[0][:1])
     return after
 
@@ -37,7 +37,7 @@ def _parse(source: Source) -> tuple[ast.Module, set[str]]:
             return ast.parse(older), set(re.findall(r"\w+", " ".join(changed)))
 
 
-def _unused(source: Source, file_name: str) -> Unused:
+def _unused(source: Source, path: Path) -> Unused:
     tree, hidden = _parse(source)
     scopes: list[ast.AST] = [tree]
     scopes += sorted(
@@ -45,7 +45,7 @@ def _unused(source: Source, file_name: str) -> Unused:
     )
     found: Unused = {}
     # A package's imports are its public names, and a notebook's may be used by magics.
-    keeps_imports = file_name == "__init__.py" or file_name.lower().endswith(".ipynb")
+    keeps_imports = path.name == "__init__.py" or is_notebook(path)
     for number, scope in list(enumerate(scopes))[keeps_imports:]:
         used = _used_names(scope) | hidden
         for block, statement in _statements(scope):

@@ -162,7 +162,7 @@ def _rewrite(mending: Mending, file: File, edits: Sequence[Edit]) -> bool:
     try:
         if before.encoded() != data:
             raise ValueError("its encoding does not give back the same bytes")
-        after = without_leftovers(before, before.edited(edits), file.path.name)
+        after = without_leftovers(before, before.edited(edits), file.path)
         _verify(before, after)
         file.data = after.encoded()
     except (ValueError, SyntaxError, UncheckedError) as error:

@@ -48,7 +48,7 @@ class Cache:
         self._asked: set[str] = set()
         self._reader: sqlite3.Connection | None = None
         self._is_damaged = False
-        self.is_saving = folder is not None
+        self.is_saving = True
 
     def has(self, path: Path, kind: str, key: str) -> bool:
         slot = (str(path), kind)

@@ -9,6 +9,7 @@ from pathlib import Path
 from emptyhanded.lint.index.effects import IO_PACKAGES
 from emptyhanded.lint.index.frameworks import framework_of
 from emptyhanded.lint.index.resolve import Package
+from emptyhanded.lint.reading import is_notebook
 
 Location = tuple[str, ...]  # The parts of a path, without `.py` or `__init__.py`.
 
@@ -36,7 +37,7 @@ class Layout:
             *folder, name = path.parts
             if name == "__init__.py":
                 found[(*folder,)] = Package((*folder,), number)
-            elif not name.endswith(".ipynb"):
+            elif not is_notebook(path):
                 found.setdefault((*folder, path.stem), Package((*folder, path.stem), number))
         for parts in {path.parts[:-1] for path in self._paths}:
             for end in range(1, len(parts) + 1):

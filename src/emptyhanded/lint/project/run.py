@@ -1,6 +1,6 @@
 """A whole check: from the paths that the user gave to the findings to show."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -78,7 +78,11 @@ def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
     else:
         found = [e for e in found if not e.finding.is_suppressed]
     shown = [_named(e, project) for e in found if e.finding.code in e.file.codes]
-    return sorted(shown, key=lambda e: (e.file.path, e.finding.span.start, e.finding.code))
+    return in_order(shown)
+
+
+def in_order(found: Iterable[Entry]) -> list[Entry]:
+    return sorted(found, key=lambda e: (e.file.path, e.finding.span.start, e.finding.code))
 
 
 def _named(entry: Entry, project: Project) -> Entry:
