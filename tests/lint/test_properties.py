@@ -124,11 +124,26 @@ VALUES = [
         "[*rows]",
     ),
     *("f'No rows for {url}'", "'It failed'", "page.splitlines()", "rows if reply.ok else []"),
+    *(
+        "Page(rows=rows, size=9)",
+        "{'a': page, 'b': None}",
+        "api.search(rows)",
+        "LIMIT",
+        "Text.NOT_FOUND",
+    ),
     *("subprocess.run(url).stdout", "self.rows", "reply.json()", "len(rows)"),
 ]
 MORE_TESTS = [
     *("'error' in body", "body.get('status') != 'ok'", "not body.success", "page is None", "ok"),
     *("isinstance(body, dict)", "body.returncode", "not self.rows", "rows"),
+    *("reply.status_code in (200, 204)", "reply.status_code >= 400", "body['status'] == 'failed'"),
+    *("body.status == Stage.paused", "body.ok and rows", "not url or body.get('error')"),
+    *(
+        "'error' not in body",
+        "body.returncode == 0",
+        "not body.get('rows')",
+        "(page := api.fetch())",
+    ),
 ]
 OTHERS = [
     *(
@@ -141,11 +156,14 @@ OTHERS = [
     ),
     *("reply = requests.get(url)", "body = api.search()", "ok = reply.status_code == 200"),
     *("rows, page = api.search()", "rows[url] = api.fetch()", "reply.raise_for_status()"),
+    *("rows.append(url)", "rows.extend(page)", "sys.exit()", "log.info(f'{reply.status_code}')"),
+    *("reply = api.client.get('/x')", "body = reply.json()", "rows = body.get('rows', [])"),
 ]
 HELPERS = """
-import json, requests, subprocess
+import json, requests, subprocess, sys
 from contextlib import suppress
 NO_ROWS = []
+LIMIT = 5
 def nothing():
     return []
 def helper(api):
@@ -178,9 +196,14 @@ def varied_module(seed):
             TESTS + MORE_TESTS,
         )
         start = chance.sample([*OTHERS[6:8], "rows = []", *sets[:2]], chance.randint(0, 3))
+        if chance.random() < 0.4:
+            earlier = [f"{give} page", *chance.sample(OTHERS, 5)]
+            start.append(random_block(chance, 2, False, earlier, TESTS + MORE_TESTS))
         if chance.random() < 0.5:
             work = chance.choice([f"{give} api.search()", *OTHERS[4:]])
             block = f"try:\n    {work}\nexcept {chance.choice(CAUGHT)}:\n{textwrap.indent(block, '    ')}"
+        if chance.random() < 0.2:
+            block = f"for url in urls:\n{textwrap.indent(block, '    ')}"
         last = chance.choice([*gives, f"{give} api.search()", f"{give} rows"])
         body = "\n".join([*start, block + last])
         functions.append(
@@ -221,6 +244,22 @@ def test_the_screen_hides_nothing_in_the_fixtures():
 @pytest.mark.parametrize("seed", range(12))
 def test_the_screen_hides_nothing_in_random_functions(seed):
     assert_nothing_is_hidden(varied_module(seed))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "log.info(f'{reply.status_code}')\nif not reply.json().get('rows'):\n    return []",
+        "log.info(f'{reply.returncode}')\nif not reply.stdout:\n    return []",
+        "try:\n    pass\nfinally:\n    with suppress(OSError):\n        return api.search()\nreturn []",
+        "rows = []\nif url:\n    rows.append(url)\n    sys.exit()\nwith suppress(OSError):\n    rows += api.search()\nreturn rows",
+    ],
+)
+def test_the_screen_passes_failures_that_are_easy_to_overlook(body):
+    body = textwrap.indent(f"reply = api.client.get('/x')\n{body}\nreturn reply.rows", "    ")
+    text = f"import sys\ndef search(api, url):\n{body}\n"
+    assert findings(text, opt_in=False)
+    assert_nothing_is_hidden(text)
 
 
 def test_the_screen_passes_over_many_harmless_functions():

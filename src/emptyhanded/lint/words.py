@@ -47,6 +47,8 @@ ERROR_FIELDS = vocabulary(
     "isservererror failed failure failedresults exception"
 )
 SUCCESS_FIELDS = vocabulary("ok isok success issuccess successful issuccessful succeeded")
+GOOD_STATUSES = vocabulary("ok success succeeded successful")
+BAD_STATUSES = vocabulary("error failed failure fail")
 
 # Each gives an empty collection with no argument, or with an empty one.
 COLLECTORS = vocabulary(

@@ -17,9 +17,11 @@ from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import spell
 from emptyhanded.lint.words import (
+    BAD_STATUSES,
     ERROR_FIELDS,
     EXIT_STATUS_FIELDS,
     EXPLICIT_HTTP_FIELDS,
+    GOOD_STATUSES,
     HTTP_STATUS_FIELDS,
     SUCCESS_FIELDS,
     has_word,
@@ -28,8 +30,6 @@ from emptyhanded.lint.words import (
 
 # These answer the question that was asked: not there, already there, or asked wrongly.
 _ANSWERING_STATUSES = {400, 404, 405, 409, 410, 412, 416, 422}
-_GOOD_STATUSES = vocabulary("ok success succeeded successful")
-_BAD_STATUSES = vocabulary("error failed failure fail")
 _FILE_WORDS = vocabulary("open read load config settings file")
 JSON_CONTAINERS = vocabulary("dict list")
 _MESSAGE_FIELDS = vocabulary("message msg detail details reason")
@@ -127,9 +127,9 @@ class Fault:
             return None
         if not self.has_error_body or word is False:
             return None
-        if word == 0 or str(word).lower() in _GOOD_STATUSES:
+        if word == 0 or str(word).lower() in GOOD_STATUSES:
             return not self.failing
-        return self.failing if str(word).lower() in _BAD_STATUSES else None
+        return self.failing if str(word).lower() in BAD_STATUSES else None
 
     def is_instance(self, value: Value, classes: list[str]) -> bool | None:
         if value.reply is not self.reply:

@@ -2,12 +2,14 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Container, Iterable
 from functools import cached_property
 
-from emptyhanded.lint.index.nodes import YIELDS, Nodes
+from emptyhanded.lint.index.effects import Effect, Effects
+from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.references import last_name, spell
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.summary import Function, Risk
+from emptyhanded.lint.index.summary import Function, Scope
 from emptyhanded.lint.words import (
     COLLECTORS,
     PASS_THROUGH,
@@ -19,19 +21,25 @@ from emptyhanded.lint.words import (
     names_holder,
     names_nothing,
     spells_empty,
+    vocabulary,
 )
 
-_KEEPERS = ("loads", "cast", "get", "pop", "getattr")  # These may give back an argument.
+# These may give back an argument, or the object that they are called on.
+_KEEPERS = PASS_THROUGH | SAME_EMPTINESS | vocabulary("loads cast get pop getattr")
+_RESHAPERS = COLLECTORS | vocabulary("format join")
 
 
 class Blanks:
     """It ignores the order of statements: a variable may hold whatever it is given anywhere."""
 
-    def __init__(self, function: Function, nodes: Nodes, resolver: Resolver) -> None:
+    def __init__(
+        self, function: Function, nodes: Nodes, resolver: Resolver, effects: Effects
+    ) -> None:
         self._function = function
         self._nodes = nodes
         self._resolver = resolver
-        self._solid: set[tuple[str, bool]] = set()
+        self._effects = effects
+        self._never_empty: set[tuple[str, bool]] = set()
 
     @cached_property
     def assigned(self) -> dict[str, list[ast.expr]]:
@@ -56,56 +64,62 @@ class Blanks:
         loops = nodes.of(ast.For, ast.AsyncFor, ast.comprehension, ast.AugAssign)
         return {spell(name) for loop in loops for name in ast.walk(loop.target)}
 
-    def risk_from(self, line: int) -> Risk:
-        """Return the worst that can come of a failure that is let go on this line."""
-        loops = self._nodes.loops_around(line)
-        if self._function.is_generator:
-            # Earlier turns of a loop may have yielded, so the rules call that a partial result.
-            return Risk.OPT_IN if self._nodes.within(loops[:1], *YIELDS) else Risk.EMPTY
-        start = min([line, *(loop.lineno for loop in loops)])
-        return Risk.EMPTY if self._last_empty_return >= start else Risk.OPT_IN
-
     @cached_property
-    def _last_empty_return(self) -> int:
+    def last_empty_return(self) -> int:
         returns = reversed(self._nodes[ast.Return])
         return next((each.end_lineno for each in returns if self.may_be_empty(each.value)), 0)
 
-    def may_be_empty(self, node: ast.expr | None) -> bool:
-        seen = set(self._solid)
-        found = self._may_be_empty(node, seen, is_whole=True)
-        self._solid = self._solid if found else seen
+    def may_be_empty(self, node: ast.expr | None, solid: Container[str] = ()) -> bool:
+        """The `solid` variables are known not to be, just here."""
+        seen = set(self._never_empty)
+        found = self._may_be_empty(node, seen, solid, is_whole=True)
+        self._never_empty = self._never_empty if found else seen
         return found
 
     def _may_be_empty(
-        self, node: ast.expr | None, seen: set[tuple[str, bool]], *, is_whole: bool
+        self,
+        node: ast.expr | None,
+        seen: set[tuple[str, bool]],
+        solid: Container[str],
+        *,
+        is_whole: bool,
     ) -> bool:
         """An object with only its defaults is empty too, but only as the whole result."""
         parts: list[ast.expr]
         match node:
             case ast.Name() | ast.Attribute():
                 name = spell(node)
-                if last_name(name).isupper():
+                if name in solid:
+                    return False
+                if last_name(name).isupper() and self._may_be_empty_constant(last_name(name)):
                     return True
-                parts = [] if (name, is_whole) in seen else self.assigned.get(name, [])
-                parts = [*parts, node.value] if type(node) is ast.Attribute else parts
+                values = [] if (name, is_whole) in seen else self.assigned.get(name, [])
                 seen.add((name, is_whole))
+                if any(self._may_be_empty(each, seen, (), is_whole=is_whole) for each in values):
+                    return True
+                parts = [node.value] if type(node) is ast.Attribute else []
             case ast.Constant(value=str(text)):
                 return _reads_empty(text)
             case ast.JoinedStr(values=parts):
                 return _reads_empty("".join(_template(part) for part in parts))
             case ast.Call():
                 name = self._name_of(node)
-                if self._makes_empty(node, name) or (is_whole and _may_be_default(node, name)):
+                if self._makes_empty(node, name):
                     return True
-                is_whole = is_whole and (name in PASS_THROUGH | SAME_EMPTINESS or name in _KEEPERS)
-                parts = [*node.args, *(each.value for each in node.keywords)]
-                parts += [node.func.value] if type(node.func) is ast.Attribute else []
+                is_keeper = name in _KEEPERS
+                parts = [node.func.value] if type(node.func) is ast.Attribute else []
+                if is_keeper or name in _RESHAPERS or not self._reaches_outside(node):
+                    if is_whole and _may_be_default(node, name):
+                        return True
+                    parts += [*node.args, *(each.value for each in node.keywords)]
+                is_whole = is_whole and is_keeper
             case ast.List(elts=parts) | ast.Set(elts=parts) | ast.Tuple(elts=parts):
                 if all(type(part) is ast.Starred for part in parts):
                     return True
             case ast.Dict(values=parts):
-                if not any(map(_is_never_falsy, parts)):
-                    return True  # A record of Nones counts too.
+                # A record of Nones counts too.
+                if not parts or (not any(map(_is_never_falsy, parts)) and self.may_be_none(parts)):
+                    return True
                 is_whole = False
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 parts = [clause.iter for clause in node.generators]
@@ -119,11 +133,28 @@ class Blanks:
                 parts = [node.value]
             case _:
                 return False
-        return any(self._may_be_empty(part, seen, is_whole=is_whole) for part in parts)
+        return any(self._may_be_empty(part, seen, solid, is_whole=is_whole) for part in parts)
 
-    def may_return_none(self) -> bool:
-        """Whether the rules may see a literal None come out of the function."""
-        values = [node.value for node in self._nodes[ast.Return]]
+    def _may_be_empty_constant(self, name: str) -> bool:
+        scope: Scope | None = self._function
+        while scope is not None:
+            value = scope.constants.get(name, True)
+            if not value or type(value) is dict or (type(value) is str and _reads_empty(value)):
+                return True
+            scope = scope.parent
+        return mentions_absence(name.replace("_", " "))
+
+    def _reaches_outside(self, call: ast.Call) -> bool:
+        """If so, the rules know nothing of what it gives, whatever it is given."""
+        has_keywords = any(each.arg for each in call.keywords)
+        effect = self._effects.of_call(
+            self._function, spell(call.func), awaited=False, has_keywords=has_keywords
+        )
+        return effect > Effect.UNKNOWN
+
+    def may_be_none(self, nodes: Iterable[ast.expr | None]) -> bool:
+        """Whether the rules may see a literal None in any of these."""
+        values = list(nodes)
         seen: set[str] = set()
         for value in values:
             match value:
@@ -137,7 +168,7 @@ class Blanks:
                 case ast.Call():
                     name = self._name_of(value)
                     helpers = self._resolver.functions(self._function, spell(value.func))
-                    if helpers or name in _KEEPERS or name in PASS_THROUGH | SAME_EMPTINESS:
+                    if helpers or name in _KEEPERS:
                         return True
                 case ast.BoolOp() | ast.IfExp() | ast.Await() | ast.NamedExpr():
                     values += [n for n in ast.iter_child_nodes(value) if isinstance(n, ast.expr)]
@@ -165,7 +196,8 @@ class Blanks:
 def _may_be_default(call: ast.Call, name: str) -> bool:
     if not name.lstrip("_")[:1].isupper() or names_error_class(name):
         return False
-    return not any(map(is_own_text, (*call.args, *(each.value for each in call.keywords))))
+    parts = (*call.args, *(each.value for each in call.keywords))
+    return not any(_is_never_falsy(p) and getattr(p, "value", None) is not True for p in parts)
 
 
 def is_own_text(node: ast.expr) -> bool:

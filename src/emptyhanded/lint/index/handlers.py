@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from emptyhanded.lint.index.aftermath import Lapse
 from emptyhanded.lint.index.blanks import Blanks, is_own_text
 from emptyhanded.lint.index.effects import Effect, Effects
 from emptyhanded.lint.index.exceptions import Caught, caught
@@ -11,11 +12,10 @@ from emptyhanded.lint.index.nodes import JUMPS, YIELDS, Nodes
 from emptyhanded.lint.index.references import last_name, spell
 from emptyhanded.lint.index.replies import may_be_request
 from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.routes import TRIES
 from emptyhanded.lint.index.shapes import ends
-from emptyhanded.lint.index.summary import Function, Risk
+from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.words import DECODERS, has_word, names_existence_check
-
-_TRIES = (ast.Try, getattr(ast, "TryStar", ast.Try))
 
 
 @dataclass
@@ -26,35 +26,25 @@ class Handlers:
     resolver: Resolver
     effects: Effects
 
-    def risk(self) -> Risk:
-        worst = Risk.NONE
-        for risk in self._risks():
-            if risk is Risk.EMPTY:
-                return risk
-            worst = max(worst, risk)
-        return worst
-
-    def _risks(self) -> Iterator[Risk]:
-        for node in self.nodes.of(*_TRIES):
+    def lapses(self) -> Iterator[Lapse]:
+        for node in self.nodes.of(*TRIES):
             if self.nodes.within(node.finalbody, ast.Return, *JUMPS):
-                yield Risk.EMPTY
+                yield Lapse(node.lineno, [])
             for handler in node.handlers:
-                risk = self._of_handler(node, handler)
-                if risk and self._may_catch_outage(node, handler):
-                    yield risk
+                if self._may_hide(node, handler) and self._may_catch_outage(node, handler):
+                    yield Lapse(node.lineno, handler.body)
 
-    def _of_handler(self, node: ast.Try, handler: ast.ExceptHandler) -> Risk:
+    def _may_hide(self, node: ast.Try, handler: ast.ExceptHandler) -> bool:
         returns = self.nodes.within(handler.body, ast.Return)
         goes_on = bool(self.nodes.within(handler.body, *JUMPS)) or not ends(handler.body)
-        leaves_mark = goes_on and self._leaves_mark(node, handler)
-        if not (returns or leaves_mark):
-            return Risk.NONE
-        if leaves_mark or self.function.is_generator:
-            return self.blanks.risk_from(node.lineno)
+        if (goes_on and self._leaves_mark(node, handler)) or (
+            returns and self.function.is_generator
+        ):
+            return True
         values = [each.value for each in returns if not _shows(each.value, handler.name)]
-        if any(map(self.blanks.may_be_empty, values)):
-            return Risk.EMPTY
-        return Risk.NONE if all(map(self._says_it_failed, values)) else Risk.OPT_IN
+        return not all(map(self._says_it_failed, values)) or any(
+            map(self.blanks.may_be_empty, values)
+        )
 
     def _says_it_failed(self, value: ast.expr | None) -> bool:
         if type(value) is ast.Constant and value.value is False:

@@ -1,42 +1,71 @@
 """The screen's reading of replies: could a failure arrive as a value, without raising?"""
 
 import ast
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
+from typing import Any
 
+from emptyhanded.lint.index.aftermath import Lapse
 from emptyhanded.lint.index.blanks import Blanks
+from emptyhanded.lint.index.directions import on_failure
 from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Effects, is_address
 from emptyhanded.lint.index.nodes import JUMPS, YIELDS, Nodes
 from emptyhanded.lint.index.references import last_name, spell
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.summary import Function, Use
+from emptyhanded.lint.index.routes import route_to
+from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.words import (
     EXIT_STATUS_FIELDS,
     EXPLICIT_HTTP_FIELDS,
+    HTTP_STATUS_FIELDS,
     field_name,
     is_status_field,
     names_reply,
 )
 
-_QUIET_CALLS = ("suppress", "move_on_after", "gather", "subprocess.run")
+_QUIET_BLOCKS = ("suppress", "move_on_after")
+_QUIET_CALLS = (*_QUIET_BLOCKS, "gather", "subprocess.run")
 _QUIET_METHODS = HTTP_VERBS | set(map(last_name, _QUIET_CALLS))
 _SELF_EVIDENT_FIELDS = EXPLICIT_HTTP_FIELDS | EXIT_STATUS_FIELDS
 _BRANCHES = (ast.If, ast.IfExp, ast.Match, ast.comprehension)
 
 
-def quiet_calls(function: Function, resolver: Resolver) -> list[int]:
-    """Return the lines of the calls that fail without raising."""
-    calls = [
-        call
-        for call in function.calls
-        if call.use is not Use.HANDED
-        if "." not in call.reference or last_name(call.reference) in _QUIET_METHODS
-    ]
-    return [
-        call.line
-        for call in calls
-        if _is_quiet(call.reference)
-        or any(map(_is_quiet, resolver.external_names(function, call.reference)))
-    ]
+def quiet_calls(function: Function, nodes: Nodes, resolver: Resolver) -> Iterator[Lapse]:
+    """Yield the calls that fail without raising."""
+    for call in nodes[ast.Call]:
+        if type(call.func) is ast.Name or getattr(call.func, "attr", "") in _QUIET_METHODS:
+            reference = spell(call.func)
+            names = (reference, *resolver.external_names(function, reference))
+            quiet = last_name(next(filter(_is_quiet, names), ""))
+            if quiet.endswith(_QUIET_BLOCKS):
+                yield Lapse(call.lineno, [])
+            elif quiet and not _is_checked(call, quiet, nodes):
+                yield Lapse(call.lineno)
+
+
+def _is_checked(call: ast.Call, name: str, nodes: Nodes) -> bool:
+    """Whether it is plain that a failure raises, before anything can be returned."""
+    options = {each.arg: each.value for each in call.keywords}
+    if name == "gather":
+        return "return_exceptions" not in options
+    if name == "run":
+        return getattr(options.get("check"), "value", None) is True
+    block, position = route_to(call.lineno, nodes.body)[-1]
+    target: ast.expr | None
+    following: Sequence[Any]
+    match block[position]:
+        case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=value):
+            following = block[position + 1 :]
+        case ast.With() | ast.AsyncWith() as node:
+            value, target = node.items[-1].context_expr, node.items[-1].optional_vars
+            following = node.body
+        case _:
+            return False
+    if not target or call not in (value, getattr(value, "value", None)):
+        return False
+    straight = takewhile(lambda node: type(node) is ast.Expr, following)
+    return any(spell(node.value) == f"{spell(target)}.raise_for_status.()" for node in straight)
 
 
 @lru_cache(maxsize=10_000)
@@ -45,28 +74,67 @@ def _is_quiet(name: str) -> bool:
     return is_request or name.endswith(_QUIET_CALLS)
 
 
-def reply_tests(function: Function, nodes: Nodes, blanks: Blanks, effects: Effects) -> list[int]:
-    """Return the lines that may read whether a reply has failed, and act on it."""
+def reply_tests(
+    function: Function, nodes: Nodes, blanks: Blanks, effects: Effects
+) -> Iterator[Lapse]:
+    """Yield the places that may read whether a reply has failed, and act on it."""
     if not any(map(nodes.get, _BRANCHES)):
-        return []
-    statuses = {
-        node: field
-        for node, field in _status_reads(nodes)
-        if _may_be_fetched(node, function, blanks) and not _only_raises(node, nodes)
-    }
+        return
+    reads = {n: f for n, f in _status_reads(nodes) if _may_be_fetched(n, function, blanks)}
     types = [
         call
         for call in filter(_tests_container_type, nodes[ast.Call])
         if _may_be_fetched(call.args[0], function, blanks) and not _only_raises(call, nodes)
     ]
-    if not (statuses or types):
-        return []
+    if not (reads or types):
+        return
     has_request = any(map(may_be_request, nodes[ast.Call]))
     effect = Effect.LIKELY if has_request else effects.of_function(function)
     has_reply = effect >= Effect.POSSIBLE or any(map(names_reply, function.bindings))
-    if not (has_reply or _SELF_EVIDENT_FIELDS.intersection(statuses.values())):
-        statuses = {}
-    return [node.lineno for node in (*statuses, *(types if effect >= Effect.LIKELY else ()))]
+    if reads and (has_reply or _SELF_EVIDENT_FIELDS.intersection(reads.values())):
+        inert = _inert(nodes)
+        for node, field in reads.items():
+            if node not in inert and not _only_raises(node, nodes):
+                yield from _branches(node, field, nodes)
+        if any(_may_be_http(node, field, nodes) for node, field in reads.items()):
+            yield from _key_tests(nodes)
+        if EXIT_STATUS_FIELDS.intersection(reads.values()):  # Its output is then blank.
+            outputs = (node for node in nodes[ast.Attribute] if node.attr == "stdout")
+            yield from (Lapse(node.lineno, is_test=True) for node in outputs)
+    for node in types if effect >= Effect.LIKELY else ():
+        for lapse in _branches(node, "ok", nodes):
+            yield lapse._replace(needs_test=True)
+
+
+def _may_be_http(read: ast.expr, field: str, nodes: Nodes) -> bool:
+    if field in EXPLICIT_HTTP_FIELDS:
+        return True
+    return field in HTTP_STATUS_FIELDS and any(
+        type(each.value) is int and each.value >= 200 for each in nodes[ast.Constant]
+    )
+
+
+def _key_tests(nodes: Nodes) -> Iterator[Lapse]:
+    """The body of a failed request lacks its keys, so a test for one goes by the failure too."""
+    tests = [node.test for node in nodes.of(ast.If, ast.IfExp)]
+    tests += [node.subject for node in nodes[ast.Match]]
+    found: list[Any] = [part for test in tests for part in ast.walk(test) if _looks_up(part)]
+    found += [node for node in nodes[ast.Compare] if type(node.left) is ast.Constant]
+    for node in found:
+        yield Lapse(node.lineno, is_test=True)
+
+
+def _looks_up(node: ast.AST) -> bool:
+    return type(node) is ast.Call and last_name(spell(node.func)) in ("get", "pop", "getattr")
+
+
+def _branches(read: ast.expr, field: str, nodes: Nodes) -> Iterator[Lapse]:
+    branch = nodes.if_testing(read.lineno)
+    if branch is None or read not in ast.walk(branch.test):
+        yield Lapse(read.lineno, is_test=True)
+        return
+    for outcome in on_failure(branch.test, read, field):
+        yield Lapse(branch.lineno, branch.body if outcome else branch.orelse, is_test=True)
 
 
 def _may_be_fetched(node: ast.expr, function: Function, blanks: Blanks) -> bool:
@@ -87,15 +155,17 @@ def _status_reads(nodes: Nodes) -> list[tuple[ast.expr, str]]:
         for node in nodes[ast.Constant]
         if type(node.value) is str and len(node.value) < 20 and is_status_field(node.value)
     ]
-    if not found:
-        return []
-    # A status that is only set, or put into a message or a record, decides nothing.
+    return [(node, field_name(name)) for node, name in found]
+
+
+def _inert(nodes: Nodes) -> set[ast.AST]:
+    """A status that is only set, or put into a message or a record, decides nothing."""
     inert = {call.func for call in nodes[ast.Call] if call.args}
     inert.update(part for node in nodes[ast.Dict] for part in (*node.keys, *node.values))
     inert.update(node.value for node in nodes.of(ast.keyword, ast.FormattedValue))
     for target in (target for node in nodes[ast.Assign] for target in node.targets):
         inert.add(getattr(target, "slice", target))
-    return [(node, field_name(name)) for node, name in found if node not in inert]
+    return inert
 
 
 def _only_raises(node: ast.expr, nodes: Nodes) -> bool:

@@ -1,8 +1,10 @@
 """Which functions are worth parsing with libcst. It may pass too many, but never too few."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 
+from emptyhanded.lint.index.aftermath import Lapse, may_end_empty
 from emptyhanded.lint.index.blanks import Blanks
 from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.handlers import Handlers
@@ -17,26 +19,35 @@ def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
     """Set each function's `risk`."""
     effects = Effects(resolver)
     readings = {
-        function: Blanks(function, nodes, resolver)
+        function: Blanks(function, nodes, resolver, effects)
         for function, nodes in bodies.items()
         if function.is_generator or any(node.value for node in nodes[ast.Return])
     }
     for function, blanks in readings.items():
         nodes = bodies[function]
-        risk = Handlers(function, nodes, blanks, resolver, effects).risk()
-        if risk < Risk.EMPTY:
-            lines = quiet_calls(function, resolver) + reply_tests(function, nodes, blanks, effects)
-            risk = max([risk, *map(blanks.risk_from, lines)])
-        function.risk = risk
-        if risk and not function.is_generator:
-            function.may_fail_with_none = not ends(nodes.body) or blanks.may_return_none()
+        lapses = chain(
+            Handlers(function, nodes, blanks, resolver, effects).lapses(),
+            quiet_calls(function, nodes, resolver),
+            reply_tests(function, nodes, blanks, effects),
+        )
+        _raise_risk(function, nodes, blanks, lapses)
+        if function.risk and not function.is_generator:
+            values = (node.value for node in nodes[ast.Return])
+            function.may_fail_with_none = not ends(nodes.body) or blanks.may_be_none(values)
 
     suspects = {f for f in readings if f.may_fail_with_none or f.returns_error_dict}
     for function, blanks in readings.items() if suspects else ():
-        lines = [
-            call.line
-            for call in (function.calls if function.risk < Risk.EMPTY else ())
-            if call.use is not Use.HANDED
-            and not suspects.isdisjoint(resolver.functions(function, call.reference))
-        ]
-        function.risk = max([function.risk, *map(blanks.risk_from, lines)])
+        _raise_risk(function, bodies[function], blanks, _calls_to(suspects, function, resolver))
+
+
+def _raise_risk(function: Function, nodes: Nodes, blanks: Blanks, lapses: Iterator[Lapse]) -> None:
+    while function.risk < Risk.EMPTY and (lapse := next(lapses, None)):
+        function.risk = Risk.EMPTY if may_end_empty(function, nodes, blanks, lapse) else Risk.OPT_IN
+
+
+def _calls_to(suspects: set[Function], function: Function, resolver: Resolver) -> Iterator[Lapse]:
+    for call in function.calls:
+        helpers = [] if call.use is Use.HANDED else resolver.functions(function, call.reference)
+        if not suspects.isdisjoint(helpers):
+            needs_test = not any(helper.returns_error_dict for helper in helpers)
+            yield Lapse(call.line, needs_test=needs_test)
