@@ -114,18 +114,14 @@ class Effects:
         if depth == 0:
             return Effect.NONE
         if (function, depth) not in self._known:
-            effects = [
-                self.of_call(
-                    function,
-                    call.reference,
-                    awaited=call.awaited,
-                    has_keywords=bool(call.keywords),
-                    depth=depth,
-                )
-                for call in function.calls
-                if call.use is not Use.HANDED
-            ]
-            self._known[function, depth] = max(effects, default=Effect.NONE)
+            worst = Effect.NONE
+            for reference, _, _, use, awaited, keywords in function.calls:
+                if use is not Use.HANDED and worst is not Effect.CERTAIN:
+                    effect = self.of_call(
+                        function, reference, awaited=awaited, has_keywords=bool(keywords), depth=depth
+                    )
+                    worst = max(worst, effect)
+            self._known[function, depth] = worst
         return self._known[function, depth]
 
 
@@ -142,6 +138,7 @@ def is_logging(reference: str) -> bool:
     return words(name)[:1] in (("log",), ("print",)) or "logger" in words(name)
 
 
+@cache
 def _of_external(name: str) -> Effect | None:
     package, last = name.partition(".")[0], last_name(name)
     if name.startswith(_MEMORY_MODULES):

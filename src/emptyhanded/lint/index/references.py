@@ -34,17 +34,24 @@ def spell(node: ast.AST) -> str:
 
 def values_of(node: ast.expr) -> list[str]:
     """Return a reference for each value that the expression may have."""
-    match node:
-        case ast.BoolOp(values=options):
-            return [reference for option in options for reference in values_of(option)]
-        case ast.IfExp():
-            return values_of(node.body) + values_of(node.orelse)
-        case ast.Call(args=[first, *_]) if last_name(spell(node.func)) == "partial":
-            return values_of(first)
-        case ast.Call(args=[kind, _]) if last_name(spell(node.func)) == "cast":
-            return instances_of(kind)
+    if type(node) is ast.BoolOp:
+        return [reference for option in node.values for reference in values_of(option)]
+    if type(node) is ast.IfExp:
+        return values_of(node.body) + values_of(node.orelse)
+    if type(node) is ast.Call and node.args:
+        name = called_name(node)
+        if name == "partial":
+            return values_of(node.args[0])
+        if name == "cast" and len(node.args) == 2:
+            return instances_of(node.args[0])
     reference = spell(node)
-    return [] if reference.startswith("?") else [reference]
+    return [] if reference[0] == "?" else [reference]
+
+
+def called_name(call: ast.Call) -> str:
+    """Return `get` for both `get()` and `self.api.get()`."""
+    func = call.func
+    return func.attr if type(func) is ast.Attribute else getattr(func, "id", "")
 
 
 def members_of(node: ast.expr) -> list[str]:

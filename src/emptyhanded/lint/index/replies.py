@@ -1,7 +1,8 @@
 """The screen's reading of replies: could a failure arrive as a value, without raising?"""
 
 import ast
-from collections.abc import Iterator, Sequence
+import builtins
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
 from typing import Any
@@ -11,7 +12,7 @@ from emptyhanded.lint.index.blanks import Blanks
 from emptyhanded.lint.index.directions import on_failure
 from emptyhanded.lint.index.effects import HTTP_PACKAGES, HTTP_VERBS, Effect, Effects, is_address
 from emptyhanded.lint.index.nodes import JUMPS, YIELDS, Nodes
-from emptyhanded.lint.index.references import last_name, spell
+from emptyhanded.lint.index.references import called_name, last_name, spell
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.routes import route_to
 from emptyhanded.lint.index.summary import Function
@@ -28,13 +29,15 @@ _QUIET_BLOCKS = ("suppress", "move_on_after")
 _QUIET_CALLS = (*_QUIET_BLOCKS, "gather", "subprocess.run")
 _QUIET_METHODS = HTTP_VERBS | set(map(last_name, _QUIET_CALLS))
 _SELF_EVIDENT_FIELDS = EXPLICIT_HTTP_FIELDS | EXIT_STATUS_FIELDS
+_BUILTINS = frozenset(dir(builtins))
 _BRANCHES = (ast.If, ast.IfExp, ast.Match, ast.comprehension)
 
 
 def quiet_calls(function: Function, nodes: Nodes, resolver: Resolver) -> Iterator[Lapse]:
     """Yield the calls that fail without raising."""
     for call in nodes[ast.Call]:
-        if type(call.func) is ast.Name or getattr(call.func, "attr", "") in _QUIET_METHODS:
+        name = called_name(call)
+        if name in _QUIET_METHODS or (type(call.func) is ast.Name and name not in _BUILTINS):
             reference = spell(call.func)
             names = (reference, *resolver.external_names(function, reference))
             quiet = last_name(next(filter(_is_quiet, names), ""))
@@ -53,7 +56,6 @@ def _is_checked(call: ast.Call, name: str, nodes: Nodes) -> bool:
         return getattr(options.get("check"), "value", None) is True
     block, position = route_to(call.lineno, nodes.body)[-1]
     target: ast.expr | None
-    following: Sequence[Any]
     match block[position]:
         case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=value):
             following = block[position + 1 :]
@@ -64,7 +66,7 @@ def _is_checked(call: ast.Call, name: str, nodes: Nodes) -> bool:
             return False
     if not target or call not in (value, getattr(value, "value", None)):
         return False
-    straight = takewhile(lambda node: type(node) is ast.Expr, following)
+    straight: Iterator[Any] = takewhile(lambda node: type(node) is ast.Expr, following)
     return any(spell(node.value) == f"{spell(target)}.raise_for_status.()" for node in straight)
 
 
@@ -125,7 +127,7 @@ def _key_tests(nodes: Nodes) -> Iterator[Lapse]:
 
 
 def _looks_up(node: ast.AST) -> bool:
-    return type(node) is ast.Call and last_name(spell(node.func)) in ("get", "pop", "getattr")
+    return type(node) is ast.Call and called_name(node) in ("get", "pop", "getattr")
 
 
 def _branches(read: ast.expr, field: str, nodes: Nodes) -> Iterator[Lapse]:
