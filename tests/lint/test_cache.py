@@ -53,7 +53,7 @@ def work(monkeypatch):
         monkeypatch.setattr(owner, name, recording)
 
     record(engine, "index", "index", lambda source, name: name)
-    record(engine, "analyse", "analyse", lambda source, module, brief: module.name)
+    record(engine, "analyse", "analyse", lambda source, module, *_: module.name)
     record(answers, "Inquiry", "link", lambda atlas, file: file.path.stem)
     return done
 

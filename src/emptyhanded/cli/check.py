@@ -106,7 +106,7 @@ def _refuse_conflicts(args: argparse.Namespace, *, is_stdin: bool) -> None:
 def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) -> _Result:
     baselines = _baselines(request, args, is_read_only=is_read_only)
     with progress_if_slow() as request.progress:
-        project = load(request)
+        project = load(request, is_thorough=False)
         files = [file for file in project.files if file.is_checked]
         wants_unused = any(UNUSED_NOQA in file.codes for file in files)
         found = entries(project, with_suppressed=wants_unused)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES
 from emptyhanded.lint.findings import Finding, Rewrite, unchecked
 from emptyhanded.lint.flow.analysis import Analysis
 from emptyhanded.lint.flow.context import Context
@@ -36,16 +35,18 @@ _SEPARATE_ERR = Rewrite(
 def inspect(
     source: Source,
     candidates: Sequence[Function],
+    callers: Sequence[Function],
     resolver: Resolver,
     brief: Brief,
     report: FileReport,
     *,
     rewrites: bool,
 ) -> None:
-    """Add the candidates' findings to `report`."""
+    """Add the candidates' findings to `report`. The `callers` show what becomes of their Nones."""
     analyses = _Analyses(source, resolver, brief)
     analysed = [analysis for function in candidates if (analysis := analyses.of(function))]
-    collapsed = {helper for analysis in analysed for helper in analysis.collapsed}
+    witnesses = filter(None, map(analyses.of, (*candidates, *callers)))
+    collapsed = {helper for analysis in witnesses for helper in analysis.collapsed}
     report.findings += map(unchecked, analyses.errors[:1])
     for analysis in analysed:
         function = analysis.function
@@ -54,12 +55,10 @@ def inspect(
         tool = brief.tools.get(function.number)
         subject = Subject(analysis, tool, wrapper, function in collapsed)
         editor = Editor(source, analysis.fragment)
-        _run_rules(subject, editor, report, in_depth=brief.is_in_depth(function), rewrites=rewrites)
+        _run_rules(subject, editor, report, rewrites=rewrites)
 
 
-def _run_rules(
-    subject: Subject, editor: Editor, report: FileReport, *, in_depth: bool, rewrites: bool
-) -> None:
+def _run_rules(subject: Subject, editor: Editor, report: FileReport, *, rewrites: bool) -> None:
     number = subject.analysis.function.number
     if subject.tool is not None and rewrites:
         report.wraps[number] = wrapping.rewrite(subject, editor)
@@ -77,9 +76,8 @@ def _run_rules(
         return Finding(code, reported.message, span, number, mending)
 
     for code, check in CHECKS.items():
-        if in_depth or code in DEFAULT_CODES:
-            report.findings += [finding(code, reported) for reported in check(subject)]
-    for failure in subject.failures(Outcome.FALSY) if in_depth and rewrites else ():
+        report.findings += [finding(code, reported) for reported in check(subject)]
+    for failure in subject.failures(Outcome.FALSY) if rewrites else ():
         if failure.returns_none:
             reported = Report(failure.node, f"{subject.cause(failure)} becomes `None`", failure)
             report.none_on_failure.append(finding("EH106", reported))

@@ -148,12 +148,13 @@ class Walker:
         return merged([self.run(node, branch, tested) for branch in branches])
 
     def simple(self, node: Simple, state: State) -> State | None:
-        if isinstance(node, cst.AnnAssign) and node.value is None:
+        if type(node) is cst.AnnAssign and node.value is None:
             return state
-        if isinstance(node.value, cst.Yield):
+        if type(node.value) is cst.Yield:
             return self.yield_(node.value, state)
         if isinstance(node, cst.Expr):
-            return self.expression(node.value, state)
+            is_docstring = type(node.value) is cst.SimpleString
+            return state if is_docstring else self.expression(node.value, state)
         value, after = self.evaluate(node.value, state)
         if after is None:
             return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import libcst as cst
 
@@ -37,7 +38,17 @@ def mutation(call: cst.Call) -> tuple[str, str] | None:
 
 def writes_of(nodes: Iterable[cst.CSTNode]) -> Writes:
     found = Writes()
-    for node in walk(*nodes):
+    for part in map(_writes_of_one, nodes):
+        found.assigned |= part.assigned
+        found.grown |= part.grown
+        found.returns_value |= part.returns_value
+    return found
+
+
+@lru_cache(maxsize=256)  # Each failure in a block asks about the same code.
+def _writes_of_one(root: cst.CSTNode) -> Writes:
+    found = Writes()
+    for node in walk(root):
         if (
             type(node) is cst.AssignTarget
             or type(node) is cst.AnnAssign

@@ -27,6 +27,7 @@ class Lapse(NamedTuple):
     instead: Block | None = None  # What then runs in its place, if not the statement itself.
     is_test: bool = False  # Of a reply, which failed somewhere above.
     needs_test: bool = False  # It counts only if a `return` beneath an `if` answers it.
+    is_doubtful: bool = False  # It may be no outage, so only an empty result counts.
 
 
 def may_end_empty(function: Function, nodes: Nodes, blanks: Blanks, lapse: Lapse) -> bool:

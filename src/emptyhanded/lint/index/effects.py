@@ -118,7 +118,11 @@ class Effects:
             for reference, _, _, use, awaited, keywords in function.calls:
                 if use is not Use.HANDED and worst is not Effect.CERTAIN:
                     effect = self.of_call(
-                        function, reference, awaited=awaited, has_keywords=bool(keywords), depth=depth
+                        function,
+                        reference,
+                        awaited=awaited,
+                        has_keywords=bool(keywords),
+                        depth=depth,
                     )
                     worst = max(worst, effect)
             self._known[function, depth] = worst

@@ -31,8 +31,8 @@ class Handlers:
             if self.nodes.within(node.finalbody, ast.Return, *JUMPS):
                 yield Lapse(node.lineno, [])
             for handler in node.handlers:
-                if self._may_hide(node, handler) and self._may_catch_outage(node, handler):
-                    yield Lapse(node.lineno, handler.body)
+                if self._may_hide(node, handler) and (evidence := self._evidence(node, handler)):
+                    yield Lapse(node.lineno, handler.body, is_doubtful=evidence < Effect.LIKELY)
 
     def _may_hide(self, node: ast.Try, handler: ast.ExceptHandler) -> bool:
         returns = self.nodes.within(handler.body, ast.Return)
@@ -71,7 +71,8 @@ class Handlers:
             for value in self.blanks.assigned.get(name, ())
         )
 
-    def _may_catch_outage(self, node: ast.Try, handler: ast.ExceptHandler) -> bool:
+    def _evidence(self, node: ast.Try, handler: ast.ExceptHandler) -> Effect:
+        """Return at least what the rules will find that it catches an outage."""
         types = [handler.type] if handler.type else []
         for each in types:
             types += getattr(each, "elts", None) or (
@@ -81,9 +82,15 @@ class Handlers:
         kinds = [caught(self.resolver, self.function, name) for name in named]
         worst = max(kinds, default=Caught.ANYTHING)
         if worst in (Caught.ANSWER, Caught.OPERATIONAL):
-            return worst is Caught.OPERATIONAL
+            return Effect.CERTAIN if worst is Caught.OPERATIONAL else Effect.NONE
         least = {Caught.ANYTHING: Effect.UNKNOWN, Caught.SPECIFIC: Effect.POSSIBLE}
-        return any(effect >= least.get(worst, Effect.LIKELY) for effect in self._effects(node.body))
+        found = Effect.NONE
+        for effect in self._effects(node.body):
+            if effect >= Effect.LIKELY:
+                return effect if worst is Caught.ANYTHING else Effect.POSSIBLE
+            if effect >= least.get(worst, Effect.LIKELY):
+                found = Effect.POSSIBLE
+        return found
 
     def _effects(self, block: Sequence[ast.stmt]) -> Iterator[Effect]:
         awaited = {node.value for node in self.nodes.within(block, ast.Await)}

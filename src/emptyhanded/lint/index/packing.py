@@ -1,12 +1,16 @@
 """A summary as JSON, to pass between processes and to cache.
 
-Each reader unpacks only the lines that it needs. The first is the outline of functions and
-classes, the second has the names that they bind, and then each scope has one for its calls.
+The first line is the outline of functions and classes. Then each scope has three: its details, its
+names and its calls. Those are unpacked only when they are used, and most never are.
 """
 
 import json
-from collections.abc import Iterable
-from typing import Any
+import re
+from array import array
+from bisect import bisect
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from emptyhanded.lint.index.summary import (
     Alias,
@@ -23,108 +27,117 @@ from emptyhanded.lint.index.summary import (
 )
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_decode = json.JSONDecoder().raw_decode
 _USES = {use.value: use for use in Use}
+_RISKS = tuple(Risk)
+_FUNCTION_DETAILS = (
+    *("first_line", "line", "last_line", "receiver", "returns", "annotation", "returns_error_dict"),
+    *("returns_blank", "never_returns", "is_stub", "is_generator", "may_fail_with_none"),
+)
+_MODULE_DETAILS = ("plain_imports", "import_slot", "mentions")
+_DETAILS, _NAMES, _CALLS = range(3)
 
 
 def pack(module: Module) -> str:
     scopes = module.scopes
     numbers = {scope: number for number, scope in enumerate(scopes)}
+    parts: list[object] = []
+    for scope in scopes:
+        names = {name: b and _binding_row(b, numbers) for name, b in scope.bindings.items()}
+        details = [getattr(scope, name) for name in _details_of(scope)]
+        parts += details, [names, scope.constants], scope.calls
+    lines = list(map(_encode, parts))
     outline = [
-        module.name,
+        [scope.name for scope in scopes],
         [numbers[scope.parent] for scope in scopes if scope.parent],
-        [_function_row(function) for function in module.functions],
-        [[cls.name, cls.bases] for cls in module.classes],
-    ]
-    names = [
-        [{name: _binding_row(b, numbers) for name, b in s.bindings.items()} for s in scopes],
-        [[number, scope.constants] for number, scope in enumerate(scopes) if scope.constants],
+        [[function.decorators, function.risk] for function in module.functions],
+        [cls.bases for cls in module.classes],
         [[numbers[each.scope], *each[1:]] for each in module.registrations],
         module.star_imports,
-        module.plain_imports,
-        module.import_slot,
+        list(map(len, lines)),
     ]
-    parts = (outline, names, *(scope.calls for scope in scopes))
-    return "\n".join(map(_encode, parts))
+    return "\n".join([_encode(outline), *lines])
 
 
 def unpack(packed: str) -> Module:
-    module = unpack_outline(packed)
-    unpack_names(packed, module)
-    unpack_calls(packed, module, range(len(module.scopes)))
-    return module
-
-
-def unpack_outline(packed: str) -> Module:
-    name, parents, functions, classes = json.loads(packed[: packed.index("\n")])
-    module = Module(name, None)
-    module.functions = [_function(number, *row) for number, row in enumerate(functions)]
-    module.classes = [Class(name, None, bases=bases) for name, bases in classes]
-    scopes = module.scopes
-    for scope, parent in zip(scopes[:-1], parents, strict=True):
-        scope.parent = scopes[parent]
-    return module
-
-
-def unpack_names(packed: str, module: Module) -> None:
-    """Add to the outline that was unpacked from the same text."""
-    bindings, constants, registrations, stars, imports, slot = json.loads(packed.split("\n", 2)[1])
-    scopes = module.scopes
-    for scope, rows in zip(scopes, bindings, strict=True):
-        scope.bindings = {
-            n: row if row is None else _binding(row, scopes) for n, row in rows.items()
-        }
-    for number, values in constants:
-        scopes[number].constants = values
+    (names, parents, functions, classes, registrations, stars, lengths), end = _decode(packed)
+    kinds: list[Any] = [_Function] * len(functions) + [_Class] * len(classes) + [_Module]
+    # `__init__` would fill in the parts that are still packed.
+    scopes: list[Any] = [object.__new__(kind) for kind in kinds]
+    starts = array("L", accumulate((length + 1 for length in lengths), initial=end + 1))
+    stored = _Stored(packed, starts, scopes)
+    for number, scope in enumerate(scopes):
+        scope.name, scope.number, scope.stored = names[number], number, stored
+        scope.parent = scopes[parents[number]] if number < len(parents) else None
+    module: Module = scopes[-1]
+    module.functions, module.classes = scopes[: len(functions)], scopes[len(functions) : -1]
+    for function, (decorators, risk) in zip(module.functions, functions, strict=True):
+        function.decorators, function.risk = decorators and _calls(decorators), _RISKS[risk]
+    for cls, bases in zip(module.classes, classes, strict=True):
+        cls.bases = bases
     module.registrations = [
         Registration(scopes[scope], callee, keyword, tuple(options), references)
         for scope, callee, keyword, options, references in registrations
     ]
     module.star_imports = [Import(*row) for row in stars]
-    module.plain_imports, module.import_slot = imports, tuple(slot)
+    return module
 
 
-def unpack_calls(packed: str, module: Module, numbers: Iterable[int]) -> None:
-    """Add the calls of the scopes with these numbers."""
-    scopes, lines = module.scopes, packed.split("\n")[2:]
-    for number in numbers:
-        scopes[number].calls = _calls(json.loads(lines[number]))
+def scopes_mentioning(module: Any, name: str) -> list[Scope]:
+    """Search the text of an unpacked module, which is far quicker than reading its scopes."""
+    text, starts, scopes = module.stored
+    places = re.compile(rf"{re.escape(_encode(name)[1:-1])}\b").finditer(text, starts[0])
+    found = {scopes[(bisect(starts, place.start()) - 1) // 3] for place in places}
+    found.update(cls for cls in module.classes if name in " ".join([cls.name, *cls.bases]))
+    found.update(f for f in module.functions for each in f.decorators if name in each.reference)
+    return sorted(found, key=lambda scope: scope.number)
 
 
-def _function_row(f: Function) -> list[object]:
-    lines = [f.first_line, f.line, f.last_line]
-    flags = [f.returns_error_dict, f.returns_blank, f.never_returns, f.is_stub, f.is_generator]
-    flags.append(f.may_fail_with_none)
-    return [
-        f.name,
-        lines,
-        f.decorators,
-        f.receiver,
-        f.returns,
-        f.annotation,
-        f.risk,
-        *map(int, flags),
-    ]
+class _Stored(NamedTuple):
+    text: str
+    starts: Sequence[int]  # Of the lines after the first.
+    scopes: list[Any]
+
+    def read(self, scope: Scope, part: int) -> Any:
+        return _decode(self.text, self.starts[3 * scope.number + part])[0]
 
 
-def _function(
-    number: int,
-    name: str,
-    lines: list[int],
-    decorators: list[Any],
-    receiver: str | None,
-    returns: list[str],
-    annotation: str,
-    risk: int,
-    *flags: int,
-) -> Function:
-    f = Function(
-        name, None, number=number, receiver=receiver, returns=returns, annotation=annotation
-    )
-    f.first_line, f.line, f.last_line = lines
-    f.decorators, f.risk = _calls(decorators), Risk(risk)
-    f.returns_error_dict, f.returns_blank, f.never_returns = map(bool, flags[:3])
-    f.is_stub, f.is_generator, f.may_fail_with_none = map(bool, flags[3:])
-    return f
+class _Packed:
+    """Stands for a field until it is first read."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, scope: Any, _: type) -> Any:
+        stored = scope.stored
+        if self._name == "calls":  # They take much memory, so they are not kept.
+            return _calls(stored.read(scope, _CALLS))
+        if self._name in ("bindings", "constants"):
+            rows, scope.constants = stored.read(scope, _NAMES)
+            scope.bindings = {
+                name: row if row is None else _binding(row, stored.scopes)
+                for name, row in rows.items()
+            }
+        else:
+            for name, value in zip(_details_of(scope), stored.read(scope, _DETAILS), strict=True):
+                setattr(scope, name, value)
+        return getattr(scope, self._name)
+
+
+def _lazy(base: type, details: Sequence[str] = ()) -> type:
+    fields = ("bindings", "constants", "calls", *details)
+    return type(base.__name__, (base,), {name: _Packed(name) for name in fields})
+
+
+_Function = _lazy(Function, _FUNCTION_DETAILS)
+_Class = _lazy(Class)
+_Module = _lazy(Module, _MODULE_DETAILS)
+
+
+def _details_of(scope: Scope) -> Sequence[str]:
+    if isinstance(scope, Function):
+        return _FUNCTION_DETAILS
+    return _MODULE_DETAILS if isinstance(scope, Module) else ()
 
 
 def _calls(rows: list[Any]) -> list[Call]:
@@ -134,7 +147,7 @@ def _calls(rows: list[Any]) -> list[Call]:
     ]
 
 
-def _binding_row(binding: Binding | None, numbers: dict[Scope, int]) -> object:
+def _binding_row(binding: Binding, numbers: dict[Scope, int]) -> object:
     if isinstance(binding, Alias):
         return numbers[binding.scope], binding.references, binding.is_list
     return numbers[binding] if isinstance(binding, Scope) else binding

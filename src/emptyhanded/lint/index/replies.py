@@ -105,7 +105,7 @@ def reply_tests(
             yield from (Lapse(node.lineno, is_test=True) for node in outputs)
     for node in types if effect >= Effect.LIKELY else ():
         for lapse in _branches(node, "ok", nodes):
-            yield lapse._replace(needs_test=True)
+            yield lapse._replace(needs_test=True, is_doubtful=True)
 
 
 def _may_be_http(read: ast.expr, field: str, nodes: Nodes) -> bool:

@@ -1,12 +1,13 @@
 """What a reference stands for: a definition in the indexed files, or a name from outside."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from emptyhanded.lint.index.summary import Alias, Binding, Class, Function, Import, Module, Scope
 
 _MAX_SYMBOLS = 64
 _MAX_INDIRECTION = 60
+_CUT_SHORT = -1  # Stands among the files of an answer that met a cycle or the limit.
 
 
 class External(NamedTuple):
@@ -57,29 +58,60 @@ class Resolver:
 
     def __init__(self, importer: Importer | None = None) -> None:
         self._importer = importer
-        self._known: dict[tuple[Scope, str, Class | None], list[Symbol]] = {}
-        self._orders: dict[Class, list[Class | External]] = {}
+        # Each answer has the files that were looked into for it.
+        self._known: dict[object, tuple[list[Any], tuple[int, ...]]] = {}
+        self._trail: list[int] = []
+        self._fleeting: list[object] = []
         self._indirection = 0
+
+    def conclude(self) -> set[int]:
+        """Return the files that the answers since the last call depend on.
+
+        Those about a function's own names are forgotten now, to save memory. So are those within a
+        cycle, which depend on where it was entered.
+        """
+        while self._fleeting:
+            self._known.pop(self._fleeting.pop(), None)
+        files, self._trail = set(self._trail), []
+        return files - {_CUT_SHORT}
 
     def resolve(self, scope: Scope, reference: str, receiver: Class | None = None) -> list[Symbol]:
         """Return all that `reference` may be. `receiver` is the class of `self`, when known."""
         key = (scope, reference, receiver)
         if (known := self._known.get(key)) is not None:
-            return known
+            self._trail += known[1]
+            return known[0]
         if self._indirection > _MAX_INDIRECTION:
+            self._trail.append(_CUT_SHORT)
             return []
-        self._known[key] = []  # What is defined by itself, like `x = x.next()`, adds nothing.
+        start = self._begin(
+            key, []
+        )  # What is defined by itself, like `x = x.next()`, adds nothing.
         self._indirection += 1
         head, _, step = reference.rpartition(".")
         if reference == "super.()":
             found = self._super(scope, receiver)
         elif head:
             found = self._take(self.resolve(scope, head, receiver), step)
+        elif step.startswith("*"):
+            found = self._from_stars(scope.module, step[1:])
         else:
             found = self._name(scope, step, receiver)
         self._indirection -= 1
-        self._known[key] = found
+        self._remember(key, found, start, is_local=isinstance(scope, Function))
         return found
+
+    def _begin(self, key: object, meanwhile: list[Any]) -> int:
+        self._known[key] = meanwhile, (_CUT_SHORT,)
+        return len(self._trail)
+
+    def _remember(
+        self, key: object, found: list[Any], start: int, *, is_local: bool = False
+    ) -> None:
+        files = tuple(set(self._trail[start:])) if len(self._trail) > start else ()
+        self._known[key] = found, files
+        if is_local or _CUT_SHORT in files:
+            self._fleeting.append(key)
 
     def external_names(self, scope: Scope, reference: str) -> list[str]:
         return [s.name for s in self.resolve(scope, reference) if isinstance(s, External)]
@@ -89,18 +121,30 @@ class Resolver:
 
     def ancestry(self, cls: Class) -> list[Class | External]:
         """Return the class and its bases, in the order in which Python searches them."""
-        if cls not in self._orders:
-            self._orders[cls] = [cls]
+        if cls not in self._known:
+            start = self._begin(cls, [cls])
             assert cls.parent is not None
             lines: list[list[Class | External]] = []
             for base in _flatten(self.resolve(cls.parent, name) for name in cls.bases):
                 if isinstance(base, Class | External) and base is not cls:
                     lines.append(self.ancestry(base) if isinstance(base, Class) else [base])
             order = lines[0] if len(lines) == 1 else _merge([*lines, [line[0] for line in lines]])
-            self._orders[cls] = [cls, *order]
-        return self._orders[cls]
+            self._remember(cls, [cls, *order], start)
+        order, files = self._known[cls]
+        self._trail += files
+        return order
 
     def member(self, owner: Instance, name: str) -> list[Symbol]:
+        key = (owner, name)
+        if (known := self._known.get(key)) is not None and _CUT_SHORT not in known[1]:
+            self._trail += known[1]
+            return known[0]
+        start = len(self._trail)
+        found = self._member(owner, name)
+        self._remember(key, found, start)
+        return found
+
+    def _member(self, owner: Instance, name: str) -> list[Symbol]:
         ancestry = self.ancestry(owner.of)
         if owner.after in ancestry:
             ancestry = ancestry[ancestry.index(owner.after) + 1 :]
@@ -127,7 +171,7 @@ class Resolver:
             if name in current.bindings and (current is scope or not isinstance(current, Class)):
                 return self._binding(current.bindings[name], current, receiver)
             current = current.parent
-        return self._from_stars(scope.module, name) or [External(f"builtins.{name}")]
+        return self._unbound(scope.module, name) or [External(f"builtins.{name}")]
 
     def _binding(self, bound: Binding | None, owner: Scope, receiver: Class | None) -> list[Symbol]:
         if isinstance(owner, Module):
@@ -160,13 +204,12 @@ class Resolver:
         return found or [External("." * imported.level + imported.name)]
 
     def _from_stars(self, module: Module, name: str) -> list[Symbol]:
-        key = (module, f"*{name}", None)
-        if module.star_imports and key not in self._known:
-            self._known[key] = []
-            sources = _flatten(self._import(module, star) for star in module.star_imports)
-            found = self._take([s for s in sources if isinstance(s, Package)], name)
-            self._known[key] = found
-        return self._known.get(key, [])
+        sources = _flatten(self._import(module, star) for star in module.star_imports)
+        return self._take([s for s in sources if isinstance(s, Package)], name)
+
+    def _unbound(self, module: Module, name: str) -> list[Symbol]:
+        """Stars may lead round in a circle, so go through `resolve`, which notices."""
+        return self.resolve(module, f"*{name}") if module.star_imports else []
 
     def _super(self, scope: Scope, receiver: Class | None) -> list[Symbol]:
         cls = scope.parent
@@ -208,8 +251,9 @@ class Resolver:
         found: list[Symbol] = []
         if package.file is not None:
             module = self._importer.module(package.file)
+            self._trail.append(package.file)
             is_bound = name in module.bindings
-            found = self.resolve(module, name) if is_bound else self._from_stars(module, name)
+            found = self.resolve(module, name) if is_bound else self._unbound(module, name)
         child = self._importer.child(package, name)
         return [*found, child] if child and child not in found else found
 

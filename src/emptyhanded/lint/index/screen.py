@@ -42,7 +42,10 @@ def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
 
 def _raise_risk(function: Function, nodes: Nodes, blanks: Blanks, lapses: Iterator[Lapse]) -> None:
     while function.risk < Risk.EMPTY and (lapse := next(lapses, None)):
-        function.risk = Risk.EMPTY if may_end_empty(function, nodes, blanks, lapse) else Risk.OPT_IN
+        if may_end_empty(function, nodes, blanks, lapse):
+            function.risk = Risk.EMPTY
+        elif not lapse.is_doubtful:
+            function.risk = Risk.OPT_IN
 
 
 def _calls_to(suspects: set[Function], function: Function, resolver: Resolver) -> Iterator[Lapse]:

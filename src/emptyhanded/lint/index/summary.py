@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from emptyhanded.lint.index.references import last_name
@@ -77,6 +78,7 @@ class Scope:
     bindings: dict[str, Binding | None] = field(default_factory=dict, repr=False)
     constants: dict[str, object] = field(default_factory=dict, repr=False)
     calls: list[Call] = field(default_factory=list, repr=False)
+    number: int = 0  # Its place among the module's scopes. Only a function has it before packing.
 
     @property
     def module(self) -> Module:
@@ -95,7 +97,6 @@ class Scope:
 
 @dataclass(eq=False)
 class Function(Scope):
-    number: int = 0  # Its position among the module's functions.
     first_line: int = 0  # Of the first decorator, if there is one.
     line: int = 0
     last_line: int = 0
@@ -142,10 +143,13 @@ class Module(Scope):
     plain_imports: dict[str, int] = field(default_factory=dict, repr=False)
     # Where another import belongs: before this line, with so many blank lines on either side.
     import_slot: tuple[int, int, int] = (1, 0, 0)
+    mentions: str = (
+        ""  # The names in its references, with spaces between. Only a project needs them.
+    )
 
-    @property
+    @cached_property
     def scopes(self) -> list[Scope]:
-        """Functions come first, so that each one's number is its place here too."""
+        """Functions come first, so that each one's number is its place here too. Ask once it is built."""
         return [*self.functions, *self.classes, self]
 
 

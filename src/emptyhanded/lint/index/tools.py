@@ -1,6 +1,6 @@
 """Which functions are tools."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from emptyhanded.lint.conventions import is_listed
@@ -8,6 +8,7 @@ from emptyhanded.lint.index.frameworks import BY_NAME, LIST_KEYWORDS, Framework,
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Instance, Many, Resolver, Symbol
 from emptyhanded.lint.index.summary import Class, Function, Module, Registration, Use
+from emptyhanded.lint.words import names_write
 
 # `@server.tool` marks a tool even when the server is made somewhere that we cannot see.
 _INSTANCE_DECORATORS = ("tool", "tool_plain")
@@ -35,6 +36,19 @@ class Tool(NamedTuple):
     @property
     def framework(self) -> Framework | None:
         return BY_NAME.get(self.framework_name or "")
+
+
+def combined(declarations: Iterable[tuple[Function, Tool]]) -> dict[Function, Tool]:
+    tools: dict[Function, Tool] = {}
+    for function, tool in declarations:
+        tools[function] = tools.get(function, tool).combined(tool)
+    return tools
+
+
+def is_plain_command(function: Function, tool: Tool) -> bool:
+    """True only of a tool that has no wrapper of ours and sends back no more than a receipt."""
+    may_be_wrapped = len(function.decorators) > (tool.decorator is not None)
+    return names_write(function.name) and function.annotation in ("", "str") and not may_be_wrapped
 
 
 def wrapper_position(function: Function, resolver: Resolver) -> int | None:

@@ -22,58 +22,47 @@ class Atlas:
         self.files = sorted((f for f in files if f.is_indexed), key=lambda file: str(file.path))
         self.numbers = {file: number for number, file in enumerate(self.files)}
         self.key = digest("\0".join(str(file.path) for file in self.files))
-        self.layout = Layout([file.path for file in self.files])
-        self._scopes: dict[int, list[Scope]] = {}
-        self._addresses: dict[Scope, Address] = {}
+        self._layout = Layout([file.path for file in self.files])
+        self.resolver = Resolver(self)
 
     def file_of(self, scope: Scope) -> File:
         return self.workspace.file_of(scope.module)
 
     def scope(self, address: Sequence[int]) -> Any:
-        return self._scopes_of(address[0])[address[1]]
+        return self.module(address[0]).scopes[address[1]]
 
     def address(self, scope: Scope) -> Address:
-        if scope not in self._addresses:
-            self._scopes_of(self.numbers[self.file_of(scope)])
-        return self._addresses[scope]
+        return self.numbers[self.file_of(scope)], scope.number
 
-    def _scopes_of(self, file: int) -> list[Scope]:
-        if file not in self._scopes:
-            self._scopes[file] = scopes = self.workspace.outline(self.files[file]).scopes
-            self._addresses.update((scope, (file, own)) for own, scope in enumerate(scopes))
-        return self._scopes[file]
+    def module(self, file: int) -> Module:
+        return self.workspace.module(self.files[file])
+
+    def top_level(self, importer: Module, level: int, name: str) -> Package | None:
+        return self._layout.top_level(self.file_of(importer).path, level, name)
+
+    def child(self, package: Package, name: str) -> Package | None:
+        return self._layout.child(package, name)
 
 
 class Inquiry:
-    """Resolves names for one question, and notes each file that it looks into."""
+    """One question about one file, and the files that its answer depends on."""
 
     def __init__(self, atlas: Atlas, file: File) -> None:
         self.atlas = atlas
-        self.consulted: set[int] = set()
-        self._file = file
-        self.own = self.module(atlas.numbers[file])
-        self.resolver = Resolver(self)
-
-    def module(self, file: int) -> Module:
-        self.consulted.add(file)
-        return self.atlas.workspace.with_names(self.atlas.files[file])
-
-    def with_calls(self, only: int | None = None) -> Module:
-        return self.atlas.workspace.with_calls(self._file, only)
+        self.resolver = atlas.resolver
+        self.own = atlas.workspace.module(file)
+        self._consulted = {atlas.numbers[file]}
 
     def consult(self, scope: Scope) -> None:
         """Call this before resolving in a scope that did not come from the resolver."""
-        self.module(self.atlas.address(scope)[0])
+        self._consulted.add(self.atlas.address(scope)[0])
 
     def consult_subclasses(self, cls: Scope) -> None:
         """Who subclasses a file's classes is a second state of that file, numbered after all."""
-        self.consulted.add(len(self.atlas.files) + self.atlas.address(cls)[0])
+        self._consulted.add(len(self.atlas.files) + self.atlas.address(cls)[0])
 
-    def top_level(self, importer: Module, level: int, name: str) -> Package | None:
-        return self.atlas.layout.top_level(self.atlas.file_of(importer).path, level, name)
-
-    def child(self, package: Package, name: str) -> Package | None:
-        return self.atlas.layout.child(package, name)
+    def conclude(self) -> set[int]:
+        return self._consulted | self.resolver.conclude()
 
 
 class Answers:
@@ -93,11 +82,9 @@ class Answers:
             self._records[file] = self._load(file)
         consulted, answers = self._records[file]
         if question not in answers:
-            self._atlas.workspace.trim()
             inquiry = Inquiry(self._atlas, file)
             answers[question] = work_out(inquiry)
-            consulted |= inquiry.consulted
-            del inquiry.resolver  # They refer to each other, and the collector is off.
+            consulted |= inquiry.conclude()
             self._changed.add(file)
         return answers[question]
 

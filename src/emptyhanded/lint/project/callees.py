@@ -15,9 +15,11 @@ class Callees:
         self._resolver = inquiry.resolver
         self._subclasses = subclasses
 
-    def known(self, scope: Scope, receiver: Class | None) -> Iterator[tuple[Call, Bound]]:
+    def known(
+        self, scope: Scope, calls: list[Call], receiver: Class | None
+    ) -> Iterator[tuple[Call, Bound]]:
         targets: dict[tuple[str, bool], list[Bound]] = {}
-        for call in scope.calls:
+        for call in calls:
             key = (call.reference, call.use is Use.HANDED)
             if key not in targets:
                 targets[key] = self._targets(scope, receiver, *key)
@@ -26,11 +28,11 @@ class Callees:
         if isinstance(scope, Function):
             yield from self._decorations(scope)
 
-    def unknown(self, scope: Scope, receiver: Class | None) -> set[str]:
+    def unknown(self, scope: Scope, calls: list[Call], receiver: Class | None) -> set[str]:
         """Return the names of the methods that it calls on objects of unknown class."""
         return {
             last_name(reference)
-            for reference in {call.reference for call in scope.calls}
+            for reference in {call.reference for call in calls}
             if "." in reference and sounds_remote(reference)
             if all(map(_is_untyped, self._resolver.resolve(scope, reference, receiver)))
         }
@@ -38,10 +40,13 @@ class Callees:
     def _targets(
         self, scope: Scope, receiver: Class | None, reference: str, is_handed: bool
     ) -> list[Bound]:
+        root = reference.partition(".")[0]
+        if root != "super" and all(
+            type(s) is External for s in self._resolver.resolve(scope, root, receiver)
+        ):
+            return []  # Most calls are to libraries, or on objects of which nothing is known.
         owner, _, name = reference.rpartition(".")
         owners = self._resolver.resolve(scope, owner, receiver) if owner else []
-        if owner and all(type(each) is External and "()" not in each.name for each in owners):
-            return []  # Most calls are to libraries, or on objects of which nothing is known.
         symbols = self._resolver.resolve(scope, reference, receiver)
         found = _bound(symbols) if is_handed else list(self._run_by(symbols))
         # `self.rows.items()` runs the property `rows`, and `search.invoke()` the tool `search`.

@@ -8,6 +8,7 @@ from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Class, Function
 from emptyhanded.lint.index.tools import (
     Tool,
+    combined,
     find_tools,
     gives_result,
     result_calls,
@@ -27,12 +28,10 @@ class Declarations:
     @cached_property
     def tools(self) -> dict[Function, Tool]:
         """What a file says of its own functions stands, unless the project knows the framework."""
-        tools: dict[Function, Tool] = {}
-        for address, row in (*self._all("own tools"), *self._all("tools")):
-            function, tool = self._atlas.scope(address), Tool(*row)
-            tool = tool._replace(options=tuple(tool.options))
-            tools[function] = tools.get(function, tool).combined(tool)
-        return tools
+        rows = [(at, Tool(*row)) for at, row in (*self._all("own tools"), *self._all("tools"))]
+        return combined(
+            (self._atlas.scope(at), tool._replace(options=tuple(tool.options))) for at, tool in rows
+        )
 
     @cached_property
     def wrapped(self) -> set[Function]:
@@ -50,6 +49,10 @@ class Declarations:
 
     def methods(self, name: str) -> list[Address]:
         return self._methods.get(name, [])
+
+    def mentioning(self, name: str) -> list[int]:
+        """Return the files that may use a function by this name."""
+        return self._mentioning.get(name, [])
 
     def outside_names(self, file: File, function: int) -> list[str]:
         """Return the steps of the unindexed imports through which a function calls."""
@@ -83,15 +86,23 @@ class Declarations:
                 found[name].append((file, own))
         return found
 
+    @cached_property
+    def _mentioning(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = defaultdict(list)
+        for file, declared in enumerate(self._declared):
+            for name in declared["mentions"].split():
+                found[name].append(file)
+        return found
+
     def _all(self, topic: str) -> list[Any]:
         return [row for declared in self._declared for row in declared[topic]]
 
     @cached_property
-    def _declared(self) -> list[dict[str, list[Any]]]:
+    def _declared(self) -> list[dict[str, Any]]:
         return [self.answers.ask(f, "declared", partial(_declared, f)) for f in self._atlas.files]
 
 
-def _declared(file: File, inquiry: Inquiry) -> dict[str, list[Any]]:
+def _declared(file: File, inquiry: Inquiry) -> dict[str, Any]:
     module, resolver, address = inquiry.own, inquiry.resolver, inquiry.atlas.address
 
     def tools(resolver: Resolver) -> list[tuple[Address, Tool]]:
@@ -111,11 +122,12 @@ def _declared(file: File, inquiry: Inquiry) -> dict[str, list[Any]]:
         ],
         "bases": [(address(cls), found) for cls in module.classes if (found := bases(cls))],
         "methods": [f.name if isinstance(f.parent, Class) else "" for f in module.functions],
+        "mentions": module.mentions,
     }
 
 
 def _result_calls(inquiry: Inquiry) -> list[tuple[int, list[str]]]:
-    found = result_calls(inquiry.with_calls(), inquiry.resolver)
+    found = result_calls(inquiry.own, inquiry.resolver)
     return [(number, sorted(references)) for number, references in found.items()]
 
 
@@ -127,4 +139,4 @@ def _outside_names(inquiry: Inquiry) -> list[list[str]]:
             step for name in names if not name.startswith("builtins.") for step in name.split(".")
         }
 
-    return [sorted(steps(function)) for function in inquiry.with_calls().functions]
+    return [sorted(steps(function)) for function in inquiry.own.functions]

@@ -6,7 +6,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from emptyhanded.lint.index.summary import Class, Scope
+from emptyhanded.lint.index import handles
+from emptyhanded.lint.index.summary import Use
 from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
 from emptyhanded.lint.project.callees import Callees
 from emptyhanded.lint.project.declarations import Declarations
@@ -31,7 +32,8 @@ class CallGraph:
         self._declarations = declarations
         contents = [file.digest for file in atlas.files]
         self.answers = Answers(atlas, "calls", [*contents, *declarations.subclass_states()])
-        self._by_file: dict[int, list[_Answer]] = {}
+        self._answers: dict[Node, _Answer] = {}
+        self._by_handle: dict[str, tuple[set[Node], set[str]]] = {}
         self._callees: dict[Node, list[Node]] = {}
 
     def edges(self, node: Node) -> list[Edge]:
@@ -41,6 +43,14 @@ class CallGraph:
         if node not in self._callees:
             self._callees[node] = list({tuple(row[3:]): None for row in self._answer(node)[0]})
         return self._callees[node]
+
+    def collapsed(self, node: Node) -> Iterator[Node]:
+        """Yield the functions whose None this one would make empty, if need be at second hand."""
+        found = [tuple(row[3:]) for row in self._answer(node)[0] if row[2] == Use.COLLAPSED]
+        for callee in found:
+            yield callee
+            returned = (row for row in self._answer(callee)[0] if row[2] == Use.RETURNED)
+            found += {tuple(row[3:]) for row in returned}.difference(found)
 
     def closure(self, nodes: Iterable[Node], seen: set[Node] | None = None) -> Iterator[Node]:
         """Yield the nodes and all that they reach, nearest first, except those already `seen`."""
@@ -55,7 +65,10 @@ class CallGraph:
 
     @cached_property
     def beneath_tools(self) -> list[Node]:
-        return list(self.closure(map(self._atlas.address, self._declarations.tools)))
+        """A tool at a time, which keeps to one part of the project for as long as it can."""
+        seen: set[Node] = set()
+        tools = sorted(map(self._atlas.address, self._declarations.tools))
+        return [node for tool in tools for node in self.closure([tool], seen)]
 
     def leading_to(self, goals: Container[Address]) -> set[Node]:
         """Return the nodes beneath tools from which one of these functions can be reached."""
@@ -94,53 +107,82 @@ class CallGraph:
                     yield from self.closure(self._declarations.methods(name), seen)
 
     def callers(self, function: Address) -> list[Edge]:
-        rows = self.incoming.get(function, ())
-        return list(dict.fromkeys(_edge(caller, row) for caller, row in rows))
+        """Return the calls to it from outside the tests."""
+        direct = [
+            _edge(node, row)
+            for node in sorted(self._suspects(function))
+            for row in self._answer(node)[0]
+            if (row[3], row[4]) == function
+        ]
+        return list(dict.fromkeys((*direct, *self._inherited_edges.get(function, ()))))
+
+    def _suspects(self, function: Address) -> set[Node]:
+        """Return the scopes that may call it, going by names: resolving every call is slow."""
+        found: set[Node] = set()
+        pending = handles.first_handles(self._atlas.scope(function))
+        seen, visits = set(pending), 0
+        for handle in pending:
+            visits += len(self._declarations.mentioning(handles.name_in(handle)))
+            if visits > len(self._atlas.files):  # Its names are so common that this is quicker.
+                return self._all_callers.get(function, set())
+            users, made = self._uses(handle)
+            found |= users
+            pending += made - seen
+            seen |= made
+        return found
 
     @cached_property
-    def incoming(self) -> dict[Address, list[tuple[Node, Sequence[int]]]]:
-        """This takes resolving every call in the project, outside its tests."""
-        found: dict[Address, list[tuple[Node, Sequence[int]]]] = defaultdict(list)
-        files = {n: None for n, file in enumerate(self._atlas.files) if not _is_test(file.path)}
-        for file in files:
-            for own, (rows, _) in enumerate(self._of_file(file)):
-                for row in rows:
-                    found[row[3], row[4]].append(((file, own), row))
-        # An inherited method may call on into the subclass that a tool uses it through.
-        for node in self.beneath_tools:
-            for row in self._answer(node)[0] if node[2:] and node[0] in files else ():
-                found[row[3], row[4]].append((node[:2], row))
+    def _all_callers(self) -> dict[Address, set[Node]]:
+        found: dict[Address, set[Node]] = defaultdict(set)
+        for file in filter(self._is_code, range(len(self._atlas.files))):
+            for node in ((file, scope.number) for scope in self._atlas.module(file).scopes):
+                for callee in self.callees(node):
+                    found[callee[:2]].add(node)
         return found
+
+    def _uses(self, handle: str) -> tuple[set[Node], set[str]]:
+        def follow(inquiry: Inquiry) -> object:
+            return handles.follow(inquiry.own, handle)
+
+        if handle not in self._by_handle:
+            self._by_handle[handle] = set(), set()
+            users, made = self._by_handle[handle]
+            for file in self._declarations.mentioning(handles.name_in(handle)):
+                scopes, more = self.answers.ask(self._atlas.files[file], f"uses {handle}", follow)
+                users.update((file, own) for own in scopes if self._is_code(file))
+                made.update(more)
+        return self._by_handle[handle]
+
+    @cached_property
+    def _inherited_edges(self) -> dict[Address, list[Edge]]:
+        """An inherited method may call on into the subclass that a tool uses it through."""
+        found: dict[Address, list[Edge]] = defaultdict(list)
+        for node in self.beneath_tools:
+            for row in self._answer(node)[0] if node[2:] and self._is_code(node[0]) else ():
+                found[row[3], row[4]].append(_edge(node[:2], row))
+        return found
+
+    def _is_code(self, file: int) -> bool:
+        return not _is_test(self._atlas.files[file].path)
 
     def _answer(self, node: Node) -> _Answer:
-        if len(node) == 2:
-            return self._of_file(node[0])[node[1]]
-        file, question = self._atlas.files[node[0]], "{1} on {2} {3}".format(*node)
-        found: _Answer = self.answers.ask(file, question, partial(self._work_out_one, node))
-        return found
+        if node not in self._answers:
+            file, question = self._atlas.files[node[0]], " ".join(map(str, node[1:]))
+            self._answers[node] = self.answers.ask(file, question, partial(self._work_out, node))
+        return self._answers[node]
 
-    def _of_file(self, file: int) -> list[_Answer]:
-        if file not in self._by_file:
-            self._atlas.workspace.progress(len(self._by_file), len(self._atlas.files), "Linking")
-            self._by_file[file] = self.answers.ask(self._atlas.files[file], "all", self._work_out)
-        return self._by_file[file]
-
-    def _work_out(self, inquiry: Inquiry) -> list[_Answer]:
-        return [self._calls(scope, None, inquiry) for scope in inquiry.with_calls().scopes]
-
-    def _work_out_one(self, node: Node, inquiry: Inquiry) -> _Answer:
-        receiver = self._atlas.scope(node[2:])
-        inquiry.consult(receiver)
-        return self._calls(inquiry.with_calls(node[1]).functions[node[1]], receiver, inquiry)
-
-    def _calls(self, scope: Scope, receiver: Class | None, inquiry: Inquiry) -> _Answer:
+    def _work_out(self, node: Node, inquiry: Inquiry) -> _Answer:
+        scope, receiver = self._atlas.scope(node), None
+        if node[2:]:
+            inquiry.consult(receiver := self._atlas.scope(node[2:]))
         callees, address = Callees(inquiry, self._declarations.subclasses), self._atlas.address
         rows: list[Sequence[int]] = []
-        for call, (function, given) in callees.known(scope, receiver):
+        calls = scope.calls
+        for call, (function, given) in callees.known(scope, calls, receiver):
             other = address(given) if given and given is not function.parent else ()
             if function is not scope:
                 rows.append((call.line, call.offset, call.use, *address(function), *other))
-        return rows, sorted(callees.unknown(scope, receiver))
+        return rows, sorted(callees.unknown(scope, calls, receiver))
 
 
 def _is_test(path: Path) -> bool:

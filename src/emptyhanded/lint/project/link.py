@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from emptyhanded.lint.catalogue import IN_DEPTH_CODES
+from emptyhanded.lint.catalogue import DEFAULT_CODES
 from emptyhanded.lint.engine import Brief
 from emptyhanded.lint.index.summary import Function, Scope, Use
 from emptyhanded.lint.index.tools import Tool
@@ -23,12 +23,19 @@ class Caller(NamedTuple):
     use: Use
 
 
-def link(workspace: Workspace, files: Sequence[File]) -> "Project":
-    """Link the indexed files, and run the rules on those that matter with what that reveals."""
+def link(workspace: Workspace, files: Sequence[File], *, is_thorough: bool = True) -> "Project":
+    """Link the indexed files, and run the rules on those that matter with what that reveals.
+
+    Any dropped failure beneath a tool holds back its wrapper, whatever rules are on. Unless
+    `is_thorough`, those of the opt-in rules are sought only for tools with something to report.
+    """
     with room_to_recurse():
         project = Project(workspace, files)
-        # A plan needs the callers only if there are tools. Find them while the workers are busy.
-        workspace.analyse(project.briefs(), lambda: project.tools and project.graph.incoming)
+        workspace.analyse(project.briefs(), lambda: project.graph.beneath_tools)
+        tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
+        if not is_thorough and all(file.followed <= DEFAULT_CODES for file in files):
+            tools = project.troubled(tools)
+        workspace.deepen(project.beneath(tools))
     return project
 
 
@@ -47,7 +54,7 @@ class Project:
         return self.atlas.file_of(scope)
 
     def function(self, file: File, number: int) -> Function:
-        return self.workspace.outline(file).functions[number]
+        return self.workspace.module(file).functions[number]
 
     def has_wrapper(self, function: Function) -> bool:
         return function in self._declarations.wrapped
@@ -70,19 +77,36 @@ class Project:
         tools: dict[File, dict[int, Tool]] = defaultdict(dict)
         for function, tool in self.tools.items():
             tools[self.file_of(function)][function.number] = tool
-        # Any dropped failure beneath a tool holds back its wrapper, whatever rules are on.
-        traced: dict[File, set[int]] = defaultdict(set)
-        for node in self.graph.beneath_tools:
-            traced[self.atlas.files[node[0]]].add(node[1])
         return {
-            file: Brief(
-                file.conventions,
-                tools[file],
-                self._declarations.result_calls(file),
-                traced[file] if IN_DEPTH_CODES.isdisjoint(file.codes) else None,
-            )
+            file: Brief(file.conventions, tools[file], self._declarations.result_calls(file))
             for file in self._worth_analysing()
         }
+
+    def troubled(self, tools: Sequence[Function]) -> list[Function]:
+        """Return the tools that have a default rule's finding in or beneath them, or may have."""
+        reports = [file.report for file in self.atlas.files]
+        goals = {
+            (file, finding.function)
+            for file, report in enumerate(reports)
+            for finding in report.findings
+            if finding.code in DEFAULT_CODES and finding.function is not None
+        }
+        for node in self.graph.beneath_tools:
+            for callee in self.graph.collapsed(node):
+                report = reports[callee[0]]
+                if callee[1] in report.shallow or any(
+                    f.function == callee[1] for f in report.none_on_failure
+                ):
+                    goals.add((node[0], node[1]))
+        found = self.graph.leading_to(goals)
+        return [tool for tool in tools if self.atlas.address(tool) in found]
+
+    def beneath(self, tools: Sequence[Function]) -> dict[File, set[int]]:
+        """Return the functions that need every rule, by file."""
+        found: dict[File, set[int]] = defaultdict(set)
+        for node in self.graph.closure(map(self.atlas.address, tools)):
+            found[self.atlas.files[node[0]]].add(node[1])
+        return found | {file: file.report.shallow for file in self.files if file.has_opt_in_rules}
 
     def _worth_analysing(self) -> list[File]:
         reached: set[int] = set()

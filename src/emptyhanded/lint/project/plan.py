@@ -128,8 +128,9 @@ class Plan:
         wrappable = {
             tool
             for tool in self.tools
-            if self.project.swallows.of(tool) and self._is_understood(tool)
+            if self.project.swallows.of(tool)
             if not (self.obstacle(tool) or self._lasting_swallow(tool))
+            if self._is_understood(tool)
         }
         beneath = {t: {reach.function for reach in self.project.swallows.of(t)} for t in wrappable}
         wrapped = {t for t in self.project.tools if self.is_wrapped(t)}

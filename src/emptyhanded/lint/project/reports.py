@@ -10,15 +10,18 @@ from emptyhanded.lint.source import Position, Span
 
 def pack_report(report: FileReport) -> str:
     lists = [list(map(_finding_row, each)) for each in (report.findings, report.none_on_failure)]
-    return json.dumps([*lists, list(report.wraps.items())], separators=(",", ":"))
+    return json.dumps(
+        [*lists, list(report.wraps.items()), sorted(report.shallow)], separators=(",", ":")
+    )
 
 
 def unpack_report(packed: str) -> FileReport:
-    findings, nones, wraps = json.loads(packed)
+    findings, nones, wraps, shallow = json.loads(packed)
     return FileReport(
         list(map(_finding, findings)),
         list(map(_finding, nones)),
         {number: _rewrite(row) for number, row in wraps},
+        set(shallow),
     )
 
 

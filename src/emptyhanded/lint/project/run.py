@@ -39,19 +39,19 @@ class Request:
     progress: Progress | None = None
 
 
-def load(request: Request, frozen: Container[Path] = ()) -> Project:
+def load(request: Request, frozen: Container[Path] = (), *, is_thorough: bool = True) -> Project:
     """Check the requested files, and index the rest of their project and the `frozen` ones."""
     workspace = Workspace(Cache(request.cache_folder), request.progress)
     files = [_file(path, request, is_checked=path not in frozen) for path in request.paths]
     try:
         workspace.index(files)
-        if any(file.is_indexed and workspace.outline(file).functions for file in files):
+        if any(file.is_indexed and workspace.module(file).functions for file in files):
             named = set(request.paths)
             others = [p for p in request.discovery.project_files(request.paths) if p not in named]
             context = [_file(path, request, is_checked=False) for path in others]
             workspace.index(context)
             files += context
-        return link(workspace, files)
+        return link(workspace, files, is_thorough=is_thorough)
     finally:
         workspace.cache.save()  # Even after Ctrl-C, so that the next run carries on from here.
 

@@ -1,7 +1,7 @@
 """The files of a run, and keeping their summaries and reports up to date."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from emptyhanded.lint import engine
-from emptyhanded.lint.catalogue import UNCHECKED
+from emptyhanded.lint.catalogue import IN_DEPTH_CODES, UNCHECKED
 from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.engine import Brief, FileReport
-from emptyhanded.lint.index.packing import pack, unpack, unpack_calls, unpack_names, unpack_outline
+from emptyhanded.lint.index.handles import mentions
+from emptyhanded.lint.index.packing import pack, unpack
 from emptyhanded.lint.index.summary import Module
 from emptyhanded.lint.project.cache import Cache, digest
 from emptyhanded.lint.project.pool import run_all
@@ -23,8 +24,7 @@ from emptyhanded.lint.source import Place, Position, Source, UncheckedError
 Progress = Callable[[int, int, str], None]  # How much is done, of how much, and of what work.
 Result = TypeVar("Result")
 
-_FILES_WITH_NAMES = 600
-_CRASHED = UncheckedError("the process that was reading it crashed")
+_CRASH = UncheckedError("the process that was reading it crashed", is_mishap=True)
 
 
 @dataclass(eq=False)
@@ -42,6 +42,10 @@ class File:
     @property
     def is_unchecked(self) -> bool:
         return any(finding.code == UNCHECKED for finding in self.report.findings)
+
+    @property
+    def has_opt_in_rules(self) -> bool:
+        return not IN_DEPTH_CODES.isdisjoint(self.codes)
 
     @property
     def source(self) -> Source:
@@ -62,22 +66,22 @@ class _Job(NamedTuple):
     data: bytes
     summary: str = ""
     brief: Brief = Brief()
+    in_depth: Set[int] | None = None
 
 
 class Workspace:
     def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
         self.cache = cache
         self.progress = progress or (lambda *_: None)
-        self._outlines: dict[File, Module] = {}
-        self._with_names: dict[Module, None] = {}
-        self._with_calls: list[Module] = []
+        self._modules: dict[File, Module] = {}
+        self._briefs: dict[File, Brief] = {}
         self._owners: dict[Module, File] = {}
 
     def index(self, files: Sequence[File]) -> None:
         """Index the files as they now are. One that cannot be gets its EH001."""
         stale = []
         for file in files:
-            self._outlines.pop(file, None)
+            self._modules.pop(file, None)
             file.is_indexed, file.report = False, FileReport()
             try:
                 file.data = read(file.path) if file.data is None else file.data
@@ -92,62 +96,66 @@ class Workspace:
             else:
                 stale.append(file)
         jobs = [_Job(file.path, file.data or b"") for file in stale]
-        for file, result in zip(stale, self._run(_index, jobs, "Indexing"), strict=True):
+        for file, result in zip(
+            stale, self._run(_index, jobs, "Indexing", engine.load_rules), strict=True
+        ):
             if isinstance(result, str):
                 file.is_indexed = True
                 self.cache.put(file.path, "summary", file.digest, result)
+                self.module(file)  # While the workers are busy.
             else:
-                self._note(file, "refusal", file.digest, result)
+                file.report = result or engine.refused(_CRASH, Source(""))
+                self._store(file, "refusal", file.digest)
 
     def analyse(self, briefs: Mapping[File, Brief], meanwhile: Callable[[], object]) -> None:
-        """Run the rules on indexed files, and `meanwhile` if workers leave this process idle."""
+        """Run the rules on indexed files, as far as their own findings need."""
         jobs: dict[File, _Job] = {}
         for file, brief in briefs.items():
-            key = _report_key(file, brief)
-            if packed := self.cache.get(file.path, "report", key):
+            self._briefs[file] = brief
+            if packed := self.cache.get(file.path, "report", self._report_key(file)):
                 file.report = unpack_report(packed)
-            elif any(engine.is_candidate(each, brief) for each in self.outline(file).functions):
-                jobs[file] = _Job(file.path, file.data or b"", self._summary(file), brief)
+                continue
+            module, file.report = self.module(file), FileReport()
+            in_depth = set(range(len(module.functions))) if file.has_opt_in_rules else None
+            chosen, shallow = engine.candidates(module, brief, in_depth)
+            if chosen:
+                jobs[file] = self._job(file, in_depth)
             else:
-                self._note(file, "report", key, FileReport())
+                file.report = FileReport(shallow=shallow)
+                self._store(file, "report", self._report_key(file))
+        self._check(jobs, meanwhile)
+
+    def deepen(self, wanted: Mapping[File, Set[int]]) -> None:
+        """Learn all that is left to learn of these functions, in files that have been analysed."""
+        left = {file: file.report.shallow & numbers for file, numbers in wanted.items()}
+        self._check({file: self._job(file, numbers) for file, numbers in left.items() if numbers})
+
+    def _job(self, file: File, in_depth: Set[int] | None) -> _Job:
+        return _Job(file.path, file.data or b"", self._summary(file), self._briefs[file], in_depth)
+
+    def _check(
+        self, jobs: Mapping[File, _Job], meanwhile: Callable[[], object] | None = None
+    ) -> None:
         # The largest go first, so that no core is left waiting for one at the end.
         files = sorted(jobs, key=lambda file: -len(jobs[file].data))
         reports = self._run(_analyse, [jobs[file] for file in files], "Checking", meanwhile)
         for file, report in zip(files, reports, strict=True):
-            self._note(file, "report", _report_key(file, briefs[file]), report)
+            report, in_depth = report or engine.refused(_CRASH, Source("")), jobs[file].in_depth
+            file.report = report if in_depth is None else file.report.deepened(in_depth, report)
+            if in_depth is None or not file.is_unchecked:  # Or a run that needs less would get it.
+                self._store(file, "report", self._report_key(file))
 
-    def outline(self, file: File) -> Module:
-        """Return an indexed file's functions and classes, perhaps without their names and calls."""
-        if file not in self._outlines:
-            self._outlines[file] = module = unpack_outline(self._summary(file))
+    def _report_key(self, file: File) -> str:
+        brief = self._briefs[file]
+        told = [brief.conventions, sorted(brief.tools.items()), sorted(brief.result_calls.items())]
+        return digest(json.dumps([file.digest, told], default=sorted))
+
+    def module(self, file: File) -> Module:
+        """Return an indexed file's summary."""
+        if file not in self._modules:
+            self._modules[file] = module = unpack(self._summary(file))
             self._owners[module] = file
-        return self._outlines[file]
-
-    def with_names(self, file: File) -> Module:
-        module = self.outline(file)
-        if module not in self._with_names:
-            unpack_names(self._summary(file), module)
-        self._with_names[module] = self._with_names.pop(module, None)  # The latest goes last.
-        return module
-
-    def with_calls(self, file: File, only: int | None = None) -> Module:
-        """Add the calls of all its scopes, or of the one with this number."""
-        module = self.with_names(file)
-        self._with_calls.append(module)
-        numbers = range(len(module.scopes)) if only is None else [only]
-        unpack_calls(self._summary(file), module, numbers)
-        return module
-
-    def trim(self) -> None:
-        """Bound the memory: drop all calls, and the names of the files used longest ago."""
-        while self._with_calls:
-            for scope in self._with_calls.pop().scopes:
-                scope.calls = []
-        while len(self._with_names) > _FILES_WITH_NAMES:
-            module = next(iter(self._with_names))
-            del self._with_names[module]
-            for scope in module.scopes:
-                scope.bindings, scope.constants = {}, {}
+        return self._modules[file]
 
     def file_of(self, module: Module) -> File:
         return self._owners[module]
@@ -155,14 +163,13 @@ class Workspace:
     def _summary(self, file: File) -> str:
         packed = self.cache.get(file.path, "summary", file.digest)
         if packed is None:  # It is damaged, or another run has replaced it.
-            packed = pack(engine.index(file.source, file.path.stem))
+            packed = _packed(file.source, file.path)
             self.cache.put(file.path, "summary", file.digest, packed)
         return packed
 
-    def _note(self, file: File, kind: str, key: str, report: FileReport | None) -> None:
-        file.report = report or engine.refused(_CRASHED, Source(""))
-        if report and not any(finding.is_mishap for finding in report.findings):
-            self.cache.put(file.path, kind, key, pack_report(report))
+    def _store(self, file: File, kind: str, key: str) -> None:
+        if not any(finding.is_mishap for finding in file.report.findings):
+            self.cache.put(file.path, kind, key, pack_report(file.report))
 
     def _run(
         self,
@@ -181,18 +188,19 @@ def _index(job: _Job) -> str | FileReport:
     source = Source("")
     try:
         source = decode(job.data, job.path)
-        return pack(engine.index(source, job.path.stem))
+        return _packed(source, job.path)
     except UncheckedError as error:
         return engine.refused(error, source)
 
 
+def _packed(source: Source, path: Path) -> str:
+    module = engine.index(source, path.stem)
+    module.mentions = mentions(module)
+    return pack(module)
+
+
 def _analyse(job: _Job) -> FileReport:
-    return engine.analyse(decode(job.data, job.path), unpack(job.summary), job.brief)
+    return engine.analyse(decode(job.data, job.path), unpack(job.summary), job.brief, job.in_depth)
 
 
 _decoded = lru_cache(maxsize=16)(decode)
-
-
-def _report_key(file: File, brief: Brief) -> str:
-    told = [brief.conventions, sorted(brief.tools.items()), sorted(brief.result_calls.items())]
-    return digest(json.dumps([file.digest, told, brief.in_depth], default=sorted))
