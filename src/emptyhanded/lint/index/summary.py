@@ -144,12 +144,12 @@ class Module(Scope):
     # Where another import belongs: before this line, with so many blank lines on either side.
     import_slot: tuple[int, int, int] = (1, 0, 0)
     mentions: str = (
-        ""  # The names in its references, with spaces between. Only a project needs them.
+        ""  # The names in its references, which only a project's files need.
     )
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        """Functions come first, so that each one's number is its place here too. Ask once it is built."""
+        """Functions come first, as their numbers count from 0. Ask only once it is built."""
         return [*self.functions, *self.classes, self]
 
 

@@ -14,7 +14,7 @@ from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.engine import Brief, FileReport
 from emptyhanded.lint.index.handles import mentions
 from emptyhanded.lint.index.packing import pack, unpack
-from emptyhanded.lint.index.summary import Module
+from emptyhanded.lint.index.summary import Module, Risk
 from emptyhanded.lint.project.cache import Cache, digest
 from emptyhanded.lint.project.pool import run_all
 from emptyhanded.lint.project.reports import pack_report, unpack_report
@@ -97,12 +97,15 @@ class Workspace:
                 stale.append(file)
         jobs = [_Job(file.path, file.data or b"") for file in stale]
         for file, result in zip(
-            stale, self._run(_index, jobs, "Indexing", engine.load_rules), strict=True
+            stale, self._run(_index, jobs, "Indexing"), strict=True
         ):
             if isinstance(result, str):
                 file.is_indexed = True
                 self.cache.put(file.path, "summary", file.digest, result)
-                self.module(file)  # While the workers are busy.
+                # These are done here and now because the workers are still busy.
+                functions = self.module(file).functions
+                if file.is_checked and any(each.risk is Risk.EMPTY for each in functions):
+                    engine.load_rules()
             else:
                 file.report = result or engine.refused(_CRASH, Source(""))
                 self._store(file, "refusal", file.digest)
