@@ -96,6 +96,14 @@ def elements(node: cst.BaseExpression) -> list[cst.BaseExpression]:
     return [node]
 
 
+def placeholders(node: cst.BaseExpression) -> list[cst.BaseExpression]:
+    """Return the expressions that an f-string shows."""
+    if type(node) is cst.ConcatenatedString:
+        return placeholders(node.left) + placeholders(node.right)
+    parts = node.parts if type(node) is cst.FormattedString else ()
+    return [part.expression for part in parts if type(part) is cst.FormattedStringExpression]
+
+
 def text_of(node: cst.CSTNode | None) -> str | None:
     """Return a string literal as it is written, with `{}` for each placeholder."""
     match node:

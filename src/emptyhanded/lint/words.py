@@ -20,8 +20,7 @@ _FAILURE = re.compile(
     r"error|fail|exception|time[d ]*out|unavailable|unreachable|unhealthy|denied|unauthori[sz]ed"
     r"|forbidden|try again|retry|went wrong|problem|invalid|unknown|incomplete|partial|degraded"
     r"|offline|rate.limit|not respond|no response|inaccessible|\bdown\b"
-    r"|\b(could ?n.t|could not|can.t|cannot|unable to)\b(?! (find|locate))",
-    re.IGNORECASE,
+    r"|\b(could ?n.t|could not|can.t|cannot|unable to)\b(?! (find|locate))"
 )
 _ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
 _ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
@@ -111,7 +110,7 @@ def is_status_field(name: str) -> bool:
 
 def claims_absence(text: str) -> bool:
     """True of "No rows found" and "Error: no such user", but not "No rows: it timed out"."""
-    return mentions_absence(text) and not _FAILURE.search(_ERROR_LABEL.sub("", text))
+    return mentions_absence(text) and not mentions_failure(_ERROR_LABEL.sub("", text))
 
 
 def spells_empty(text: str) -> bool:
@@ -124,7 +123,7 @@ def mentions_absence(text: str) -> bool:
 
 
 def mentions_failure(text: str) -> bool:
-    return bool(_FAILURE.search(text))
+    return bool(_FAILURE.search(text.lower()))  # Quicker than ignoring case.
 
 
 @cache

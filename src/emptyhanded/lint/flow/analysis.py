@@ -15,7 +15,7 @@ from emptyhanded.lint.fragment import Fragment
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.exceptions import Caught
 from emptyhanded.lint.index.summary import Function
-from emptyhanded.lint.syntax import Handler, spell, statements
+from emptyhanded.lint.syntax import Handler, spell, statements, walk
 
 
 class Analysis:
@@ -37,7 +37,10 @@ class Analysis:
 
     def value_returned_in(self, name: cst.Name | cst.Attribute) -> Value | None:
         """Return what a variable holds in the `return` that mentions it."""
-        return self._survey.returned_variables.get(name)
+        for node, state in self._survey.returning.items() if type(name) is cst.Name else ():
+            if name in walk(node):
+                return state.variables.get(spell(name))
+        return None
 
     def _gives_data(self) -> bool:
         if self.function.is_generator:

@@ -55,21 +55,23 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     context = evaluator.context
     method = call.func if type(call.func) is cst.Attribute else None
     owner = evaluator.value(method.value) if method else None
-    if not isinstance(call.func, cst.Name | cst.Attribute):
+    if method is None and type(call.func) is not cst.Name:
         evaluator.value(call.func)
     arguments = [
         labelled(each.keyword.value if each.keyword else "", evaluator.value(each.value))
         for each in call.args
     ]
     is_given_failure = evaluator.reacting or any(each.kind is Kind.ERROR for each in arguments)
-    if context.never_returns(call) or (is_given_failure and context.is_raising_helper(call)):
+    reference = spell(call.func)
+    callee = context.callee(reference)
+    if callee.never_returns or (is_given_failure and context.is_raising_helper(call)):
         evaluator.raised = True
-    if is_logging(spell(call.func)):
+    if is_logging(reference):
         return UNKNOWN
     effect = context.effect(call, awaited=awaited)
     if effect is Effect.UNKNOWN:
         evaluator.called_unknown, effect = True, Effect.NONE
-    name = last_name(context.name_of(call.func))
+    name = last_name(callee.name)
     inputs = [*([owner] if owner else []), *arguments]
     if has_word(name, DECODERS):
         roots = [spell(each.value).partition(".")[0] for each in call.args[:1]]
@@ -85,7 +87,7 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     for argument in arguments:
         if argument.reply is not None and argument.depth is Depth.WHOLE:
             argument.reply.passed_on = True
-    if effect is Effect.NONE and (helper := context.helper(call)) and helper.returns_blank:
+    if effect is Effect.NONE and callee.helper and callee.helper.returns_blank:
         return record([EMPTY, *arguments])
     is_local = effect is Effect.NONE or names_nothing(name)
     if is_local and (found := _built(name, arguments)) is not None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -23,6 +24,12 @@ _EXITS = {"sys.exit", "os._exit", "builtins.exit", "builtins.quit"}
 _RAISING_WORDS = vocabulary("raise reraise abort throw fail die")
 
 
+class Callee(NamedTuple):
+    name: str
+    helper: Function | None  # Its definition, if that is in this file.
+    never_returns: bool
+
+
 @dataclass
 class Context:
     function: Function
@@ -36,6 +43,7 @@ class Context:
     stand_ins: dict[cst.CSTNode, cst.CSTNode] = field(default_factory=dict)
 
     _steps: int = 0
+    _callees: dict[str, Callee] = field(default_factory=dict)
     _effects: dict[cst.Call, Effect] = field(default_factory=dict)
 
     def count_step(self) -> None:
@@ -47,18 +55,22 @@ class Context:
 
     def name_of(self, node: cst.CSTNode | None) -> str:
         """Return the imported name behind an alias, or else the name as it is written."""
-        spelled = spell(node)
-        names = self.resolver.external_names(self.function, spelled)
-        return names[0].removeprefix("builtins.") if len(names) == 1 else spelled
+        return self.callee(spell(node)).name
 
     def helper(self, call: cst.Call) -> Function | None:
-        functions = self.resolver.functions(self.function, spell(call.func))
-        return functions[0] if len(functions) == 1 else None
+        return self.callee(spell(call.func)).helper
 
-    def never_returns(self, call: cst.Call) -> bool:
-        if helper := self.helper(call):
-            return helper.never_returns
-        return bool(_EXITS & {*self.resolver.external_names(self.function, spell(call.func))})
+    def callee(self, reference: str) -> Callee:
+        if reference not in self._callees:
+            names = self.resolver.external_names(self.function, reference)
+            functions = self.resolver.functions(self.function, reference)
+            helper = functions[0] if len(functions) == 1 else None
+            self._callees[reference] = Callee(
+                names[0].removeprefix("builtins.") if len(names) == 1 else reference,
+                helper,
+                helper.never_returns if helper else not _EXITS.isdisjoint(names),
+            )
+        return self._callees[reference]
 
     def raises_by_name(self, call: cst.Call) -> bool:
         return not _RAISING_WORDS.isdisjoint(words(last_name(spell(call.func))))

@@ -29,7 +29,8 @@ from emptyhanded.lint.flow.values import (
     record,
     text,
 )
-from emptyhanded.lint.syntax import children, spell, text_of, walk
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.syntax import children, placeholders, spell, text_of, walk
 from emptyhanded.lint.words import field_name
 
 _KEYWORD_CONSTANTS = {"None": NONE, "True": constant(True), "False": constant(False)}
@@ -76,8 +77,8 @@ class Evaluator:
         return constant(int(node.value, 0) if type(node) is cst.Integer else float(node.value))
 
     def _template(self, node: cst.FormattedString | cst.ConcatenatedString) -> Value:
-        holes = [n.expression for n in walk(node) if type(n) is cst.FormattedStringExpression]
-        return self.formatted(text(text_of(node) or "{}"), [self.value(hole) for hole in holes])
+        holes = [self.value(hole) for hole in placeholders(node)]
+        return self.formatted(text(text_of(node) or "{}"), holes)
 
     def _unary(self, node: cst.UnaryOperation) -> Value:
         inner = self.value(node.expression)
@@ -102,9 +103,10 @@ class Evaluator:
         literal = self.context.constant(reference)
         if literal is not NO_LITERAL:
             return constant(literal)
-        if isinstance(node, cst.Attribute):
-            return _by_name(node.attr.value, self.field(self.value(node.value), node.attr.value))
-        return _by_name(node.value, UNKNOWN)
+        if isinstance(node.value, str):
+            return _by_name(node.value, UNKNOWN)
+        name = last_name(reference)
+        return _by_name(name, self.field(self.value(node.value), name))
 
     def field(self, owner: Value, name: str) -> Value:
         """Return `owner.name` or `owner["name"]`."""

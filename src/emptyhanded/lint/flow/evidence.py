@@ -40,16 +40,16 @@ def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
     types = caught_by(node, context)
     worst = max((kind for _, kind in types), default=Caught.ANSWER)
     effect = max(guard.effect, Effect.LIKELY if guard.decodes_reply else Effect.NONE)
+    if worst is Caught.OPERATIONAL or worst is Caught.ANSWER:
+        return Effect.CERTAIN if worst is Caught.OPERATIONAL else Effect.NONE
     logs = [name for name in called(node.body) if is_logging(name)]
-    if worst is Caught.OPERATIONAL:
-        return Effect.CERTAIN
     raises_alarm = any(name.endswith(_ALARMS) for name in logs)
     if worst is Caught.ANYTHING:
         is_expected = effect >= Effect.LIKELY or _expects_outage(guard, context, raises_alarm)
         return effect if is_expected else Effect.NONE
     if worst is Caught.SPECIFIC:
         return min(effect, Effect.POSSIBLE) if effect > Effect.UNKNOWN else Effect.NONE
-    if worst is Caught.ANSWER or (worst is Caught.MISSING_KEY and not raises_alarm):
+    if worst is Caught.MISSING_KEY and not raises_alarm:
         return Effect.NONE
     # A quiet `except ValueError` with nothing to parse is for somebody's way of saying "none".
     is_plain = all(spell(each) in ("ValueError", "TypeError") for each, _ in types)

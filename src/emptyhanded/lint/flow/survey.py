@@ -16,7 +16,7 @@ from emptyhanded.lint.flow.values import (
 from emptyhanded.lint.flow.walker import Frame, State, Walker, merged
 from emptyhanded.lint.flow.writes import YIELDED
 from emptyhanded.lint.index.effects import Effect
-from emptyhanded.lint.syntax import Statement, Try, spell, statements, walk
+from emptyhanded.lint.syntax import Statement, Try, spell, statements
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Survey(Walker):
         self.guards: list[Guard] = []
         self.origins: dict[Reply, Point] = {}
         self.results: list[tuple[cst.Return, Value]] = []
-        self.returned_variables: dict[cst.CSTNode, Value] = {}
+        self.returning: dict[cst.Return, State] = {}
         self._open: list[Guard] = []
 
         body = statements(function.body)
@@ -72,9 +72,7 @@ class Survey(Walker):
     def returned(self, node: cst.Return | None, value: Value, state: State) -> None:
         if node is not None and not state.reacting:
             self.results.append((node, value))
-            for part in walk(node):
-                if type(part) is cst.Name and part.value in state.variables:
-                    self.returned_variables[part] = state.variables[part.value]
+            self.returning[node] = state
 
     def try_(self, node: Try, state: State) -> State | None:
         self._begin(node, state)

@@ -10,6 +10,7 @@ from emptyhanded.lint.index.frameworks import may_register
 from emptyhanded.lint.index.import_slot import import_slot
 from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.references import (
+    annotation_text,
     instances_of,
     last_name,
     members_of,
@@ -184,17 +185,23 @@ class _Builder:
 
     def call(self, node: ast.Call) -> None:
         callee, keywords = spell(node.func), _keywords(node)
-        self.scope.calls.append(Call(callee, node.lineno, node.col_offset, keywords=keywords))
-        arguments: list[tuple[str | None, ast.expr]] = [(None, each) for each in node.args]
-        for keyword, value in arguments + [(each.arg, each.value) for each in node.keywords]:
-            if may_register(callee, keyword):
-                found = Registration(self.scope, callee, keyword, keywords, members_of(value))
-                self.module.registrations.append(found)
-            else:
-                self.hand_over(value)
-        if isinstance(node.func, ast.Attribute) and node.func.attr in ("append", "extend"):
-            for argument in node.args:
-                self.add_members(node.func.value, argument)
+        found = Call(callee, node.lineno, node.col_offset, Use.CALLED, False, keywords)
+        self.scope.calls.append(found)
+        for value in node.args:
+            self.argument(found, None, value)
+        for each in node.keywords:
+            self.argument(found, each.arg, each.value)
+        if type(node.func) is ast.Attribute and node.func.attr in ("append", "extend"):
+            for value in node.args:
+                self.add_members(node.func.value, value)
+
+    def argument(self, call: Call, keyword: str | None, value: ast.expr) -> None:
+        if may_register(call.reference, keyword):
+            members = members_of(value)
+            found = Registration(self.scope, call.reference, keyword, call.keywords, members)
+            self.module.registrations.append(found)
+        else:
+            self.hand_over(value)
 
     def bind_value(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name) and not isinstance(self.scope, Function):
@@ -313,7 +320,7 @@ def _describe_result(function: Function, node: AnyFunction, nodes: Nodes) -> Non
     returns = nodes[ast.Return]
     function.is_generator = bool(nodes[ast.Yield] or nodes[ast.YieldFrom])
     if node.returns is not None:
-        function.annotation = getattr(node.returns, "id", "") or ast.unparse(node.returns)
+        function.annotation = annotation_text(node.returns)
         function.returns = instances_of(node.returns)
     else:
         values = [r for each in returns if each.value for r in values_of(each.value)]

@@ -46,7 +46,7 @@ def pack(module: Module) -> str:
         names = {name: b and _binding_row(b, numbers) for name, b in scope.bindings.items()}
         details = [getattr(scope, name) for name in _details_of(scope)]
         parts += details, [names, scope.constants], scope.calls
-    lines = list(map(_encode, parts))
+    lines = [_encode(part) if part else "[]" for part in parts]
     outline = [
         [scope.name for scope in scopes],
         [numbers[scope.parent] for scope in scopes if scope.parent],

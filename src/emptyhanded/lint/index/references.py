@@ -99,5 +99,17 @@ def _instances_of_generic(generic: ast.expr, inner: ast.expr) -> list[str]:
     return [*instances_of(generic), *(f"{reference}.*{_HOLDERS[name]}" for reference in held)]
 
 
+def annotation_text(node: ast.expr) -> str:
+    """The same as `ast.unparse`, and for the usual annotations many times as fast."""
+    if type(node) is ast.Name:
+        return node.id
+    if type(node) is ast.Constant and node.value is None:
+        return "None"
+    if type(node) is ast.Subscript and type(node.value) is ast.Name:
+        inner = getattr(node.slice, "elts", ()) if type(node.slice) is ast.Tuple else [node.slice]
+        return f"{node.value.id}[{', '.join(map(annotation_text, inner))}]"
+    return ast.unparse(node)
+
+
 def last_name(reference: str) -> str:
     return reference.rpartition(".")[2]

@@ -7,6 +7,7 @@ from emptyhanded.lint.index.summary import Alias, Binding, Class, Function, Impo
 
 _MAX_SYMBOLS = 64
 _MAX_INDIRECTION = 60
+_MOST_REMEMBERED = 30_000
 _CUT_SHORT = -1  # Stands among the files of an answer that met a cycle or the limit.
 
 
@@ -72,6 +73,8 @@ class Resolver:
         """
         while self._fleeting:
             self._known.pop(self._fleeting.pop(), None)
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
         files, self._trail = set(self._trail), []
         return files - {_CUT_SHORT}
 

@@ -143,9 +143,7 @@ class Module(Scope):
     plain_imports: dict[str, int] = field(default_factory=dict, repr=False)
     # Where another import belongs: before this line, with so many blank lines on either side.
     import_slot: tuple[int, int, int] = (1, 0, 0)
-    mentions: str = (
-        ""  # The names in its references, which only a project's files need.
-    )
+    mentions: str = ""  # The names in its references, which only a project's files need.
 
     @cached_property
     def scopes(self) -> list[Scope]:

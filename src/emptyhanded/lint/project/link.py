@@ -35,7 +35,7 @@ def link(workspace: Workspace, files: Sequence[File], *, is_thorough: bool = Tru
         tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
         if not is_thorough and all(file.followed <= DEFAULT_CODES for file in files):
             tools = project.troubled(tools)
-        workspace.deepen(project.beneath(tools))
+        workspace.deepen(project.beneath(tools), lambda: project.find_callers(tools))
     return project
 
 
@@ -107,6 +107,13 @@ class Project:
         for node in self.graph.closure(map(self.atlas.address, tools)):
             found[self.atlas.files[node[0]]].add(node[1])
         return found | {file: file.report.shallow for file in self.files if file.has_opt_in_rules}
+
+    def find_callers(self, tools: Sequence[Function]) -> None:
+        """Work out those that a plan will ask for."""
+        for tool in tools:
+            wrap = self.file_of(tool).report.wraps.get(tool.number)
+            if wrap and wrap.edits and not wrap.by_hand:
+                self.callers(tool)
 
     def _worth_analysing(self) -> list[File]:
         reached: set[int] = set()

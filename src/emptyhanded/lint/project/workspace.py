@@ -96,9 +96,7 @@ class Workspace:
             else:
                 stale.append(file)
         jobs = [_Job(file.path, file.data or b"") for file in stale]
-        for file, result in zip(
-            stale, self._run(_index, jobs, "Indexing"), strict=True
-        ):
+        for file, result in zip(stale, self._run(_index, jobs, "Indexing"), strict=True):
             if isinstance(result, str):
                 file.is_indexed = True
                 self.cache.put(file.path, "summary", file.digest, result)
@@ -128,17 +126,16 @@ class Workspace:
                 self._store(file, "report", self._report_key(file))
         self._check(jobs, meanwhile)
 
-    def deepen(self, wanted: Mapping[File, Set[int]]) -> None:
+    def deepen(self, wanted: Mapping[File, Set[int]], meanwhile: Callable[[], object]) -> None:
         """Learn all that is left to learn of these functions, in files that have been analysed."""
         left = {file: file.report.shallow & numbers for file, numbers in wanted.items()}
-        self._check({file: self._job(file, numbers) for file, numbers in left.items() if numbers})
+        jobs = {file: self._job(file, numbers) for file, numbers in left.items() if numbers}
+        self._check(jobs, meanwhile)
 
     def _job(self, file: File, in_depth: Set[int] | None) -> _Job:
         return _Job(file.path, file.data or b"", self._summary(file), self._briefs[file], in_depth)
 
-    def _check(
-        self, jobs: Mapping[File, _Job], meanwhile: Callable[[], object] | None = None
-    ) -> None:
+    def _check(self, jobs: Mapping[File, _Job], meanwhile: Callable[[], object]) -> None:
         # The largest go first, so that no core is left waiting for one at the end.
         files = sorted(jobs, key=lambda file: -len(jobs[file].data))
         reports = self._run(_analyse, [jobs[file] for file in files], "Checking", meanwhile)
