@@ -31,8 +31,6 @@ class Lapse(NamedTuple):
 
 
 def may_end_empty(function: Function, nodes: Nodes, blanks: Blanks, lapse: Lapse) -> bool:
-    if not function.is_generator and blanks.last_empty_return < lapse.line:
-        return False
     walk = _Walk(nodes, blanks)
     walk.follow(lapse)
     exits = [each for each in walk.exits if each.is_tested or not lapse.needs_test]

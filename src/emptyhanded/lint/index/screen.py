@@ -14,6 +14,8 @@ from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import ends
 from emptyhanded.lint.index.summary import Function, Risk, Use
 
+_MOST_WALKS = 100  # In one function: each may take as long as the function is.
+
 
 def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
     """Set each function's `risk`."""
@@ -41,10 +43,14 @@ def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
 
 
 def _raise_risk(function: Function, nodes: Nodes, blanks: Blanks, lapses: Iterator[Lapse]) -> None:
-    while function.risk < Risk.EMPTY and (lapse := next(lapses, None)):
-        if may_end_empty(function, nodes, blanks, lapse):
+    for count, lapse in enumerate(lapses if function.risk < Risk.EMPTY else ()):
+        is_followed_by_empty = function.is_generator or blanks.last_empty_return >= lapse.line
+        if is_followed_by_empty and (
+            count > _MOST_WALKS or may_end_empty(function, nodes, blanks, lapse)
+        ):
             function.risk = Risk.EMPTY
-        elif not lapse.is_doubtful:
+            return
+        if not lapse.is_doubtful:
             function.risk = Risk.OPT_IN
 
 
