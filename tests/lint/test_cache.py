@@ -98,6 +98,33 @@ def test_a_changed_helper_changes_the_finding_on_an_unchanged_tool(shop, paths):
     assert "EH202" not in checked(shop, *paths)
 
 
+@pytest.mark.parametrize("earlier", [("check",), ("check", "--select", "ALL"), ("fix", "--diff")])
+def test_how_deep_an_earlier_run_looked_changes_no_answer(shop, earlier):
+    lookup = shop.swallow.replace("def search", "def get_row").replace("[]", "None")
+    shop.write("shop/client.py", f"{lookup}def search(api):\n    return [get_row(api)]\n")
+    shop.run(*earlier)
+    assert checked(shop) == ["EH201"]
+    assert "still drops a failure (EH106" in shop.rows()[0]["fix"]["message"]
+    assert checked(shop, "--select", "EH106") == ["EH106"]
+
+
+def test_an_opt_in_rules_eh001_is_not_kept_for_a_run_without_it(folder, monkeypatch):
+    monkeypatch.setattr("emptyhanded.lint.flow.context.MAX_STEPS", 1)
+    folder.write("a.py", folder.swallow.replace("[]", "None"))
+    assert checked(folder, "--select", "EH106") == ["EH001"]
+    assert checked(folder) == []
+    assert checked(folder, "--select", "EH106") == ["EH001"]
+
+
+def test_a_shared_answer_is_redone_for_each_file_that_relied_on_it(shop):
+    shop.write("second.py", SERVER)
+    assert checked(shop).count("EH202") == 2
+    shop.write("shop/honest.py", HONEST)
+    checked(shop)
+    shop.write("shop/__init__.py", "from shop.honest import search\n")
+    assert "EH202" not in checked(shop)
+
+
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(folder):
     path = folder.write("a.py")
     before = path.stat()

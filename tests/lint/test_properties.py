@@ -14,6 +14,7 @@ from emptyhanded.lint.catalogue import DEFAULT_CODES
 from emptyhanded.lint.engine import check_source, index
 from emptyhanded.lint.fragment import Fragment
 from emptyhanded.lint.index import screen
+from emptyhanded.lint.index.packing import pack, unpack
 from emptyhanded.lint.index.summary import Risk
 from emptyhanded.lint.source import Source
 from emptyhanded.lint.syntax import walk
@@ -267,6 +268,27 @@ def test_the_screen_passes_over_many_harmless_functions():
     flagged = {each.function for each in unscreened(text)}
     harmless = [f for f in index(Source(text), "module").functions if f.number not in flagged]
     assert sum(f.risk < Risk.EMPTY for f in harmless) > len(harmless) / 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "rows = []\nfor url in urls:\n    try:\n        rows.append(api.fetch(url))\n    except OSError:\n        continue\nreturn rows",
+        "yield urls\ntry:\n    yield api.search()\nexcept OSError:\n    pass",
+        "reply = requests.get(urls)\nreply.raise_for_status()\nreturn reply.json().get('rows', [])",
+        "body = api.search()\nif 'error' in body:\n    return 'It failed'\nreturn body.get('rows', [])",
+    ],
+)
+def test_the_screen_passes_over_a_failure_that_cannot_end_empty(body):
+    text = f"import requests\ndef search(api, urls):\n{textwrap.indent(body, '    ')}\n"
+    assert index(Source(text), "module").functions[0].risk < Risk.EMPTY
+    assert_nothing_is_hidden(text)
+
+
+def test_a_summary_unpacks_to_what_was_packed():
+    for path in FIXTURES:
+        packed = pack(index(Source(path.read_text(encoding="utf-8")), "module"))
+        assert pack(unpack(packed)) == packed
 
 
 def test_both_parsers_place_each_statement_alike():

@@ -40,10 +40,11 @@ def quiet_calls(function: Function, nodes: Nodes, resolver: Resolver) -> Iterato
         if name in _QUIET_METHODS or (type(call.func) is ast.Name and name not in _BUILTINS):
             reference = spell(call.func)
             names = (reference, *resolver.external_names(function, reference))
-            quiet = last_name(next(filter(_is_quiet, names), ""))
+            quiet = next(filter(_is_quiet, names), "")
+            is_lookup = ".json.()." in quiet and not may_be_request(call)
             if quiet.endswith(_QUIET_BLOCKS):
                 yield Lapse(call.lineno, [])
-            elif quiet and not _is_checked(call, quiet, nodes):
+            elif quiet and not (is_lookup or _is_checked(call, last_name(quiet), nodes)):
                 yield Lapse(call.lineno)
 
 

@@ -1,14 +1,13 @@
 """What a reference stands for: a definition in the indexed files, or a name from outside."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+from emptyhanded.lint.index.memo import Memo
 from emptyhanded.lint.index.summary import Alias, Binding, Class, Function, Import, Module, Scope
 
 _MAX_SYMBOLS = 64
 _MAX_INDIRECTION = 60
-_MOST_REMEMBERED = 30_000
-_CUT_SHORT = -1  # Stands among the files of an answer that met a cycle or the limit.
 
 
 class External(NamedTuple):
@@ -59,37 +58,18 @@ class Resolver:
 
     def __init__(self, importer: Importer | None = None) -> None:
         self._importer = importer
-        # Each answer has the files that were looked into for it.
-        self._known: dict[object, tuple[list[Any], tuple[int, ...]]] = {}
-        self._trail: list[int] = []
-        self._fleeting: list[object] = []
+        self.memo = Memo()
         self._indirection = 0
-
-    def conclude(self) -> set[int]:
-        """Return the files that the answers since the last call depend on.
-
-        Those about a function's own names are forgotten now, to save memory. So are those within a
-        cycle, which depend on where it was entered.
-        """
-        while self._fleeting:
-            self._known.pop(self._fleeting.pop(), None)
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known.clear()
-        files, self._trail = set(self._trail), []
-        return files - {_CUT_SHORT}
 
     def resolve(self, scope: Scope, reference: str, receiver: Class | None = None) -> list[Symbol]:
         """Return all that `reference` may be. `receiver` is the class of `self`, when known."""
         key = (scope, reference, receiver)
-        if (known := self._known.get(key)) is not None:
-            self._trail += known[1]
-            return known[0]
+        if (known := self.memo.recall(key)) is not None:
+            return known
         if self._indirection > _MAX_INDIRECTION:
-            self._trail.append(_CUT_SHORT)
+            self.memo.cut_short()
             return []
-        start = self._begin(
-            key, []
-        )  # What is defined by itself, like `x = x.next()`, adds nothing.
+        mark = self.memo.begin(key, [])  # A cycle, as in `x = x.next()`, adds nothing.
         self._indirection += 1
         head, _, step = reference.rpartition(".")
         if reference == "super.()":
@@ -101,20 +81,8 @@ class Resolver:
         else:
             found = self._name(scope, step, receiver)
         self._indirection -= 1
-        self._remember(key, found, start, is_local=isinstance(scope, Function))
+        self.memo.finish(key, found, mark, is_local=isinstance(scope, Function))
         return found
-
-    def _begin(self, key: object, meanwhile: list[Any]) -> int:
-        self._known[key] = meanwhile, (_CUT_SHORT,)
-        return len(self._trail)
-
-    def _remember(
-        self, key: object, found: list[Any], start: int, *, is_local: bool = False
-    ) -> None:
-        files = tuple(set(self._trail[start:])) if len(self._trail) > start else ()
-        self._known[key] = found, files
-        if is_local or _CUT_SHORT in files:
-            self._fleeting.append(key)
 
     def external_names(self, scope: Scope, reference: str) -> list[str]:
         return [s.name for s in self.resolve(scope, reference) if isinstance(s, External)]
@@ -124,27 +92,23 @@ class Resolver:
 
     def ancestry(self, cls: Class) -> list[Class | External]:
         """Return the class and its bases, in the order in which Python searches them."""
-        if cls not in self._known:
-            start = self._begin(cls, [cls])
+        if (order := self.memo.recall(cls)) is None:
+            mark = self.memo.begin(cls, [cls])
             assert cls.parent is not None
             lines: list[list[Class | External]] = []
             for base in _flatten(self.resolve(cls.parent, name) for name in cls.bases):
                 if isinstance(base, Class | External) and base is not cls:
                     lines.append(self.ancestry(base) if isinstance(base, Class) else [base])
-            order = lines[0] if len(lines) == 1 else _merge([*lines, [line[0] for line in lines]])
-            self._remember(cls, [cls, *order], start)
-        order, files = self._known[cls]
-        self._trail += files
+            above = lines[0] if len(lines) == 1 else _merge([*lines, [line[0] for line in lines]])
+            order = [cls, *above]
+            self.memo.finish(cls, order, mark)
         return order
 
     def member(self, owner: Instance, name: str) -> list[Symbol]:
-        key = (owner, name)
-        if (known := self._known.get(key)) is not None and _CUT_SHORT not in known[1]:
-            self._trail += known[1]
-            return known[0]
-        start = len(self._trail)
-        found = self._member(owner, name)
-        self._remember(key, found, start)
+        if (found := self.memo.recall((owner, name))) is None:
+            mark = self.memo.begin((owner, name), None)
+            found = self._member(owner, name)
+            self.memo.finish((owner, name), found, mark)
         return found
 
     def _member(self, owner: Instance, name: str) -> list[Symbol]:
@@ -254,7 +218,7 @@ class Resolver:
         found: list[Symbol] = []
         if package.file is not None:
             module = self._importer.module(package.file)
-            self._trail.append(package.file)
+            self.memo.consult(package.file)
             is_bound = name in module.bindings
             found = self.resolve(module, name) if is_bound else self._unbound(module, name)
         child = self._importer.child(package, name)

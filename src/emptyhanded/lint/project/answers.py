@@ -62,7 +62,7 @@ class Inquiry:
         self._consulted.add(len(self.atlas.files) + self.atlas.address(cls)[0])
 
     def conclude(self) -> set[int]:
-        return self._consulted | self.resolver.conclude()
+        return self._consulted | self.resolver.memo.conclude()
 
 
 class Answers:
@@ -82,6 +82,7 @@ class Answers:
             self._records[file] = self._load(file)
         consulted, answers = self._records[file]
         if question not in answers:
+            self._atlas.workspace.progress(len(self._records), len(self._atlas.files), "Linking")
             inquiry = Inquiry(self._atlas, file)
             answers[question] = work_out(inquiry)
             consulted |= inquiry.conclude()

@@ -1,5 +1,6 @@
 """What the files declare, with their imports followed: tools, subclasses and methods."""
 
+import json
 from collections import defaultdict
 from functools import cached_property, partial
 from typing import Any
@@ -61,10 +62,10 @@ class Declarations:
 
     def subclass_states(self) -> list[str]:
         """Name, for each file, the subclasses that its classes have anywhere."""
-        states = [""] * len(self._atlas.files)
-        for base, subclasses in self._subclasses.items():
-            states[base[0]] += f"{base[1]}{[(*each,) for each in subclasses]}"
-        return list(map(digest, states))
+        states: list[list[object]] = [[] for _ in self._atlas.files]
+        for (file, own), subclasses in self._subclasses.items():
+            states[file].append([own, subclasses])
+        return [digest(json.dumps(state)) if state else "-" for state in states]
 
     @cached_property
     def _has_results(self) -> bool:

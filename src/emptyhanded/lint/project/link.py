@@ -9,6 +9,7 @@ from emptyhanded.lint.catalogue import DEFAULT_CODES
 from emptyhanded.lint.engine import Brief
 from emptyhanded.lint.index.summary import Function, Scope, Use
 from emptyhanded.lint.index.tools import Tool
+from emptyhanded.lint.project import depth
 from emptyhanded.lint.project.answers import Atlas
 from emptyhanded.lint.project.declarations import Declarations
 from emptyhanded.lint.project.graph import CallGraph
@@ -34,8 +35,10 @@ def link(workspace: Workspace, files: Sequence[File], *, is_thorough: bool = Tru
         workspace.analyse(project.briefs(), lambda: project.graph.beneath_tools)
         tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
         if not is_thorough and all(file.followed <= DEFAULT_CODES for file in files):
-            tools = project.troubled(tools)
-        workspace.deepen(project.beneath(tools), lambda: project.find_callers(tools))
+            tools = depth.troubled(tools, project.atlas, project.graph)
+        wanted = depth.beneath(tools, project.atlas, project.graph)
+        wanted |= {file: file.report.shallow for file in files if file.has_opt_in_rules}
+        workspace.deepen(wanted, lambda: project.find_callers(tools))
     return project
 
 
@@ -82,34 +85,8 @@ class Project:
             for file in self._worth_analysing()
         }
 
-    def troubled(self, tools: Sequence[Function]) -> list[Function]:
-        """Return the tools that have a default rule's finding in or beneath them, or may have."""
-        reports = [file.report for file in self.atlas.files]
-        goals = {
-            (file, finding.function)
-            for file, report in enumerate(reports)
-            for finding in report.findings
-            if finding.code in DEFAULT_CODES and finding.function is not None
-        }
-        for node in self.graph.beneath_tools:
-            for callee in self.graph.collapsed(node):
-                report = reports[callee[0]]
-                if callee[1] in report.shallow or any(
-                    f.function == callee[1] for f in report.none_on_failure
-                ):
-                    goals.add((node[0], node[1]))
-        found = self.graph.leading_to(goals)
-        return [tool for tool in tools if self.atlas.address(tool) in found]
-
-    def beneath(self, tools: Sequence[Function]) -> dict[File, set[int]]:
-        """Return the functions that need every rule, by file."""
-        found: dict[File, set[int]] = defaultdict(set)
-        for node in self.graph.closure(map(self.atlas.address, tools)):
-            found[self.atlas.files[node[0]]].add(node[1])
-        return found | {file: file.report.shallow for file in self.files if file.has_opt_in_rules}
-
     def find_callers(self, tools: Sequence[Function]) -> None:
-        """Work out those that a plan will ask for."""
+        """Work out ahead of time those that a plan will ask for."""
         for tool in tools:
             wrap = self.file_of(tool).report.wraps.get(tool.number)
             if wrap and wrap.edits and not wrap.by_hand:

@@ -1,0 +1,50 @@
+"""What the resolver has worked out, and which files each answer depends on."""
+
+from typing import Any
+
+_MOST_ANSWERS = 30_000
+_CUT_SHORT = -1  # Stands among the files of an answer that met a cycle or a limit.
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._answers: dict[object, tuple[list[Any], tuple[int, ...]]] = {}
+        self._trail: list[int] = []  # The files that have been looked into, in order.
+        self._fleeting: list[object] = []
+
+    def recall(self, key: object) -> list[Any] | None:
+        if (known := self._answers.get(key)) is None:
+            return None
+        self._trail += known[1]
+        return known[0]
+
+    def begin(self, key: object, within_cycle: list[Any] | None) -> int:
+        """Return the mark that `finish` needs. Until then, the key recalls `within_cycle`."""
+        if within_cycle is not None:
+            self._answers[key] = within_cycle, (_CUT_SHORT,)
+        return len(self._trail)
+
+    def finish(self, key: object, answer: list[Any], mark: int, *, is_local: bool = False) -> None:
+        files = tuple(set(self._trail[mark:])) if len(self._trail) > mark else ()
+        if is_local or _CUT_SHORT in files:
+            self._fleeting.append(key)
+        self._answers[key] = answer, files
+
+    def consult(self, file: int) -> None:
+        self._trail.append(file)
+
+    def cut_short(self) -> None:
+        self._trail.append(_CUT_SHORT)
+
+    def conclude(self) -> set[int]:
+        """Return the files that the answers since the last call depend on.
+
+        Local answers are forgotten now, to save memory. So are those that were cut short, since
+        they depend on where the search began.
+        """
+        while self._fleeting:
+            self._answers.pop(self._fleeting.pop(), None)
+        if len(self._answers) > _MOST_ANSWERS:
+            self._answers.clear()
+        files, self._trail = set(self._trail), []
+        return files - {_CUT_SHORT}

@@ -1,0 +1,66 @@
+"""Callers are sought by name first. One that is missed would make an unsafe fix pass for safe."""
+
+import pytest
+
+from emptyhanded.lint.discovery import Discovery
+from emptyhanded.lint.project.run import Request, load
+
+METHOD = "class Store:\n    def {}(self):\n        return 1\n"
+FUNCTION = "def target():\n    return 1\n"
+
+
+def callers(folder, name):
+    discovery = Discovery()
+    project = load(Request(discovery.files(["."]), discovery))
+    (file,) = (each for each in project.files if each.path.name == "a.py")
+    (target,) = (each for each in project.workspace.module(file).functions if each.name == name)
+    found = {caller.scope.qualified_name for caller in project.callers(target)}
+    return found, "_all_callers" in vars(project.graph)
+
+
+@pytest.mark.parametrize(
+    ("name", "own", "between", "call"),
+    [
+        ("target", FUNCTION, "from a import target as other", "b.other()"),
+        ("target", FUNCTION, "import a\nother = a.target\nagain = other", "b.again()"),
+        ("target", FUNCTION, "from a import *\nTABLE = [target]", "b.TABLE[0]()"),
+        ("target", FUNCTION, "from a import target\ndef pick():\n    return target", "b.pick()()"),
+        ("target", FUNCTION, "import a\ndef pick():\n    return a.target\nchosen = pick()", "b.chosen()"),
+        ("target", FUNCTION, "import a\nbound = partial(a.target, 1)", "to_thread(b.bound)"),
+        ("target", FUNCTION, "import a\nclass Box:\n    def __init__(s):\n        s.run = a.target", "b.Box().run()"),
+        ("target", FUNCTION, "import a\nclass Box:\n    @property\n    def run(s):\n        return a.target", "b.Box().run()"),
+        ("target", FUNCTION, "from a import target as tool", "b.tool.invoke()"),
+        ("target", f"{METHOD.format('target')}    __call__ = target\n", "import a\nstore = a.Store()", "b.store()"),
+        ("__init__", METHOD.format("__init__"), "import a\nclass Sql(a.Store): ...", "b.Sql()"),
+        ("__call__", METHOD.format("__call__"), "import a\nclass Sql(a.Store): ...\ndef make() -> Sql: ...", "b.make()()"),
+        ("__call__", f"{METHOD.format('__call__')}    def ready(self):\n        return self\n", "from a import Store", "b.Store().ready()()"),
+        ("__call__", f"{METHOD.format('__call__')}    @classmethod\n    def new(cls):\n        return cls()\n", "from a import Store", "b.Store.new()()"),
+        ("suché", "def suché():\n    return 1\n", "from a import suché as other", "b.other()"),
+    ],
+)  # fmt: skip
+def test_a_caller_is_found_under_another_name(folder, name, own, between, call):
+    folder.write("a.py", own)
+    folder.write("b.py", between)
+    folder.write("c.py", f"import b\ndef report():\n    {call}\ndef idle():\n    b.print()\n")
+    for number in range(20):
+        folder.write(f"other{number}.py", "")
+    found, has_resolved_all = callers(folder, name)
+    assert "report" in found
+    assert "idle" not in found
+    assert not has_resolved_all
+
+
+def test_a_decorated_function_calls_the_wrapper(folder):
+    folder.write(
+        "a.py", "def quiet(f):\n    def inner():\n        return f()\n    return wraps(f)\n"
+    )
+    folder.write("b.py", "from a import quiet as hush\n@hush\ndef report(): ...\n")
+    assert callers(folder, "inner")[0] == {"report"}
+
+
+def test_where_its_names_are_everywhere_every_call_is_resolved(folder):
+    folder.write("a.py", FUNCTION)
+    aliases = "".join(f"name{n + 1} = name{n}\n" for n in range(9))
+    folder.write("b.py", f"from a import target as name0\n{aliases}")
+    folder.write("c.py", "import b\ndef report():\n    b.name9()\n")
+    assert callers(folder, "target") == ({"report"}, True)
