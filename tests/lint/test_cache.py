@@ -116,6 +116,16 @@ def test_an_opt_in_rules_eh001_is_not_kept_for_a_run_without_it(folder, monkeypa
     assert checked(folder, "--select", "EH106") == ["EH001"]
 
 
+def test_what_the_screen_wrongly_passed_over_is_not_kept_for_a_run_that_would_miss_it(
+    folder, monkeypatch
+):
+    monkeypatch.setattr("emptyhanded.lint.index.screen.may_end_empty", lambda *_: False)
+    folder.write("a.py")
+    assert checked(folder) == []
+    assert checked(folder, "--extend-select", "EH106") == ["EH101"]
+    assert checked(folder) == []
+
+
 def test_a_shared_answer_is_redone_for_each_file_that_relied_on_it(shop):
     shop.write("second.py", SERVER)
     assert checked(shop).count("EH202") == 2

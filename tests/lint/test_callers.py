@@ -15,7 +15,7 @@ def callers(folder, name):
     (file,) = (each for each in project.files if each.path.name == "a.py")
     (target,) = (each for each in project.workspace.module(file).functions if each.name == name)
     found = {caller.scope.qualified_name for caller in project.callers(target)}
-    return found, "_all_callers" in vars(project.graph)
+    return found, "_resolved" in vars(project._search)
 
 
 @pytest.mark.parametrize(
@@ -35,6 +35,8 @@ def callers(folder, name):
         ("__call__", METHOD.format("__call__"), "import a\nclass Sql(a.Store): ...\ndef make() -> Sql: ...", "b.make()()"),
         ("__call__", f"{METHOD.format('__call__')}    def ready(self):\n        return self\n", "from a import Store", "b.Store().ready()()"),
         ("__call__", f"{METHOD.format('__call__')}    @classmethod\n    def new(cls):\n        return cls()\n", "from a import Store", "b.Store.new()()"),
+        ("__call__", f"import b\n{METHOD.format('__call__').replace('Store', 'Store(b.Base)')}", "from a import Store\nclass Base:\n    @classmethod\n    def new(cls):\n        return cls()", "b.Store.new()()"),
+        ("target", FUNCTION, "import a\nclass Router:\n    def __call__(s):\n        return a.target\nroute = Router()", "b.route()()"),
         ("suché", "def suché():\n    return 1\n", "from a import suché as other", "b.other()"),
     ],
 )  # fmt: skip
@@ -47,7 +49,7 @@ def test_a_caller_is_found_under_another_name(folder, name, own, between, call):
     found, has_resolved_all = callers(folder, name)
     assert "report" in found
     assert "idle" not in found
-    assert not has_resolved_all
+    assert has_resolved_all == ("__call__" in own + between or name == "__init__")
 
 
 def test_a_decorated_function_calls_the_wrapper(folder):

@@ -159,6 +159,7 @@ OTHERS = [
     *("rows, page = api.search()", "rows[url] = api.fetch()", "reply.raise_for_status()"),
     *("rows.append(url)", "rows.extend(page)", "sys.exit()", "log.info(f'{reply.status_code}')"),
     *("reply = api.client.get('/x')", "body = reply.json()", "rows = body.get('rows', [])"),
+    *("page.tries += 1", "page.add(api.search())", "page.size = 1", "page[url] = rows"),
 ]
 HELPERS = """
 import json, requests, subprocess, sys
@@ -251,6 +252,13 @@ def test_the_screen_hides_nothing_in_random_functions(seed):
     "body",
     [
         "log.info(f'{reply.status_code}')\nif not reply.json().get('rows'):\n    return []",
+        "if reply.status_code != 200:\n    log.warning('x')\nreturn reply.json().get('rows', [])",
+        "if ERROR in reply:\n    return []",
+        "log.info(f'{reply.status_code}')\nif KEY not in reply.json():\n    return []",
+        "log.info(f'{reply.returncode}')\nif reply['stderr']:\n    return []",
+        "try:\n    return api.search()\nexcept OSError:\n    return b'[]'",
+        "page = Page(hits=[])\nfor _ in range(3):\n    page.tries += 1\n    with suppress(OSError):\n        return api.search()\nreturn page",
+        "page = Page(url)\nfor each in url:\n    try:\n        page.add(api.search())\n    except OSError:\n        return page",
         "log.info(f'{reply.returncode}')\nif not reply.stdout:\n    return []",
         "try:\n    pass\nfinally:\n    with suppress(OSError):\n        return api.search()\nreturn []",
         "rows = []\nif url:\n    rows.append(url)\n    sys.exit()\nwith suppress(OSError):\n    rows += api.search()\nreturn rows",
@@ -258,7 +266,7 @@ def test_the_screen_hides_nothing_in_random_functions(seed):
 )
 def test_the_screen_passes_failures_that_are_easy_to_overlook(body):
     body = textwrap.indent(f"reply = api.client.get('/x')\n{body}\nreturn reply.rows", "    ")
-    text = f"import sys\ndef search(api, url):\n{body}\n"
+    text = f"import sys\nERROR = 'error'\nKEY = 'rows'\ndef search(api, url):\n{body}\n"
     assert findings(text, opt_in=False)
     assert_nothing_is_hidden(text)
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from emptyhanded.lint.index.blanks import Blanks
 from emptyhanded.lint.index.nodes import JUMPS, Nodes
+from emptyhanded.lint.index.references import called_name
 from emptyhanded.lint.index.routes import (
     LOOPS,
     TRIES,
@@ -16,6 +17,7 @@ from emptyhanded.lint.index.routes import (
     route_to,
 )
 from emptyhanded.lint.index.summary import Function
+from emptyhanded.lint.words import COLLECTORS
 
 Solid = frozenset[str]  # The variables that cannot be empty at some point.
 
@@ -60,11 +62,13 @@ class _Walk:
 
     def follow(self, lapse: Lapse) -> None:
         route = route_to(lapse.line, self._nodes.body)
-        assigned = self._blanks.assigned
         solid: Solid | None = frozenset(
             name
             for name, start in filled_before(route, 0 if lapse.is_test else lapse.line).items()
-            if not any(start <= value.lineno <= lapse.line for value in assigned.get(name, ()))
+            if all(
+                _is_plain(value) and not start <= value.lineno <= lapse.line
+                for value in self._blanks.assigned.get(name, ())
+            )
         )
         first = [route[-1].statement] if lapse.instead is None else lapse.instead
         solid = self._run(first, solid, is_tested=lapse.is_test and first is lapse.instead)
@@ -123,6 +127,13 @@ class _Walk:
     def _leave_loop(self, loop: Any, solid: Solid | None, *, is_tested: bool) -> Solid | None:
         solid = _merged(solid, *self._jumps)
         return _merged(solid, self._run(loop.orelse, solid, is_tested=is_tested))
+
+
+def _is_plain(value: ast.expr) -> bool:
+    """False of what may be a result object, which can be added to and still hold only defaults."""
+    if type(value) is ast.Call:
+        return called_name(value) in COLLECTORS or called_name(value) == "defaultdict"
+    return isinstance(value, ast.List | ast.Set | ast.Dict | ast.ListComp | ast.Constant)
 
 
 def _merged(*paths: Solid | None) -> Solid | None:

@@ -98,8 +98,8 @@ class Blanks:
                 if any(self._may_be_empty(each, seen, (), is_whole=is_whole) for each in values):
                     return True
                 parts = [node.value] if type(node) is ast.Attribute else []
-            case ast.Constant(value=str(text)):
-                return _reads_empty(text)
+            case ast.Constant(value=str() | bytes() as text):
+                return _reads_empty(text if isinstance(text, str) else text.decode("latin-1"))
             case ast.JoinedStr(values=parts):
                 return _reads_empty("".join(_template(part) for part in parts))
             case ast.Call():

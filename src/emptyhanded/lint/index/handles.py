@@ -8,22 +8,23 @@ import re
 from collections.abc import Iterator
 
 from emptyhanded.lint.index.packing import scopes_mentioning
-from emptyhanded.lint.index.summary import Alias, Class, Function, Import, Module, Scope
+from emptyhanded.lint.index.summary import Alias, Function, Import, Module, Scope
 
 _COLLECTION_STEP = re.compile(r"\.(\[\]|\*\w*|values\.\(\))")
 _MOST_CALLS = 4  # In one handle, so that `make = make()` comes to an end.
-# Python runs these methods when the class is called, or an instance.
-_UNNAMED = {"__init__": "", "__call__": ".()"}
 
 
 def first_handles(function: Function) -> list[str]:
     """A decorator's name stands for the wrappers inside it as well."""
-    found, outer = [function.name], function.parent
-    if isinstance(outer, Class) and function.name in _UNNAMED:
-        found.append(outer.name + _UNNAMED[function.name])
+    outer = function.parent
     if isinstance(outer, Function) and outer.name != "__init__":
-        found += first_handles(outer)
-    return found
+        return [function.name, *first_handles(outer)]
+    return [function.name]
+
+
+def is_unnamed(handle: str) -> bool:
+    """Python runs these without their being spelled, so no name leads to their callers."""
+    return name_in(handle) in ("__init__", "__call__")
 
 
 def follow(module: Module, handle: str) -> tuple[list[int], list[str]]:
@@ -66,18 +67,13 @@ def _links(scope: Scope) -> Iterator[tuple[str, str, bool]]:
     is_outer = not isinstance(scope, Function)
     for name, binding in scope.bindings.items():
         if type(binding) is Alias:
-            name = scope.name + _UNNAMED[name] if name in _UNNAMED else name
             for reference in binding.references:
-                yield (name, reference, is_outer)
+                yield name, reference, is_outer
         elif type(binding) is Import and not binding.name.endswith(f".{name}"):
-            yield (name, binding.name, is_outer)
-    if isinstance(scope, Class):
-        yield from ((scope.name, base, True) for base in scope.bases)
-        yield from ((name, scope.name, False) for name in ("cls", "Self"))
-        yield ("self", f"{scope.name}.()", False)
-    elif isinstance(scope, Function) and scope.returns:
-        name = scope.name if scope.is_property else f"{scope.name}.()"
-        yield from ((name, reference, True) for reference in scope.returns)
+            yield name, binding.name, is_outer
+    if isinstance(scope, Function) and scope.returns:
+        names = [f"{scope.name}.()", *([scope.name] if scope.is_property else [])]
+        yield from ((name, reference, True) for name in names for reference in scope.returns)
 
 
 def _end(reference: str) -> str:

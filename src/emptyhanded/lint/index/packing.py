@@ -88,9 +88,15 @@ def scopes_mentioning(module: Any, name: str) -> list[Scope]:
     text, starts, scopes = module.stored
     places = re.compile(rf"{re.escape(_encode(name)[1:-1])}\b").finditer(text, starts[0])
     found = {scopes[(bisect(starts, place.start()) - 1) // 3] for place in places}
-    found.update(cls for cls in module.classes if name in " ".join([cls.name, *cls.bases]))
     found.update(f for f in module.functions for each in f.decorators if name in each.reference)
     return sorted(found, key=lambda scope: scope.number)
+
+
+def release(module: Module) -> None:
+    """Free the local names of an unpacked module. They are unpacked again if need be."""
+    for function in module.functions:
+        for name in ("bindings", "constants"):
+            vars(function).pop(name, None)
 
 
 class _Stored(NamedTuple):

@@ -15,7 +15,8 @@ from emptyhanded.lint.index.nodes import JUMPS, YIELDS, Nodes
 from emptyhanded.lint.index.references import called_name, last_name, spell
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.routes import route_to
-from emptyhanded.lint.index.summary import Function
+from emptyhanded.lint.index.shapes import always_raises
+from emptyhanded.lint.index.summary import Function, Scope
 from emptyhanded.lint.words import (
     EXIT_STATUS_FIELDS,
     EXPLICIT_HTTP_FIELDS,
@@ -30,6 +31,7 @@ _QUIET_CALLS = (*_QUIET_BLOCKS, "gather", "subprocess.run")
 _QUIET_METHODS = HTTP_VERBS | set(map(last_name, _QUIET_CALLS))
 _SELF_EVIDENT_FIELDS = EXPLICIT_HTTP_FIELDS | EXIT_STATUS_FIELDS
 _BUILTINS = frozenset(dir(builtins))
+_STREAMS = ("stdout", "stderr")
 _BRANCHES = (ast.If, ast.IfExp, ast.Match, ast.comprehension)
 
 
@@ -84,10 +86,12 @@ def reply_tests(
     if not any(map(nodes.get, _BRANCHES)):
         return
     reads = {n: f for n, f in _status_reads(nodes) if _may_be_fetched(n, function, blanks)}
+    reads |= _reads_by_constant(function, nodes)
     types = [
         call
         for call in filter(_tests_container_type, nodes[ast.Call])
-        if _may_be_fetched(call.args[0], function, blanks) and not _only_raises(call, nodes)
+        if _may_be_fetched(call.args[0], function, blanks)
+        and not _is_idle(nodes.if_testing(call.lineno), nodes)
     ]
     if not (reads or types):
         return
@@ -97,12 +101,13 @@ def reply_tests(
     if reads and (has_reply or _SELF_EVIDENT_FIELDS.intersection(reads.values())):
         inert = _inert(nodes)
         for node, field in reads.items():
-            if node not in inert and not _only_raises(node, nodes):
+            if node not in inert and not _is_only_a_check(node, nodes):
                 yield from _branches(node, field, nodes)
         if any(_may_be_http(node, field, nodes) for node, field in reads.items()):
             yield from _key_tests(nodes)
-        if EXIT_STATUS_FIELDS.intersection(reads.values()):  # Its output is then blank.
-            outputs = (node for node in nodes[ast.Attribute] if node.attr == "stdout")
+        if EXIT_STATUS_FIELDS.intersection(reads.values()):  # Its output shows it too.
+            outputs = [node for node in nodes[ast.Attribute] if node.attr in _STREAMS]
+            outputs += [node for node in nodes[ast.Constant] if node.value in _STREAMS]
             yield from (Lapse(node.lineno, is_test=True) for node in outputs)
     for node in types if effect >= Effect.LIKELY else ():
         for lapse in _branches(node, "ok", nodes):
@@ -122,7 +127,7 @@ def _key_tests(nodes: Nodes) -> Iterator[Lapse]:
     tests = [node.test for node in nodes.of(ast.If, ast.IfExp)]
     tests += [node.subject for node in nodes[ast.Match]]
     found: list[Any] = [part for test in tests for part in ast.walk(test) if _looks_up(part)]
-    found += [node for node in nodes[ast.Compare] if type(node.left) is ast.Constant]
+    found += [node for node in nodes[ast.Compare] if isinstance(node.ops[0], ast.In | ast.NotIn)]
     for node in found:
         yield Lapse(node.lineno, is_test=True)
 
@@ -161,6 +166,24 @@ def _status_reads(nodes: Nodes) -> list[tuple[ast.expr, str]]:
     return [(node, field_name(name)) for node, name in found]
 
 
+def _reads_by_constant(function: Function, nodes: Nodes) -> dict[ast.expr, str]:
+    if not (keys := _status_constants(function)):
+        return {}
+    used = [node.left for node in nodes[ast.Compare]]
+    used += [argument for call in nodes[ast.Call] for argument in call.args]
+    names = ((node, last_name(spell(node))) for node in used)
+    return {node: field_name(keys[name]) for node, name in names if name in keys}
+
+
+def _status_constants(scope: Scope | None) -> dict[str, str]:
+    """Return those in sight that name a status field, as `ERROR_KEY = "error"` does."""
+    if scope is None:
+        return {}
+    texts = ((name, value) for name, value in scope.constants.items() if type(value) is str)
+    own = {name: value for name, value in texts if len(value) < 20 and is_status_field(value)}
+    return _status_constants(scope.parent) | own
+
+
 def _inert(nodes: Nodes) -> set[ast.AST]:
     """A status that is only set, or put into a message or a record, decides nothing."""
     inert = {call.func for call in nodes[ast.Call] if call.args}
@@ -171,9 +194,15 @@ def _inert(nodes: Nodes) -> set[ast.AST]:
     return inert
 
 
-def _only_raises(node: ast.expr, nodes: Nodes) -> bool:
-    """Whether it is in an `if` that can only log or raise, whichever way it goes."""
+def _is_only_a_check(node: ast.expr, nodes: Nodes) -> bool:
+    """Whether it is in an `if` that raises one way, and does no more than log the other."""
     branch = nodes.if_testing(node.lineno)
+    raises = branch is not None and (always_raises(branch.body) or always_raises(branch.orelse))
+    return raises and _is_idle(branch, nodes)
+
+
+def _is_idle(branch: ast.If | None, nodes: Nodes) -> bool:
+    """Whether it can only log or raise, whichever way it goes."""
     return branch is not None and not (
         nodes.within([branch], ast.Return, *JUMPS, *YIELDS) or nodes.written([branch])
     )

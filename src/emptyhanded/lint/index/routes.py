@@ -105,8 +105,10 @@ def _growth(node: Any) -> tuple[str, bool]:
             return owner.id, method in SPREADING or not value.args or is_logging(spell(value.func))
     elif kind is ast.AugAssign or kind is ast.Assign:
         target = node.target if kind is ast.AugAssign else node.targets[0]
-        if type(target) is ast.Subscript or kind is ast.AugAssign:
-            return getattr(getattr(target, "value", target), "id", ""), True
+        if type(target) is ast.Subscript:
+            return getattr(target.value, "id", ""), True
+        if kind is ast.AugAssign:
+            return getattr(target, "id", ""), True
     return "", False
 
 

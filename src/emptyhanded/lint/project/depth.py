@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from emptyhanded.lint.catalogue import DEFAULT_CODES
-from emptyhanded.lint.engine import FileReport
 from emptyhanded.lint.index.summary import Function
 from emptyhanded.lint.project.answers import Address, Atlas
 from emptyhanded.lint.project.graph import CallGraph
@@ -13,15 +12,14 @@ from emptyhanded.lint.project.workspace import File
 
 def troubled(tools: Sequence[Function], atlas: Atlas, graph: CallGraph) -> list[Function]:
     """Return the tools that have a default rule's finding in or beneath them, or may get one."""
-    reports = [file.report for file in atlas.files]
     goals: set[Address] = {
-        (file, finding.function)
-        for file, report in enumerate(reports)
-        for finding in report.findings
+        (number, finding.function)
+        for number, file in enumerate(atlas.files)
+        for finding in file.report.findings
         if finding.code in DEFAULT_CODES and finding.function is not None
     }
     for node in graph.beneath_tools:
-        if any(_may_fail_with_none(reports[each[0]], each[1]) for each in graph.collapsed(node)):
+        if any(atlas.scope(callee).may_fail_with_none for callee in graph.collapsed(node)):
             goals.add(node[:2])
     found = graph.leading_to(goals)
     return [tool for tool in tools if atlas.address(tool) in found]
@@ -32,7 +30,3 @@ def beneath(tools: Sequence[Function], atlas: Atlas, graph: CallGraph) -> dict[F
     for node in graph.closure(map(atlas.address, tools)):
         found[atlas.files[node[0]]].add(node[1])
     return found
-
-
-def _may_fail_with_none(report: FileReport, function: int) -> bool:
-    return function in report.shallow or any(f.function == function for f in report.none_on_failure)

@@ -1,12 +1,10 @@
-"""Who calls whom. It works on addresses alone, so that a walk need not unpack any summary."""
+"""What each function calls. It works on addresses, so that a walk need not unpack a summary."""
 
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from pathlib import Path
 from typing import NamedTuple
 
-from emptyhanded.lint.index import handles
 from emptyhanded.lint.index.summary import Use
 from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
 from emptyhanded.lint.project.callees import Callees
@@ -33,11 +31,11 @@ class CallGraph:
         contents = [file.digest for file in atlas.files]
         self.answers = Answers(atlas, "calls", [*contents, *declarations.subclass_states()])
         self._answers: dict[Node, _Answer] = {}
-        self._by_handle: dict[str, tuple[set[Node], set[str]]] = {}
         self._callees: dict[Node, list[Node]] = {}
 
-    def edges(self, node: Node) -> list[Edge]:
-        return [_edge(node, row) for row in self._answer(node)[0]]
+    def edges(self, node: Node, to: Address | None = None) -> list[Edge]:
+        rows = (row for row in self._answer(node)[0] if to is None or (row[3], row[4]) == to)
+        return [Edge(node, row[0], row[1], row[2], tuple(row[3:])) for row in rows]
 
     def callees(self, node: Node) -> list[Node]:
         if node not in self._callees:
@@ -65,7 +63,7 @@ class CallGraph:
 
     @cached_property
     def beneath_tools(self) -> list[Node]:
-        """A tool at a time, which keeps to one part of the project for as long as it can."""
+        """A tool at a time, so that what the resolver remembers is soon of use again."""
         seen: set[Node] = set()
         tools = sorted(map(self._atlas.address, self._declarations.tools))
         return [node for tool in tools for node in self.closure([tool], seen)]
@@ -106,65 +104,6 @@ class CallGraph:
                     names.add(name)
                     yield from self.closure(self._declarations.methods(name), seen)
 
-    def callers(self, function: Address) -> list[Edge]:
-        """Return the calls to it from outside the tests."""
-        direct = [
-            _edge(node, row)
-            for node in sorted(self._suspects(function))
-            for row in self._answer(node)[0]
-            if (row[3], row[4]) == function
-        ]
-        return list(dict.fromkeys((*direct, *self._inherited_edges.get(function, ()))))
-
-    def _suspects(self, function: Address) -> set[Node]:
-        """Return the scopes that may call it, going by names: resolving every call is slow."""
-        found: set[Node] = set()
-        pending = handles.first_handles(self._atlas.scope(function))
-        seen, visits = set(pending), 0
-        for handle in pending:
-            visits += len(self._declarations.mentioning(handles.name_in(handle)))
-            if visits > len(self._atlas.files):  # Its names are so common that this is quicker.
-                return self._all_callers.get(function, set())
-            users, made = self._uses(handle)
-            found |= users
-            pending += made - seen
-            seen |= made
-        return found
-
-    @cached_property
-    def _all_callers(self) -> dict[Address, set[Node]]:
-        found: dict[Address, set[Node]] = defaultdict(set)
-        for file in filter(self._is_code, range(len(self._atlas.files))):
-            for node in ((file, scope.number) for scope in self._atlas.module(file).scopes):
-                for callee in self.callees(node):
-                    found[callee[:2]].add(node)
-        return found
-
-    def _uses(self, handle: str) -> tuple[set[Node], set[str]]:
-        def follow(inquiry: Inquiry) -> object:
-            return handles.follow(inquiry.own, handle)
-
-        if handle not in self._by_handle:
-            self._by_handle[handle] = set(), set()
-            users, made = self._by_handle[handle]
-            for file in self._declarations.mentioning(handles.name_in(handle)):
-                scopes, more = self.answers.ask(self._atlas.files[file], f"uses {handle}", follow)
-                users.update((file, own) for own in scopes if self._is_code(file))
-                made.update(more)
-        return self._by_handle[handle]
-
-    @cached_property
-    def _inherited_edges(self) -> dict[Address, list[Edge]]:
-        """An inherited method may call on into the subclass that a tool uses it through."""
-        found: dict[Address, list[Edge]] = defaultdict(list)
-        for node in self.beneath_tools:
-            for row in self._answer(node)[0] if node[2:] and self._is_code(node[0]) else ():
-                found[row[3], row[4]].append(_edge(node[:2], row))
-        return found
-
-    def _is_code(self, file: int) -> bool:
-        return not _is_test(self._atlas.files[file].path)
-
     def _answer(self, node: Node) -> _Answer:
         if node not in self._answers:
             file, question = self._atlas.files[node[0]], " ".join(map(str, node[1:]))
@@ -183,12 +122,3 @@ class CallGraph:
             if function is not scope:
                 rows.append((call.line, call.offset, call.use, *address(function), *other))
         return rows, sorted(callees.unknown(scope, calls, receiver))
-
-
-def _is_test(path: Path) -> bool:
-    """A test that expects the swallow should fail after the fix, not prevent it."""
-    return path.name.startswith(("test_", "conftest.")) or path.stem.endswith("_test")
-
-
-def _edge(caller: Node, row: Sequence[int]) -> Edge:
-    return Edge(caller, row[0], row[1], row[2], tuple(row[3:]))

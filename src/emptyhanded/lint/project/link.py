@@ -11,6 +11,7 @@ from emptyhanded.lint.index.summary import Function, Scope, Use
 from emptyhanded.lint.index.tools import Tool
 from emptyhanded.lint.project import depth
 from emptyhanded.lint.project.answers import Atlas
+from emptyhanded.lint.project.callers import Callers
 from emptyhanded.lint.project.declarations import Declarations
 from emptyhanded.lint.project.graph import CallGraph
 from emptyhanded.lint.project.swallows import Swallows
@@ -51,6 +52,7 @@ class Project:
         self.graph = CallGraph(self.atlas, self._declarations)
         self.tools = self._declarations.tools
         self.swallows = Swallows(self.atlas, self.graph)
+        self._search = Callers(self.atlas, self._declarations, self.graph)
         self._callers: dict[Function, list[Caller]] = {}
 
     def file_of(self, scope: Scope) -> File:
@@ -64,7 +66,7 @@ class Project:
 
     def callers(self, function: Function) -> list[Caller]:
         if function not in self._callers:
-            edges = self.graph.callers(self.atlas.address(function))
+            edges = self._search.of(self.atlas.address(function))
             found = (Caller(self.atlas.scope(e.caller), e.line, Use(e.use)) for e in edges)
             self._callers[function] = list(dict.fromkeys(found))
         return self._callers[function]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from emptyhanded.lint import engine
-from emptyhanded.lint.catalogue import IN_DEPTH_CODES, UNCHECKED
+from emptyhanded.lint.catalogue import DEFAULT_CODES, IN_DEPTH_CODES, UNCHECKED
 from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.engine import Brief, FileReport
 from emptyhanded.lint.index.handles import mentions
@@ -142,8 +142,15 @@ class Workspace:
         for file, report in zip(files, reports, strict=True):
             report, in_depth = report or engine.refused(_CRASH, Source("")), jobs[file].in_depth
             file.report = report if in_depth is None else file.report.deepened(in_depth, report)
-            if in_depth is None or not file.is_unchecked:  # Or a run that needs less would get it.
+            if in_depth is None or not self._shows_depth(file):
                 self._store(file, "report", self._report_key(file))
+
+    def _shows_depth(self, file: File) -> bool:
+        """Whether a run that looks less deep would print more for having this report."""
+        chosen, _ = engine.candidates(self.module(file), self._briefs[file], None)
+        always = {function.number for function in chosen}
+        findings = file.report.findings
+        return any(each.code in DEFAULT_CODES and each.function not in always for each in findings)
 
     def _report_key(self, file: File) -> str:
         brief = self._briefs[file]
