@@ -17,7 +17,7 @@ from emptyhanded.lint.index.tools import (
     combined,
     find_tools,
     gives_result,
-    is_plain_command,
+    is_plain,
     result_calls,
 )
 from emptyhanded.lint.noqa import Suppressions
@@ -142,7 +142,7 @@ def candidates(
         is_urgent = (
             function.risk is Risk.EMPTY
             or number in brief.result_calls
-            or (is_tool and not is_plain_command(function, brief.tools[number]))
+            or (is_tool and not is_plain(function, brief.tools[number]))
         )
         if is_urgent if in_depth is None else number in in_depth:
             chosen.append(function)

@@ -54,7 +54,10 @@ class Fragment:
         self._def_line = function.line
         self._shift = first - 1 - is_indented
         # libcst refuses an indented line that holds only a backslash.
-        text = "\n".join("" if line.strip() == "\\" else line for line in self._lines) + "\n"
+        text = (
+            "\n".join("" if line.strip() == "\\" else line for line in self._abridged(function))
+            + "\n"
+        )
         try:
             if text.count('"') + text.count("'") > 2 * MAX_DEPTH:
                 refuse_deep(text)  # Adjacent strings nest in libcst, but not in the index's tree.
@@ -65,6 +68,17 @@ class Fragment:
             reason = f"libcst cannot parse `{function.name}`"
             raise UncheckedError(reason, function.line) from error
         self.node = next(n for n in walk(self._module) if type(n) is cst.FunctionDef)
+
+    def _abridged(self, function: Function) -> list[str]:
+        """Keep only the names in a long signature: the rest takes a seventh of libcst's time."""
+        lines, (body, column) = self._lines, function.body_start
+        start, end = function.line - self._shift - 1, body - self._shift - 1
+        head = re.match(r"\s*(async +)?def +\w+", lines[start])
+        if not head or end - start < 3 or lines[end][:column].strip():
+            return lines
+        returns = f" -> {function.annotation}" if function.annotation else ""
+        signature = f"{head[0]}({', '.join(function.parameters)}){returns}:"
+        return [*lines[:start], signature, *[""] * (end - start - 1), *lines[end:]]
 
     def code(self, node: cst.CSTNode) -> str:
         return self._module.code_for_node(node)

@@ -59,6 +59,7 @@ SAME_EMPTINESS = vocabulary(
     "copy items keys values strip rstrip lstrip decode encode lower upper to_dict to_json tolist "
     "model_dump model_dump_json dict json to_string to_markdown"
 )
+BODY_READERS = vocabulary("json text read aread decode raise_for_status result")
 SPLITTERS = vocabulary("split splitlines findall")
 DECODERS = vocabulary("json loads fromstring parse eval soup")
 CACHING = vocabulary("cache cached memoize")

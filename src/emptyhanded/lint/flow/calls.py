@@ -28,6 +28,7 @@ from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.syntax import elements, spell
 from emptyhanded.lint.words import (
+    BODY_READERS,
     COLLECTORS,
     DECODERS,
     PASS_THROUGH,
@@ -46,7 +47,6 @@ from emptyhanded.lint.words import (
 if TYPE_CHECKING:
     from emptyhanded.lint.flow.evaluate import Evaluator
 
-_BODY_READERS = vocabulary("json text read aread decode raise_for_status result")
 _STATUS_CHECKS = {"raise_for_status": Trouble.HTTP_STATUS, "check_returncode": Trouble.EXIT_STATUS}
 _CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
 
@@ -131,7 +131,7 @@ def _method(
         kind = Kind.EMPTY if owner.kind is Kind.FALSY else Kind.COLLECTION
         truth = False if kind is Kind.EMPTY else None
         return derived([owner])._replace(kind=kind, truth=truth, lost=owner.lost)
-    if owner.reply is not None and owner.effect and name in _BODY_READERS:
+    if owner.reply is not None and owner.effect and name in BODY_READERS:
         return owner
     is_own = evaluator.context.helper(call) is not None or names_nothing(name)
     if owner.reply is not None and not arguments and effect is Effect.NONE and not is_own:

@@ -41,6 +41,18 @@ def may_end_empty(function: Function, nodes: Nodes, blanks: Blanks, lapse: Lapse
     return any(blanks.may_be_empty(each.value, each.solid) for each in exits)
 
 
+def solid_at(line: int, since: int, nodes: Nodes, blanks: Blanks) -> Solid:
+    """Return the collections that were filled above the line. `since` is where a failure began."""
+    return frozenset(
+        name
+        for name, start in filled_before(route_to(line, nodes.body), since).items()
+        if all(
+            _is_plain(value) and not start <= value.lineno <= line
+            for value in blanks.assigned.get(name, ())
+        )
+    )
+
+
 class _Exit(NamedTuple):
     value: ast.expr | None
     solid: Solid
@@ -62,14 +74,8 @@ class _Walk:
 
     def follow(self, lapse: Lapse) -> None:
         route = route_to(lapse.line, self._nodes.body)
-        solid: Solid | None = frozenset(
-            name
-            for name, start in filled_before(route, 0 if lapse.is_test else lapse.line).items()
-            if all(
-                _is_plain(value) and not start <= value.lineno <= lapse.line
-                for value in self._blanks.assigned.get(name, ())
-            )
-        )
+        since = 0 if lapse.is_test else lapse.line
+        solid: Solid | None = solid_at(lapse.line, since, self._nodes, self._blanks)
         first = [route[-1].statement] if lapse.instead is None else lapse.instead
         solid = self._run(first, solid, is_tested=lapse.is_test and first is lapse.instead)
         for step in reversed(route):

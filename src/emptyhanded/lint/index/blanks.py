@@ -11,6 +11,7 @@ from emptyhanded.lint.index.references import last_name, spell
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.summary import Function, Scope
 from emptyhanded.lint.words import (
+    BODY_READERS,
     COLLECTORS,
     PASS_THROUGH,
     SAME_EMPTINESS,
@@ -98,10 +99,8 @@ class Blanks:
                 if any(self._may_be_empty(each, seen, (), is_whole=is_whole) for each in values):
                     return True
                 parts = [node.value] if type(node) is ast.Attribute else []
-            case ast.Constant(value=str() | bytes() as text):
-                return _reads_empty(text if isinstance(text, str) else text.decode("latin-1"))
-            case ast.JoinedStr(values=parts):
-                return _reads_empty("".join(_template(part) for part in parts))
+            case ast.Constant() | ast.JoinedStr():
+                return _reads_empty(template(node))
             case ast.Call():
                 name = self._name_of(node)
                 if self._makes_empty(node, name):
@@ -174,6 +173,12 @@ class Blanks:
                     values += [n for n in ast.iter_child_nodes(value) if isinstance(n, ast.expr)]
         return False
 
+    def is_opaque(self, call: ast.Call) -> bool:
+        """Whether the rules take it for neither a collection nor a wrapper around one."""
+        name = self._name_of(call)
+        is_known = name in _KEEPERS or name in _RESHAPERS or name in BODY_READERS
+        return not (is_known or name.lstrip("_")[:1].isupper() or self._makes_empty(call, name))
+
     def _name_of(self, call: ast.Call) -> str:
         reference = spell(call.func)
         imported = self._resolver.external_names(self._function, reference)
@@ -203,7 +208,7 @@ def _may_be_default(call: ast.Call, name: str) -> bool:
 def is_own_text(node: ast.expr) -> bool:
     """True of text that is more than an echo of the function's arguments."""
     if type(node) is ast.JoinedStr:
-        return mentions_failure("".join(map(_template, node.values)))
+        return mentions_failure(template(node))
     return type(node) is ast.Constant and type(node.value) is str and bool(node.value)
 
 
@@ -211,8 +216,11 @@ def _is_never_falsy(node: ast.expr) -> bool:
     return is_own_text(node) or (type(node) is ast.Constant and bool(node.value))
 
 
-def _template(part: ast.expr) -> str:
-    return str(part.value) if type(part) is ast.Constant else "{}"
+def template(node: ast.Constant | ast.JoinedStr) -> str:
+    """Return a literal's text, with `{}` for each placeholder."""
+    if isinstance(node, ast.Constant):
+        return node.value.decode("latin-1") if type(node.value) is bytes else str(node.value)
+    return "".join(template(p) if type(p) is ast.Constant else "{}" for p in node.values)
 
 
 def _reads_empty(text: str) -> bool:

@@ -99,6 +99,9 @@ class _Builder:
             first_line=min(part.lineno for part in (node, *node.decorator_list)),
             line=node.lineno,
             last_line=node.end_lineno or node.lineno,
+            body_start=(0, 0)
+            if type(start := node.body[0]) in _SCOPES
+            else (start.lineno, start.col_offset),
             decorators=[
                 Call(spell(d), d.lineno, d.col_offset, keywords=_keywords(d))
                 for d in node.decorator_list
@@ -288,6 +291,7 @@ def _bind_parameters(function: Function, arguments: ast.arguments) -> None:
     positional = [*arguments.posonlyargs, *arguments.args]
     if positional and isinstance(function.parent, Class):
         function.receiver = None if function.has_decorator("staticmethod") else positional[0].arg
+    function.parameters = [each.arg for each in (*positional, *arguments.kwonlyargs)]
     for parameter in (*positional, *arguments.kwonlyargs, arguments.vararg, arguments.kwarg):
         if parameter is not None:
             kinds = instances_of(parameter.annotation) if parameter.annotation else []

@@ -33,6 +33,7 @@ _RISKS = tuple(Risk)
 _FUNCTION_DETAILS = (
     *("first_line", "line", "last_line", "receiver", "returns", "annotation", "returns_error_dict"),
     *("returns_blank", "never_returns", "is_stub", "is_generator", "may_fail_with_none"),
+    *("returns_prose", "body_start", "parameters"),
 )
 _MODULE_DETAILS = ("plain_imports", "import_slot", "mentions")
 _DETAILS, _NAMES, _CALLS = range(3)

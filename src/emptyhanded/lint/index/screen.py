@@ -9,6 +9,7 @@ from emptyhanded.lint.index.blanks import Blanks
 from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.handlers import Handlers
 from emptyhanded.lint.index.nodes import Nodes
+from emptyhanded.lint.index.prose import returns_prose
 from emptyhanded.lint.index.replies import quiet_calls, reply_tests
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import ends
@@ -18,7 +19,7 @@ _MOST_WALKS = 100  # In one function: each may take as long as the function is.
 
 
 def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
-    """Set each function's `risk`."""
+    """Set each function's `risk`, and what it may return."""
     effects = Effects(resolver)
     readings = {
         function: Blanks(function, nodes, resolver, effects)
@@ -36,6 +37,7 @@ def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
         if function.risk and not function.is_generator:
             values = (node.value for node in nodes[ast.Return])
             function.may_fail_with_none = not ends(nodes.body) or blanks.may_be_none(values)
+        function.returns_prose = function.annotation == "str" and returns_prose(nodes, blanks)
 
     suspects = {f for f in readings if f.may_fail_with_none or f.returns_error_dict}
     for function, blanks in readings.items() if suspects else ():

@@ -100,12 +100,15 @@ class Function(Scope):
     first_line: int = 0  # Of the first decorator, if there is one.
     line: int = 0
     last_line: int = 0
+    body_start: tuple[int, int] = (0, 0)  # Of its first statement, unless that is a definition.
+    parameters: list[str] = field(default_factory=list)  # Those that hold one argument.
     decorators: list[Call] = field(default_factory=list)
     receiver: str | None = None  # The name of `self` or `cls`.
     returns: list[str] = field(default_factory=list)
     annotation: str = ""
     returns_error_dict: bool = False  # From a handler, as `{"error": ...}`.
     returns_blank: bool = False
+    returns_prose: bool = False
     never_returns: bool = False
     is_stub: bool = False
     is_generator: bool = False

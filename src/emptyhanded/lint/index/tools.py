@@ -45,10 +45,11 @@ def combined(declarations: Iterable[tuple[Function, Tool]]) -> dict[Function, To
     return tools
 
 
-def is_plain_command(function: Function, tool: Tool) -> bool:
-    """True only of a tool that has no wrapper of ours and sends back no more than a receipt."""
+def is_plain(function: Function, tool: Tool) -> bool:
+    """True only of a tool that has no wrapper of ours, and sends back prose or a receipt."""
     may_be_wrapped = len(function.decorators) > (tool.decorator is not None)
-    return names_write(function.name) and function.annotation in ("", "str") and not may_be_wrapped
+    is_command = names_write(function.name) and function.annotation in ("", "str")
+    return (is_command or function.returns_prose) and not may_be_wrapped
 
 
 def wrapper_position(function: Function, resolver: Resolver) -> int | None:

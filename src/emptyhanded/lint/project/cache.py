@@ -50,6 +50,10 @@ class Cache:
         self._is_damaged = False
         self.is_saving = True
 
+    @property
+    def is_kept(self) -> bool:
+        return self._file is not None and self.is_saving
+
     def has(self, path: Path, kind: str, key: str) -> bool:
         slot = (str(path), kind)
         self._asked.add(slot[0])

@@ -71,7 +71,8 @@ def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
     with room_to_recurse():
         found = [e for file in project.files if file.is_checked for e in _of_file(file, plan)]
         found += _of_tools(plan)
-    project.remember()
+    if project.workspace.cache.is_kept:
+        project.remember()
     if with_suppressed:
         for file in (each for each in project.files if each.is_checked):
             found += [Entry(file, f) for f in file.report.none_on_failure if f.is_suppressed]
