@@ -224,7 +224,7 @@ def unscreened(text):
     def pass_all(bodies, resolver):
         mark(bodies, resolver)
         for function in bodies:
-            function.risk = Risk.EMPTY
+            function.risk, function.returns_prose = Risk.EMPTY, False
 
     mark = screen.mark
     with mock.patch.object(screen, "mark", pass_all):
@@ -291,6 +291,28 @@ def test_the_screen_passes_over_a_failure_that_cannot_end_empty(body):
     text = f"import requests\ndef search(api, urls):\n{textwrap.indent(body, '    ')}\n"
     assert index(Source(text), "module").functions[0].risk < Risk.EMPTY
     assert_nothing_is_hidden(text)
+
+
+def test_no_tool_that_the_screen_calls_prose_returns_a_collection():
+    texts = ["f'Found {len(rows)}'", "'\\n'.join(rows)", "'[]'", "page.strip()", "'a' + page"]
+    chance, passed_over = random.Random(0), 0
+    for _ in range(400):
+        lines = [f"{name} = {chance.choice(VALUES + texts)}" for name in ("rows", "page")]
+        lines += [chance.choice(OTHERS[4:]), f"return {chance.choice(VALUES + texts * 6)}"]
+        body = textwrap.indent("\n".join(lines), "    ")
+        text = f"{HELPERS}@app.tool\ndef find(self, api, url) -> str:\n{body}\n"
+        if index(Source(text), "module").functions[-1].returns_prose:
+            passed_over += 1
+            assert "EH201" not in [finding.code for finding in findings(text, rewrites=False)]
+    assert passed_over > 100
+
+
+@pytest.mark.parametrize("end", ["):\n    'Doc.'\n   ", "):  # Note.\n    # More.\n   ", "):"])
+def test_a_long_signature_changes_no_finding(end):
+    head = f"async def search(\n    url: str = '):',\n    /,\n    *more: int,\n    reply: Reply = None,\n{end}"
+    (found,) = findings(f"{head} return [] if reply.status_code != 200 else reply.json()\n")
+    start = (head.count("\n") + 1, len(head.rpartition("\n")[2]) + len(" return "))
+    assert (found.code, found.span.start) == ("EH104", start)
 
 
 def test_a_summary_unpacks_to_what_was_packed():
