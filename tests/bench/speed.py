@@ -3,7 +3,7 @@
 python tests/bench/speed.py [cold] [warm] [flake8] [scale]
 
 Every command is installed afresh, so that flake8 has only the plugins that are being timed.
-All four parts take about half an hour on two cores.
+All four parts take about twenty minutes on two cores.
 """
 
 import os
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -75,10 +76,6 @@ def check(folder, *flags):
     return cost([*command, *flags], folder)
 
 
-def flake8(folder, *plugins):
-    return cost([installed(*plugins, FLAKE8) / "flake8", "--isolated"], folder)
-
-
 def corpus(copies=1):
     root = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     for copy in range(copies):
@@ -106,7 +103,8 @@ def cold():
     wall = statistics.median(run.wall for run in runs)
     report("Cold / ast.parse, seconds", wall, statistics.median(run.wall for run in floors), 3)
     report("Cold, megabytes in one process", max(run.megabytes for run in runs), 300, 1)
-    report("Cold / flake8 with bugbear, seconds", wall, flake8(folder, BUGBEAR).wall, 0.1)
+    bugbear = cost([installed(BUGBEAR, FLAKE8) / "flake8", "--isolated"], folder)
+    report("Cold / flake8 with bugbear, seconds", wall, bugbear.wall, 0.1)
 
 
 def warm():
@@ -129,10 +127,12 @@ def warm():
 
 
 def plugin():
-    """A package at a time, so that a change in the machine's speed falls on both alike."""
-    pairs = [(flake8(folder, OURS), flake8(folder)) for folder in sorted(corpus().glob("*/*"))]
-    ours, alone = (sum(run.cpu for run in runs) for runs in zip(*pairs, strict=True))
-    report("flake8 with us / alone, CPU seconds", ours, alone, 1.15)
+    """Both at once, a core each, so that a change in the machine's speed falls on both alike."""
+    folder = corpus()
+    commands = [[installed(*each, FLAKE8) / "flake8", "--isolated", "-j1"] for each in ([OURS], [])]
+    with ThreadPoolExecutor() as pool:
+        ours, alone = pool.map(cost, commands, [folder] * 2)
+    report("flake8 with us / alone, CPU seconds", ours.cpu, alone.cpu, 1.15)
 
 
 def scale():

@@ -132,6 +132,7 @@ VALUES = [
         "LIMIT",
         "Text.NOT_FOUND",
     ),
+    *("{'success': False, 'rows': []}", "Page(rows=[], note=page)", "tidy([], f'Failed: {url}')"),
     *("subprocess.run(url).stdout", "self.rows", "reply.json()", "len(rows)"),
 ]
 MORE_TESTS = [

@@ -1,6 +1,8 @@
 """The flake8 plugin. It sees one file, and leaves `# noqa` and printing to flake8."""
 
 import ast
+import gc
+import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
@@ -30,12 +32,15 @@ class Plugin:
         cls._requested = [code for code in RULES if code.startswith(prefixes)]
 
     def run(self) -> Iterator[tuple[int, int, str, type]]:
+        had_libcst = "libcst" in sys.modules
         try:
             findings = self._findings()
         except UsageError as error:
             findings = [unchecked(UncheckedError(f"its settings are wrong: {error}"))]
         except Exception as error:  # One exception here would lose the findings of every file.
             findings = [unchecked(UncheckedError.from_crash(error))]
+        if not had_libcst and "libcst" in sys.modules:
+            gc.freeze()  # Or each of flake8's collections would go through all of libcst's classes.
         for finding in findings:
             yield *finding.span.start, f"{finding.code} {finding.message}", type(self)
 

@@ -21,6 +21,7 @@ from emptyhanded.lint.words import (
     names_error_class,
     names_holder,
     names_nothing,
+    names_success,
     spells_empty,
     vocabulary,
 )
@@ -107,7 +108,7 @@ class Blanks:
                     return True
                 is_keeper = name in _KEEPERS
                 parts = [node.func.value] if type(node.func) is ast.Attribute else []
-                if is_keeper or name in _RESHAPERS or not self._reaches_outside(node):
+                if is_keeper or name in _RESHAPERS or not self._hides_arguments(node):
                     if is_whole and _may_be_default(node, name):
                         return True
                     parts += [*node.args, *(each.value for each in node.keywords)]
@@ -115,7 +116,9 @@ class Blanks:
             case ast.List(elts=parts) | ast.Set(elts=parts) | ast.Tuple(elts=parts):
                 if all(type(part) is ast.Starred for part in parts):
                     return True
-            case ast.Dict(values=parts):
+            case ast.Dict(keys=keys, values=parts):
+                if any(map(self._is_error, (getattr(key, "value", "") for key in keys), parts)):
+                    return False
                 # A record of Nones counts too.
                 if not parts or (not any(map(_is_never_falsy, parts)) and self.may_be_none(parts)):
                     return True
@@ -143,8 +146,20 @@ class Blanks:
             scope = scope.parent
         return mentions_absence(name.replace("_", " "))
 
-    def _reaches_outside(self, call: ast.Call) -> bool:
-        """If so, the rules know nothing of what it gives, whatever it is given."""
+    def _is_error(self, label: object, node: ast.expr) -> bool:
+        """True only where the rules are sure to read it as saying that something failed."""
+        if type(node) is ast.Constant and node.value is False:
+            return isinstance(label, str) and names_success(label)
+        if type(node) is ast.Name and node.id not in self._function.parameters:
+            values = self.assigned.get(node.id, ()) if node.id not in self.filled else ()
+            return bool(values) and all(map(_tells_of_failure, values))
+        return _tells_of_failure(node)
+
+    def _hides_arguments(self, call: ast.Call) -> bool:
+        """Whether it tells of a failure or reaches outside, and so is never taken for empty."""
+        labelled = [(None, each) for each in call.args] + [(k.arg, k.value) for k in call.keywords]
+        if any(self._is_error(label, value) for label, value in labelled):
+            return True
         has_keywords = any(each.arg for each in call.keywords)
         effect = self._effects.of_call(
             self._function, spell(call.func), awaited=False, has_keywords=has_keywords
@@ -210,6 +225,14 @@ def is_own_text(node: ast.expr) -> bool:
     if type(node) is ast.JoinedStr:
         return mentions_failure(template(node))
     return type(node) is ast.Constant and type(node.value) is str and bool(node.value)
+
+
+def _tells_of_failure(node: ast.expr) -> bool:
+    if type(node) is not ast.JoinedStr and type(node) is not ast.Constant:
+        return False
+    return (
+        mentions_failure(text := template(node)) and not _reads_empty(text) and text.isprintable()
+    )
 
 
 def _is_never_falsy(node: ast.expr) -> bool:

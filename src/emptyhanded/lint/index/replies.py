@@ -96,22 +96,36 @@ def reply_tests(
     if not (reads or types):
         return
     has_request = any(map(may_be_request, nodes[ast.Call]))
-    effect = Effect.LIKELY if has_request else effects.of_function(function)
-    has_reply = effect >= Effect.POSSIBLE or any(map(names_reply, function.bindings))
-    if reads and (has_reply or _SELF_EVIDENT_FIELDS.intersection(reads.values())):
-        inert = _inert(nodes)
-        for node, field in reads.items():
-            if node not in inert and not _is_only_a_check(node, nodes):
-                yield from _branches(node, field, nodes)
-        if any(_may_be_http(node, field, nodes) for node, field in reads.items()):
-            yield from _key_tests(nodes)
-        if EXIT_STATUS_FIELDS.intersection(reads.values()):  # Its output shows it too.
-            outputs = [node for node in nodes[ast.Attribute] if node.attr in _STREAMS]
-            outputs += [node for node in nodes[ast.Constant] if node.value in _STREAMS]
-            yield from (Lapse(node.lineno, is_test=True) for node in outputs)
-    for node in types if effect >= Effect.LIKELY else ():
+
+    def effect() -> Effect:
+        return Effect.LIKELY if has_request else effects.of_function(function)
+
+    lapses = list(_status_tests(reads, nodes)) if reads else []
+    if lapses and (
+        _SELF_EVIDENT_FIELDS.intersection(reads.values())
+        or any(map(names_reply, function.bindings))
+        or effect() >= Effect.POSSIBLE
+    ):
+        yield from lapses
+    for node in types:
         for lapse in _branches(node, "ok", nodes):
-            yield lapse._replace(needs_test=True, is_doubtful=True)
+            # Only an empty result counts here, and asking for the effect is the slow part.
+            may_count = function.is_generator or blanks.last_empty_return >= lapse.line
+            if may_count and effect() >= Effect.LIKELY:
+                yield lapse._replace(needs_test=True, is_doubtful=True)
+
+
+def _status_tests(reads: dict[ast.expr, str], nodes: Nodes) -> Iterator[Lapse]:
+    inert = _inert(nodes)
+    for node, field in reads.items():
+        if node not in inert and not _is_only_a_check(node, nodes):
+            yield from _branches(node, field, nodes)
+    if any(_may_be_http(node, field, nodes) for node, field in reads.items()):
+        yield from _key_tests(nodes)
+    if EXIT_STATUS_FIELDS.intersection(reads.values()):  # Its output shows it too.
+        outputs = [node for node in nodes[ast.Attribute] if node.attr in _STREAMS]
+        outputs += [node for node in nodes[ast.Constant] if node.value in _STREAMS]
+        yield from (Lapse(node.lineno, is_test=True) for node in outputs)
 
 
 def _may_be_http(read: ast.expr, field: str, nodes: Nodes) -> bool:

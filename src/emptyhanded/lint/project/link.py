@@ -35,9 +35,10 @@ def link(workspace: Workspace, files: Sequence[File], *, is_thorough: bool = Tru
         project = Project(workspace, files)
         workspace.analyse(project.briefs(), lambda: project.graph.beneath_tools)
         tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
-        if not is_thorough and all(file.followed <= DEFAULT_CODES for file in files):
-            tools = depth.troubled(tools, project.atlas, project.graph)
-        wanted = depth.beneath(tools, project.atlas, project.graph)
+        if is_thorough or any(file.followed - DEFAULT_CODES for file in files):
+            wanted = depth.beneath(tools, project.atlas, project.graph)
+        else:
+            tools, wanted = depth.for_findings(tools, project.atlas, project.graph)
         wanted |= {file: file.report.shallow for file in files if file.has_opt_in_rules}
         workspace.deepen(wanted, lambda: project.find_callers(tools))
     return project
