@@ -98,7 +98,7 @@ def cold():
     folder = corpus()
     floor = [sys.executable, "-W", "ignore", "-c", PARSE_ALL]
     floors, runs = zip(
-        *((cost(floor, folder), check(folder, "--no-cache")) for _ in range(3)), strict=True
+        *((cost(floor, folder), check(folder, "--no-cache")) for _ in range(5)), strict=True
     )
     wall = statistics.median(run.wall for run in runs)
     report("Cold / ast.parse, seconds", wall, statistics.median(run.wall for run in floors), 3)

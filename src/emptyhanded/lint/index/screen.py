@@ -1,7 +1,7 @@
 """Which functions are worth parsing with libcst. It may pass too many, but never too few."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 from emptyhanded.lint.index.aftermath import Lapse, may_end_empty
@@ -10,10 +10,11 @@ from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.handlers import Handlers
 from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.prose import returns_prose
+from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.replies import quiet_calls, reply_tests
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import ends
-from emptyhanded.lint.index.summary import Function, Risk, Use
+from emptyhanded.lint.index.summary import Alias, Call, Function, Module, Risk, Use
 
 _MOST_WALKS = 100  # In one function: each may take as long as the function is.
 
@@ -40,8 +41,12 @@ def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
         function.returns_prose = function.annotation == "str" and returns_prose(nodes, blanks)
 
     suspects = {f for f in readings if f.may_fail_with_none or f.returns_error_dict}
+    names = {f.name for f in suspects} | _aliases(next(iter(suspects)).module) if suspects else ()
     for function, blanks in readings.items() if suspects else ():
-        _raise_risk(function, bodies[function], blanks, _calls_to(suspects, function, resolver))
+        calls = (call for call in function.calls if last_name(call.reference) in names)
+        _raise_risk(
+            function, bodies[function], blanks, _calls_to(suspects, function, calls, resolver)
+        )
 
 
 def _raise_risk(function: Function, nodes: Nodes, blanks: Blanks, lapses: Iterator[Lapse]) -> None:
@@ -56,8 +61,16 @@ def _raise_risk(function: Function, nodes: Nodes, blanks: Blanks, lapses: Iterat
             function.risk = Risk.OPT_IN
 
 
-def _calls_to(suspects: set[Function], function: Function, resolver: Resolver) -> Iterator[Lapse]:
-    for call in function.calls:
+def _aliases(module: Module) -> set[str]:
+    """Return the last steps, other than a function's own name, of references that may be one."""
+    bindings = (each for scope in module.scopes for each in scope.bindings.items())
+    return {"()", "[]", *(name for name, binding in bindings if type(binding) is Alias)}
+
+
+def _calls_to(
+    suspects: set[Function], function: Function, calls: Iterable[Call], resolver: Resolver
+) -> Iterator[Lapse]:
+    for call in calls:
         helpers = [] if call.use is Use.HANDED else resolver.functions(function, call.reference)
         if not suspects.isdisjoint(helpers):
             needs_test = not any(helper.returns_error_dict for helper in helpers)

@@ -10,13 +10,16 @@ from emptyhanded.lint.index.references import spell
 from emptyhanded.lint.index.summary import Call, Use
 from emptyhanded.lint.words import claims_absence, names_error
 
+_RESULTS = (ast.Call, ast.Await, ast.NamedExpr)
+
 
 def with_uses(calls: list[Call], nodes: Nodes) -> list[Call]:
     """Say of each call whether it is awaited, and what becomes of its result."""
     if not calls:
         return calls
     awaited = set(map(spell, nodes[ast.Await]))
-    stored = {spell(node.value): spell(node.targets[0]) for node in nodes[ast.Assign]}
+    assigned = (node for node in nodes[ast.Assign] if type(node.value) in _RESULTS)
+    stored = {spell(node.value): spell(node.targets[0]) for node in assigned}
     stored |= {spell(node.value): spell(node.target) for node in nodes[ast.AnnAssign] if node.value}
     # By the result's spelling: a call's, or a variable's.
     uses = {spell(node.value): Use.RETURNED for node in nodes[ast.Return] if node.value}
@@ -26,15 +29,16 @@ def with_uses(calls: list[Call], nodes: Nodes) -> list[Call]:
         elif (tested := _collapsed(node)) is not None:
             uses[spell(tested)] = Use.COLLAPSED
 
+    uses = {result: uses[name] for result, name in stored.items() if name in uses} | uses
+    told = {result.removesuffix(".()") for result in (*uses, *awaited)}
+
     def described(call: Call) -> Call:
         reference, line, offset, _, _, keywords = call
         result = f"{reference}.()"
-        use = uses.get(result) or uses.get(stored.get(result, ""))
-        if use is None and result not in awaited:
-            return call
-        return Call(reference, line, offset, use or Use.CALLED, result in awaited, keywords)
+        use = uses.get(result, Use.CALLED)
+        return Call(reference, line, offset, use, result in awaited, keywords)
 
-    return [call if call.use is Use.HANDED else described(call) for call in calls]
+    return [described(c) if c.reference in told and c.use is not Use.HANDED else c for c in calls]
 
 
 def _fallen_back_on(node: ast.AST) -> ast.expr | None:
