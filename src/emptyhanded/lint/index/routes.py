@@ -1,4 +1,4 @@
-"""The screen's reading of order: what runs before a line, and what can run after it."""
+"""The screen's reading of order: the way down to a line, and what has been filled before it."""
 
 import ast
 from bisect import bisect
@@ -41,12 +41,12 @@ def route_to(line: int, body: Block) -> list[Step]:
         while position and (block[position - 1].end_lineno or 0) >= line:
             position -= 1
         route.append(Step(block, position))
-        inner = blocks_of(block[position]) if block[position].lineno < line else []
+        inner = _blocks_of(block[position]) if block[position].lineno < line else []
         block = next((b for b in inner if b[0].lineno <= line <= (b[-1].end_lineno or 0)), None)
     return route
 
 
-def blocks_of(node: Any) -> list[Block]:
+def _blocks_of(node: Any) -> list[Block]:
     if type(node) in _DEFINITIONS or not (hasattr(node, "body") or type(node) is ast.Match):
         return []
     parts = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
@@ -89,7 +89,7 @@ def filled_by(node: Any) -> list[str]:
 def _grown_in(block: Block) -> Iterator[str]:
     pending = list(block)
     for node in pending:
-        pending += [each for inner in blocks_of(node) for each in inner]
+        pending += [each for inner in _blocks_of(node) for each in inner]
         if name := _growth(node)[0]:
             yield name
 
