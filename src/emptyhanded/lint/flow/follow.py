@@ -21,7 +21,8 @@ from emptyhanded.lint.flow.values import (
     labelled,
 )
 from emptyhanded.lint.flow.walker import Branch, Frame, LoopExits, State, Walker, merged
-from emptyhanded.lint.flow.writes import YIELDED, writes_of
+from emptyhanded.lint.flow.writes import writes_of
+from emptyhanded.lint.index.routes import YIELDED
 from emptyhanded.lint.syntax import Loop, Statement, elements, spell, statements, walk
 from emptyhanded.lint.words import names_error
 

@@ -14,8 +14,8 @@ from emptyhanded.lint.flow.values import (
     Value,
 )
 from emptyhanded.lint.flow.walker import Frame, State, Walker, merged
-from emptyhanded.lint.flow.writes import YIELDED
 from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.index.routes import YIELDED
 from emptyhanded.lint.syntax import Statement, Try, spell, statements
 
 

@@ -21,8 +21,9 @@ from emptyhanded.lint.flow.values import (
     either,
     labelled,
 )
-from emptyhanded.lint.flow.writes import YIELDED, mutation, root_name, writes_of
+from emptyhanded.lint.flow.writes import mutation, root_name, writes_of
 from emptyhanded.lint.index.effects import is_logging
+from emptyhanded.lint.index.routes import YIELDED
 from emptyhanded.lint.syntax import Loop, Statement, Try, spell, statements, text_of
 from emptyhanded.lint.words import SPREADING
 

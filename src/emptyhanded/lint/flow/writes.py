@@ -7,10 +7,9 @@ from functools import lru_cache
 import libcst as cst
 
 from emptyhanded.lint.flow.evaluate import target_names
+from emptyhanded.lint.index.routes import YIELDED
 from emptyhanded.lint.syntax import spell, walk
 from emptyhanded.lint.words import MUTATORS
-
-YIELDED = "<yielded>"  # A generator's items are tracked as one more list.
 
 
 @dataclass
