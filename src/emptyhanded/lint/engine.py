@@ -78,7 +78,8 @@ def check_source(
     except UncheckedError as error:
         return refused(error, source)
     everything = set(range(len(module.functions))) if opt_in else None
-    report = analyse(source, module, brief, everything, rewrites=rewrites)
+    report = analyse(source, module, brief, everything, rewrites=rewrites, opt_in=opt_in)
+    module.discard()
     report.findings = [each for each in report.findings if opt_in or each.code in DEFAULT_CODES]
     return report
 
@@ -96,8 +97,12 @@ def analyse(
     in_depth: Set[int] | None = None,
     *,
     rewrites: bool = True,
+    opt_in: bool = True,
 ) -> FileReport:
-    """Run the rules where the default ones need it, or else on `in_depth` alone. Never raises."""
+    """Run the rules where the default ones need it, or else on `in_depth` alone. Never raises.
+
+    Without `opt_in`, only the default rules' findings are complete.
+    """
     report = FileReport()
     try:
         with _unchecked_on_failure():
@@ -107,7 +112,16 @@ def analyse(
             if chosen:
                 from emptyhanded.lint.inspection import inspect  # Imports libcst, which is slow.
 
-                inspect(source, chosen, callers, resolver, brief, report, rewrites=rewrites)
+                inspect(
+                    source,
+                    chosen,
+                    callers,
+                    resolver,
+                    brief,
+                    report,
+                    rewrites=rewrites,
+                    opt_in=opt_in,
+                )
             if in_depth is None:  # What a None means may show only in a caller.
                 report.shallow |= {
                     f.function for f in report.none_on_failure if f.function is not None

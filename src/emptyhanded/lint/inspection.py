@@ -11,10 +11,11 @@ from emptyhanded.lint.findings import Finding, Rewrite, unchecked
 from emptyhanded.lint.flow.analysis import Analysis
 from emptyhanded.lint.flow.context import Context
 from emptyhanded.lint.flow.outcomes import Outcome
+from emptyhanded.lint.flow.writes import forget_writes
 from emptyhanded.lint.fragment import Fragment
 from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.summary import Function
+from emptyhanded.lint.index.summary import Function, Risk
 from emptyhanded.lint.index.tools import wrapper_position
 from emptyhanded.lint.rewrites import raising, wrapping
 from emptyhanded.lint.rewrites.editor import Editor
@@ -41,9 +42,10 @@ def inspect(
     report: FileReport,
     *,
     rewrites: bool,
+    opt_in: bool,
 ) -> None:
     """Add the candidates' findings to `report`. The `callers` show what becomes of their Nones."""
-    analyses = _Analyses(source, resolver, brief)
+    analyses = _Analyses(source, resolver, brief, opt_in=opt_in)
     analysed = [analysis for function in candidates if (analysis := analyses.of(function))]
     witnesses = filter(None, map(analyses.of, (*candidates, *callers)))
     collapsed = {helper for analysis in witnesses for helper in analysis.collapsed}
@@ -56,6 +58,7 @@ def inspect(
         subject = Subject(analysis, tool, wrapper, function in collapsed)
         editor = Editor(source, analysis.fragment)
         _run_rules(subject, editor, report, rewrites=rewrites)
+    forget_writes()
 
 
 def _run_rules(subject: Subject, editor: Editor, report: FileReport, *, rewrites: bool) -> None:
@@ -84,7 +87,8 @@ def _run_rules(subject: Subject, editor: Editor, report: FileReport, *, rewrites
 
 
 class _Analyses:
-    def __init__(self, source: Source, resolver: Resolver, brief: Brief) -> None:
+    def __init__(self, source: Source, resolver: Resolver, brief: Brief, *, opt_in: bool) -> None:
+        self._opt_in = opt_in
         self._brief = brief
         self.errors: list[UncheckedError] = []
         self._source = source
@@ -102,8 +106,11 @@ class _Analyses:
                 context = Context(
                     function, self._resolver, self._effects, self._brief.conventions, results
                 )
-                fragment = Fragment(self._source, function)
-                self._done[function] = Analysis(fragment, context, self._fails_with_none)
+                analysis = Analysis(Fragment(self._source, function), context)
+                may_matter = function.risk is Risk.EMPTY or function.may_fail_with_none or results
+                if self._opt_in or may_matter:
+                    analysis.follow_failures(self._fails_with_none)
+                self._done[function] = analysis
             except UncheckedError as error:
                 self.errors.append(error)
             finally:

@@ -57,13 +57,18 @@ class SettingsFinder:
     """The nearest pyproject.toml with a `[tool.emptyhanded]` table governs each file."""
 
     def __init__(self) -> None:
-        self._by_folder: dict[Path, Settings] = {}
+        self._by_folder: dict[str, Settings] = {}
 
     def for_folder(self, folder: Path) -> Settings:
+        return self._nearest(str(folder))
+
+    def _nearest(self, folder: str) -> Settings:
+        """This runs for each folder above each file, and `os.path` is far quicker than `Path`."""
         if folder not in self._by_folder:
-            settings = _load(folder / "pyproject.toml")
+            file, above = os.path.join(folder, "pyproject.toml"), os.path.dirname(folder)  # noqa: PTH118, PTH120
+            settings = _load(Path(file)) if os.path.lexists(file) else None
             if settings is None:
-                settings = self.for_folder(folder.parent) if folder.parent != folder else Settings()
+                settings = self._nearest(above) if above != folder else Settings()
             self._by_folder[folder] = settings
         return self._by_folder[folder]
 

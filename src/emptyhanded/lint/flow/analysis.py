@@ -19,9 +19,7 @@ from emptyhanded.lint.syntax import Handler, spell, statements, walk
 
 
 class Analysis:
-    def __init__(
-        self, fragment: Fragment, context: Context, fails_with_none: Callable[[Function], bool]
-    ) -> None:
+    def __init__(self, fragment: Fragment, context: Context) -> None:
         self.fragment = fragment
         self.context = context
         self.function = context.function
@@ -31,6 +29,8 @@ class Analysis:
         # Helpers whose None on failure this function turns into empty, as `fetch() or []` does.
         self.collapsed: set[Function] = set()
         self.failures: list[Failure] = []
+
+    def follow_failures(self, fails_with_none: Callable[[Function], bool]) -> None:
         if self._gives_data():
             found = [*self._exceptions(), *self._failed_replies(fails_with_none)]
             self.failures = [failure for failure in found if failure.exits]

@@ -44,6 +44,11 @@ def writes_of(nodes: Iterable[cst.CSTNode]) -> Writes:
     return found
 
 
+def forget_writes() -> None:
+    """Let go of the trees that were asked about, before the collector has to go through them."""
+    _writes_of_one.cache_clear()
+
+
 @lru_cache(maxsize=256)  # Each failure in a block asks about the same code.
 def _writes_of_one(root: cst.CSTNode) -> Writes:
     found = Writes()

@@ -6,11 +6,13 @@ from functools import cache
 from typing import Any
 
 from emptyhanded.lint.index import screen
-from emptyhanded.lint.index.frameworks import may_register
+from emptyhanded.lint.index.calls import Calls, keywords_of
+from emptyhanded.lint.index.frameworks import LIST_KEYWORDS, REGISTRARS, may_register
 from emptyhanded.lint.index.import_slot import import_slot
 from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.references import (
     annotation_text,
+    called_name,
     instances_of,
     last_name,
     members_of,
@@ -18,12 +20,7 @@ from emptyhanded.lint.index.references import (
     values_of,
 )
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.shapes import (
-    always_raises,
-    is_blank,
-    returns_error_dict,
-    with_uses,
-)
+from emptyhanded.lint.index.shapes import always_raises, is_blank, returns_error_dict
 from emptyhanded.lint.index.summary import (
     Alias,
     Call,
@@ -33,7 +30,6 @@ from emptyhanded.lint.index.summary import (
     Module,
     Registration,
     Scope,
-    Use,
 )
 from emptyhanded.lint.source import MAX_DEPTH, TOO_DEEP, UncheckedError
 from emptyhanded.lint.words import vocabulary
@@ -62,6 +58,7 @@ class _Builder:
         self.globals: set[tuple[Scope, str]] = set()
         self.nodes = Nodes()  # Those of the current function.
         self.bodies: dict[Function, Nodes] = {}
+        self.calls = module.calls = Calls(module, self.nodes)  # Those of the current scope.
 
     def visit(self, node: Any, depth: int) -> None:
         """This runs for each of a project's millions of nodes, so it does its own descending."""
@@ -91,7 +88,7 @@ class _Builder:
             note(self, node)
 
     def function(self, node: AnyFunction, depth: int) -> None:
-        outer, outer_nodes = self.scope, self.nodes
+        outer, outer_nodes, outer_calls = self.scope, self.nodes, self.calls
         function = Function(
             node.name,
             outer,
@@ -103,7 +100,7 @@ class _Builder:
             if type(start := node.body[0]) in _SCOPES
             else (start.lineno, start.col_offset),
             decorators=[
-                Call(spell(d), d.lineno, d.col_offset, keywords=_keywords(d))
+                Call(spell(d), d.lineno, d.col_offset, keywords=keywords_of(d))
                 for d in node.decorator_list
             ],
         )
@@ -113,24 +110,25 @@ class _Builder:
         _bind_parameters(function, node.args)
 
         self.scope, self.nodes = function, Nodes(node.body)
+        self.calls = function.calls = Calls(function, self.nodes)
         for statement in node.body:
             self.visit(statement, depth)
         _describe_result(function, node, self.nodes)
-        function.calls = with_uses(_telling_calls(function), self.nodes)
         self.bodies[function] = self.nodes
-        self.scope, self.nodes = outer, outer_nodes
+        self.scope, self.nodes, self.calls = outer, outer_nodes, outer_calls
         for part in (node.args, node.returns, *node.decorator_list):
             if part is not None:
                 self.visit(part, depth)
 
     def class_(self, node: ast.ClassDef, depth: int) -> None:
-        outer = self.scope
+        outer, outer_calls = self.scope, self.calls
         bases = [spell(base).removesuffix(".[]") for base in node.bases]
         self.scope = outer.bindings[node.name] = found = Class(node.name, outer, bases=bases)
+        self.calls = found.calls = Calls(found, self.nodes)
         self.module.classes.append(found)
         for part in (*node.bases, *node.keywords, *node.body, *node.decorator_list):
             self.visit(part, depth)
-        self.scope = outer
+        self.scope, self.calls = outer, outer_calls
 
     def import_(self, node: ast.Import) -> None:
         for alias in node.names:
@@ -175,36 +173,28 @@ class _Builder:
         self.bind(node.target, members if is_written_out else [f"{each}.[]" for each in members])
 
     def table(self, node: ast.Dict) -> None:
-        for value in node.values:
-            self.hand_over(value)
-
-    def hand_over(self, value: ast.expr) -> None:
-        """Note a name that is passed or stored: if it is a function, it may get called."""
-        if type(value) is ast.Name or type(value) is ast.Attribute:
-            self.scope.calls.append(Call(spell(value), value.lineno, value.col_offset, Use.HANDED))
+        self.calls.sites.append(node)
 
     def global_(self, node: ast.Global) -> None:
         self.globals.update((self.scope, name) for name in node.names)
 
     def call(self, node: ast.Call) -> None:
-        callee, keywords = spell(node.func), _keywords(node)
-        found = Call(callee, node.lineno, node.col_offset, Use.CALLED, False, keywords)
-        self.scope.calls.append(found)
-        for value in node.args:
-            self.argument(found, None, value)
-        for each in node.keywords:
-            self.argument(found, each.arg, each.value)
-        if type(node.func) is ast.Attribute and node.func.attr in ("append", "extend"):
+        self.calls.sites.append(node)
+        name = called_name(node)
+        if name in ("append", "extend") and type(node.func) is ast.Attribute:
             for value in node.args:
                 self.add_members(node.func.value, value)
+        if name in REGISTRARS or not name or not LIST_KEYWORDS.isdisjoint(keywords_of(node)):
+            self.register(node)
 
-    def argument(self, call: Call, keyword: str | None, value: ast.expr) -> None:
-        if may_register(call.reference, keyword):
-            members = members_of(value)
-            found = Registration(self.scope, call.reference, keyword, call.keywords, members)
-            self.module.registrations.append(found)
-        else:
-            self.hand_over(value)
+    def register(self, node: ast.Call) -> None:
+        callee, keywords = spell(node.func), keywords_of(node)
+        given = [(None, each) for each in node.args] + [(k.arg, k.value) for k in node.keywords]
+        self.module.registrations += [
+            Registration(self.scope, callee, keyword, keywords, members_of(value))
+            for keyword, value in given
+            if may_register(callee, keyword)
+        ]
 
     def bind_value(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name) and not isinstance(self.scope, Function):
@@ -274,17 +264,6 @@ def _steps(kind: type) -> tuple[list[str], Callable[[_Builder, Any], None] | Non
     """Return the fields that may hold nodes, and what to note once those are visited."""
     fields = [name for name in getattr(kind, "_fields", ()) if name not in _LEAF_FIELDS]
     return fields, _NOTES.get(kind)
-
-
-def _telling_calls(function: Function) -> list[Call]:
-    """Leave out the many arguments that are local names of which nothing is known."""
-    known = function.bindings
-    return [c for c in function.calls if c.use is not Use.HANDED or known.get(c.reference, True)]
-
-
-def _keywords(node: ast.expr) -> tuple[str, ...]:
-    has_any = type(node) is ast.Call and node.keywords
-    return tuple([each.arg or "**" for each in has_any]) if has_any else ()
 
 
 def _bind_parameters(function: Function, arguments: ast.arguments) -> None:

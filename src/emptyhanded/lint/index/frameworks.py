@@ -149,9 +149,7 @@ _FUNCTION_KEYWORDS = frozenset(
         *("name_or_fn", "name_or_callable", "tools_or_functions"),
     }
 )
-_REGISTRARS = frozenset(
-    name for each in FRAMEWORKS for name in (*each.registrars, *each.decorators)
-)
+REGISTRARS = frozenset(name for each in FRAMEWORKS for name in (*each.registrars, *each.decorators))
 
 
 @lru_cache(maxsize=10_000)
@@ -159,7 +157,7 @@ def may_register(callee: str, keyword: str | None) -> bool:
     if keyword in LIST_KEYWORDS:
         return True
     name = last_name(callee.removesuffix(".()"))
-    return name in _REGISTRARS and (keyword is None or keyword in _FUNCTION_KEYWORDS)
+    return name in REGISTRARS and (keyword is None or keyword in _FUNCTION_KEYWORDS)
 
 
 @lru_cache(maxsize=10_000)

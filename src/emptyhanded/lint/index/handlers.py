@@ -9,8 +9,8 @@ from emptyhanded.lint.index.blanks import Blanks, is_own_text
 from emptyhanded.lint.index.effects import Effect, Effects
 from emptyhanded.lint.index.exceptions import Caught, caught
 from emptyhanded.lint.index.nodes import JUMPS, YIELDS, Nodes
+from emptyhanded.lint.index.quiet import may_be_request
 from emptyhanded.lint.index.references import last_name, spell
-from emptyhanded.lint.index.replies import may_be_request
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.routes import TRIES
 from emptyhanded.lint.index.shapes import ends

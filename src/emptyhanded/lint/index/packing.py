@@ -46,7 +46,7 @@ def pack(module: Module) -> str:
     for scope in scopes:
         names = {name: b and _binding_row(b, numbers) for name, b in scope.bindings.items()}
         details = [getattr(scope, name) for name in _details_of(scope)]
-        parts += details, [names, scope.constants], scope.calls
+        parts += details, [names, scope.constants], list(scope.calls)
     lines = [_encode(part) if part else "[]" for part in parts]
     outline = [
         [scope.name for scope in scopes],

@@ -10,11 +10,12 @@ from emptyhanded.lint.index.effects import Effects
 from emptyhanded.lint.index.handlers import Handlers
 from emptyhanded.lint.index.nodes import Nodes
 from emptyhanded.lint.index.prose import returns_prose
-from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.index.replies import quiet_calls, reply_tests
+from emptyhanded.lint.index.quiet import quiet_calls
+from emptyhanded.lint.index.references import called_name, spell
+from emptyhanded.lint.index.replies import reply_tests
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import ends
-from emptyhanded.lint.index.summary import Alias, Call, Function, Module, Risk, Use
+from emptyhanded.lint.index.summary import Alias, Function, Module, Risk
 
 _MOST_WALKS = 100  # In one function: each may take as long as the function is.
 
@@ -43,10 +44,9 @@ def mark(bodies: Mapping[Function, Nodes], resolver: Resolver) -> None:
     suspects = {f for f in readings if f.may_fail_with_none or f.returns_error_dict}
     names = {f.name for f in suspects} | _aliases(next(iter(suspects)).module) if suspects else ()
     for function, blanks in readings.items() if suspects else ():
-        calls = (call for call in function.calls if last_name(call.reference) in names)
-        _raise_risk(
-            function, bodies[function], blanks, _calls_to(suspects, function, calls, resolver)
-        )
+        nodes = bodies[function]
+        calls = (call for call in nodes[ast.Call] if called_name(call) in names)
+        _raise_risk(function, nodes, blanks, _calls_to(suspects, function, calls, resolver))
 
 
 def _raise_risk(function: Function, nodes: Nodes, blanks: Blanks, lapses: Iterator[Lapse]) -> None:
@@ -62,16 +62,16 @@ def _raise_risk(function: Function, nodes: Nodes, blanks: Blanks, lapses: Iterat
 
 
 def _aliases(module: Module) -> set[str]:
-    """Return the last steps, other than a function's own name, of references that may be one."""
+    """Return the names, other than its own, by which a function may be called. One is none."""
     bindings = (each for scope in module.scopes for each in scope.bindings.items())
-    return {"()", "[]", *(name for name, binding in bindings if type(binding) is Alias)}
+    return {"", *(name for name, binding in bindings if type(binding) is Alias)}
 
 
 def _calls_to(
-    suspects: set[Function], function: Function, calls: Iterable[Call], resolver: Resolver
+    suspects: set[Function], function: Function, calls: Iterable[ast.Call], resolver: Resolver
 ) -> Iterator[Lapse]:
     for call in calls:
-        helpers = [] if call.use is Use.HANDED else resolver.functions(function, call.reference)
+        helpers = resolver.functions(function, spell(call.func))
         if not suspects.isdisjoint(helpers):
             needs_test = not any(helper.returns_error_dict for helper in helpers)
-            yield Lapse(call.line, needs_test=needs_test)
+            yield Lapse(call.lineno, needs_test=needs_test)

@@ -7,6 +7,7 @@ and `?` stands for an expression with no name.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -77,7 +78,7 @@ class Scope:
     # None marks a local name of which nothing is known; it still hides an outer one.
     bindings: dict[str, Binding | None] = field(default_factory=dict, repr=False)
     constants: dict[str, object] = field(default_factory=dict, repr=False)
-    calls: list[Call] = field(default_factory=list, repr=False)
+    calls: Iterable[Call] = field(default=(), repr=False)
     number: int = 0  # Its place among the module's scopes. Only a function has it before packing.
 
     @property
@@ -152,6 +153,11 @@ class Module(Scope):
     def scopes(self) -> list[Scope]:
         """Functions come first, as their numbers count from 0. Ask only once it is built."""
         return [*self.functions, *self.classes, self]
+
+    def discard(self) -> None:
+        """Its scopes refer to each other, and the collector is slow to free such things."""
+        for scope in self.scopes:
+            vars(scope).clear()
 
 
 Binding = Import | Alias | Function | Class

@@ -46,10 +46,10 @@ def combined(declarations: Iterable[tuple[Function, Tool]]) -> dict[Function, To
 
 
 def is_plain(function: Function, tool: Tool) -> bool:
-    """True only of a tool that has no wrapper of ours, and sends back prose or a receipt."""
+    """True only of a tool with no wrapper of ours, that sends prose, a receipt or a stream."""
     may_be_wrapped = len(function.decorators) > (tool.decorator is not None)
     is_command = names_write(function.name) and function.annotation in ("", "str")
-    return (is_command or function.returns_prose) and not may_be_wrapped
+    return (is_command or function.returns_prose or function.is_generator) and not may_be_wrapped
 
 
 def wrapper_position(function: Function, resolver: Resolver) -> int | None:

@@ -116,7 +116,7 @@ class CallGraph:
             inquiry.consult(receiver := self._atlas.scope(node[2:]))
         callees, address = Callees(inquiry, self._declarations.subclasses), self._atlas.address
         rows: list[Sequence[int]] = []
-        calls = scope.calls
+        calls = list(scope.calls)
         for call, (function, given) in callees.known(scope, calls, receiver):
             other = address(given) if given and given is not function.parent else ()
             if function is not scope:

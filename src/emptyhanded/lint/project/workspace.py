@@ -203,7 +203,9 @@ def _index(job: _Job) -> str | FileReport:
 def _packed(source: Source, path: Path) -> str:
     module = engine.index(source, path.stem)
     module.mentions = mentions(module)
-    return pack(module)
+    packed = pack(module)
+    module.discard()
+    return packed
 
 
 def _analyse(job: _Job) -> FileReport:
