@@ -87,10 +87,19 @@ def unpack(packed: str) -> Module:
 def scopes_mentioning(module: Any, name: str) -> list[Scope]:
     """Search the text of an unpacked module, which is far quicker than reading its scopes."""
     text, starts, scopes = module.stored
-    places = re.compile(rf"{re.escape(_encode(name)[1:-1])}\b").finditer(text, starts[0])
+    places = _pattern(name).finditer(text, starts[0])
     found = {scopes[(bisect(starts, place.start()) - 1) // 3] for place in places}
     found.update(f for f in module.functions for each in f.decorators if name in each.reference)
     return sorted(found, key=lambda scope: scope.number)
+
+
+def spells(packed: str, name: str) -> bool:
+    """Whether the name occurs anywhere in a summary, if only as the end of another."""
+    return _pattern(name).search(packed) is not None
+
+
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(_encode(name)[1:-1])}\b")
 
 
 def release(module: Module) -> None:

@@ -1,7 +1,8 @@
 """Remembering what a file's names resolve to, until a file that had a say in it changes."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
+from functools import partial
 from typing import Any
 
 from emptyhanded.lint.index.resolve import Package, Resolver
@@ -12,6 +13,8 @@ from emptyhanded.lint.project.workspace import File, Workspace
 
 # A scope in JSON: the number of its file among the indexed ones, and its own among the scopes.
 Address = tuple[int, ...]
+# Brings a file's answers up to date, given the new address of each scope.
+Renumber = Callable[[dict[str, Any], Callable[[int, int], Address]], dict[str, Any]]
 
 
 class Atlas:
@@ -24,6 +27,9 @@ class Atlas:
         self.key = digest("\0".join(str(file.path) for file in self.files))
         self._layout = Layout([file.path for file in self.files])
         self.resolver = Resolver(self)
+        revised = workspace.take_revisions().items()
+        self.revisions = {self.numbers[file]: each for file, each in revised if file.is_indexed}
+        self._additions: dict[tuple[int, int], bool] = {}
 
     def file_of(self, scope: Scope) -> File:
         return self.workspace.file_of(scope.module)
@@ -36,6 +42,23 @@ class Atlas:
 
     def module(self, file: int) -> Module:
         return self.workspace.module(self.files[file])
+
+    def resolves_as_before(self, files: Set[int]) -> bool:
+        """Whether the last edits left alone every search that went through only these files."""
+        edited = files & self.revisions.keys()
+        return all(self.revisions[each].is_quiet for each in edited) and not any(
+            self._adds_to(each, other) for each in edited for other in files - {each}
+        )
+
+    def _adds_to(self, edited: int, other: int) -> bool:
+        if (edited, other) not in self._additions:
+            summary = partial(self.workspace.summary, self.files[other])
+            self._additions[edited, other] = self.revisions[edited].adds_to(summary)
+        return self._additions[edited, other]
+
+    def renumbered(self, file: int, scope: int) -> Address:
+        """Return where a scope is now, given its address before the last edits."""
+        return file, self.revisions[file].renumbered(scope) if file in self.revisions else scope
 
     def top_level(self, importer: Module, level: int, name: str) -> Package | None:
         return self._layout.top_level(self.file_of(importer).path, level, name)
@@ -68,8 +91,15 @@ class Inquiry:
 class Answers:
     """One kind of answers, for all files."""
 
-    def __init__(self, atlas: Atlas, kind: str, states: Sequence[str]) -> None:
-        """`states` names, for each file, all that an answer may have learnt from it."""
+    def __init__(
+        self, atlas: Atlas, kind: str, states: Sequence[str], renumber: Renumber | None = None
+    ) -> None:
+        """`states` names, for each file, all that an answer may have learnt from it.
+
+        With `renumber`, they must start with the files' digests, and answers outlast the edits
+        that they cannot see.
+        """
+        self._renumber = renumber
         self._atlas = atlas
         self._kind = kind
         self._states = states
@@ -102,7 +132,19 @@ class Answers:
             consulted, stamp, answers = json.loads(text)
             if stamp == self._stamp(consulted):
                 return set(consulted), answers
+            if self._renumber and self._outlasts(file, consulted, stamp):
+                self._changed.add(file)
+                return set(consulted), self._renumber(answers, self._atlas.renumbered)
         return set(), {}
+
+    def _outlasts(self, file: File, consulted: list[int], stamp: str) -> bool:
+        """Whether the answers held until the last edits, and can see none of them."""
+        revisions = self._atlas.revisions
+        if self._atlas.numbers[file] in revisions:
+            return False
+        before = [revisions[n].digest if n in revisions else self._states[n] for n in consulted]
+        files = {number for number in consulted if number < len(self._atlas.files)}
+        return stamp == digest("".join(before)) and self._atlas.resolves_as_before(files)
 
     def _stamp(self, consulted: list[int]) -> str:
         return digest("".join([self._states[number] for number in consulted]))

@@ -76,6 +76,15 @@ class Cache:
         is_whole = isinstance(value, bytes) and checksum == _checksum(key, value)
         return value.decode() if is_whole else None
 
+    def last(self, path: Path, kind: str) -> tuple[str, str] | None:
+        """Return the key and the value that it holds, whatever the key."""
+        slot = (str(path), kind)
+        if slot in self._fresh or slot not in self._stored:
+            return self._fresh.get(slot)
+        key = str(self._stored[slot][0]).removeprefix(_build())
+        value = self.get(path, kind, key)
+        return None if value is None else (key, value)
+
     def put(self, path: Path, kind: str, key: str, value: str) -> None:
         slot = (str(path), kind)
         self._fresh[slot] = (key, value)

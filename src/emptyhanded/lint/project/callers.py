@@ -7,7 +7,7 @@ from pathlib import Path
 
 from emptyhanded.lint.index import handles
 from emptyhanded.lint.index.packing import release
-from emptyhanded.lint.project.answers import Address, Atlas, Inquiry
+from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
 from emptyhanded.lint.project.declarations import Declarations
 from emptyhanded.lint.project.graph import CallGraph, Edge, Node
 
@@ -19,6 +19,7 @@ class Callers:
         self._atlas = atlas
         self._declarations = declarations
         self._graph = graph
+        self.answers = Answers(atlas, "handles", [file.digest for file in atlas.files])
         self._by_handle: dict[str, tuple[set[Node], set[str]]] = {}
         self._visits = 0
 
@@ -47,8 +48,8 @@ class Callers:
             users, made = self._by_handle[handle]
             for file in self._declarations.mentioning(handles.name_in(handle)):
                 self._visits += 1
-                scopes, more = self._graph.answers.ask(
-                    self._atlas.files[file], f"uses {handle}", partial(_follow, handle)
+                scopes, more = self.answers.ask(
+                    self._atlas.files[file], handle, partial(_follow, handle)
                 )
                 users.update((file, own) for own in scopes if self._is_code(file))
                 made.update(more)

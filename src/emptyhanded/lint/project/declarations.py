@@ -61,10 +61,14 @@ class Declarations:
         return list(names[function])
 
     def subclass_states(self) -> list[str]:
-        """Name, for each file, the subclasses that its classes have anywhere."""
+        """Name, for each file, the subclasses that its classes have anywhere.
+
+        They are counted among classes alone, so that a new function changes nothing.
+        """
+        functions = [len(declared["methods"]) for declared in self._declared]
         states: list[list[object]] = [[] for _ in self._atlas.files]
-        for (file, own), subclasses in self._subclasses.items():
-            states[file].append([own, subclasses])
+        for base, subclasses in self._subclasses.items():
+            states[base[0]].append([(f, own - functions[f]) for f, own in (base, *subclasses)])
         return [digest(json.dumps(state)) if state else "-" for state in states]
 
     @cached_property

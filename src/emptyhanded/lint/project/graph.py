@@ -1,7 +1,7 @@
 """What each function calls. It works on addresses, so that a walk need not unpack a summary."""
 
 from collections import defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -29,7 +29,8 @@ class CallGraph:
         self._atlas = atlas
         self._declarations = declarations
         contents = [file.digest for file in atlas.files]
-        self.answers = Answers(atlas, "calls", [*contents, *declarations.subclass_states()])
+        states = [*contents, *declarations.subclass_states()]
+        self.answers = Answers(atlas, "calls", states, _renumbered)
         self._answers: dict[Node, _Answer] = {}
         self._callees: dict[Node, list[Node]] = {}
 
@@ -122,3 +123,19 @@ class CallGraph:
             if function is not scope:
                 rows.append((call.line, call.offset, call.use, *address(function), *other))
         return rows, sorted(callees.unknown(scope, calls, receiver))
+
+
+def _renumbered(
+    answers: dict[str, _Answer], moved: Callable[[int, int], Address]
+) -> dict[str, _Answer]:
+    def each(numbers: Sequence[int]) -> list[int]:
+        return [
+            n for address in zip(numbers[::2], numbers[1::2], strict=True) for n in moved(*address)
+        ]
+
+    found: dict[str, _Answer] = {}
+    for question, (rows, unknown) in answers.items():
+        own, *receiver = map(int, question.split())
+        renamed = " ".join(map(str, [own, *each(receiver)]))
+        found[renamed] = [[*row[:3], *each(row[3:])] for row in rows], unknown
+    return found

@@ -76,6 +76,7 @@ class Project:
         """Keep what has been worked out so far, for the next link."""
         self._declarations.answers.store()
         self.graph.answers.store()
+        self._search.answers.store()
         self.workspace.cache.save()
 
     def briefs(self) -> dict[File, Brief]:

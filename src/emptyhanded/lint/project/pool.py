@@ -21,8 +21,12 @@ def run_all(
     size: Callable[[Job], int],
     meanwhile: Callable[[], object] | None = None,
 ) -> Generator[Result | None, None, None]:
-    """Yield each job's result in order, or None for one whose worker died."""
-    if len(jobs) < 2 or _cores() < 2 or sum(map(size, jobs)) < _SIZE_WORTH_A_POOL:
+    """Yield each job's result in order, or None for one whose worker died.
+
+    `meanwhile` is work of the caller's own. It is done only if there are workers to wait for.
+    """
+    tasks = len(jobs) + (meanwhile is not None)
+    if tasks < 2 or _cores() < 2 or sum(map(size, jobs)) < _SIZE_WORTH_A_POOL:
         yield from _each(work, jobs)
     else:
         yield from _in_pool(work, jobs, size, meanwhile)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -14,10 +14,11 @@ from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.engine import Brief, FileReport
 from emptyhanded.lint.index.handles import mentions
 from emptyhanded.lint.index.packing import pack, unpack
-from emptyhanded.lint.index.summary import Module, Risk
+from emptyhanded.lint.index.summary import Module
 from emptyhanded.lint.project.cache import Cache, digest
 from emptyhanded.lint.project.pool import run_all
 from emptyhanded.lint.project.reports import pack_report, unpack_report
+from emptyhanded.lint.project.revisions import Revision
 from emptyhanded.lint.reading import decode, read
 from emptyhanded.lint.source import Place, Position, Source, UncheckedError
 
@@ -76,6 +77,7 @@ class Workspace:
         self._modules: dict[File, Module] = {}
         self._briefs: dict[File, Brief] = {}
         self._owners: dict[Module, File] = {}
+        self._revisions: dict[File, Revision] = {}
 
     def index(self, files: Sequence[File]) -> None:
         """Index the files as they now are. One that cannot be gets its EH001."""
@@ -96,17 +98,25 @@ class Workspace:
             else:
                 stale.append(file)
         jobs = [_Job(file.path, file.data or b"") for file in stale]
-        for file, result in zip(stale, self._run(_index, jobs, "Indexing"), strict=True):
+        # A file that is checked by itself loads libcst only once it is known to need it.
+        is_handler_ahead = any(f.is_checked and b"except" in (f.data or b"") for f in stale)
+        meanwhile = engine.load_rules if is_handler_ahead and len(files) > 1 else None
+        results = self._run(_index, jobs, "Indexing", meanwhile)
+        for file, result in zip(stale, results, strict=True):
             if isinstance(result, str):
                 file.is_indexed = True
+                if last := self.cache.last(file.path, "summary"):
+                    self._revisions[file] = Revision(*last, partial(self.module, file))
                 self.cache.put(file.path, "summary", file.digest, result)
-                # These are done here and now because the workers are still busy.
-                functions = self.module(file).functions
-                if file.is_checked and any(each.risk is Risk.EMPTY for each in functions):
-                    engine.load_rules()
+                self.module(file)  # It is unpacked now because the workers are still busy.
             else:
                 file.report = result or engine.refused(_CRASH, Source(""))
                 self._store(file, "refusal", file.digest)
+
+    def take_revisions(self) -> dict[File, Revision]:
+        """Return the files that were indexed anew since this was last asked."""
+        found, self._revisions = self._revisions, {}
+        return found
 
     def analyse(self, briefs: Mapping[File, Brief], meanwhile: Callable[[], object]) -> None:
         """Run the rules on indexed files, as far as their own findings need."""
@@ -133,7 +143,7 @@ class Workspace:
         self._check(jobs, meanwhile)
 
     def _job(self, file: File, in_depth: Set[int] | None) -> _Job:
-        return _Job(file.path, file.data or b"", self._summary(file), self._briefs[file], in_depth)
+        return _Job(file.path, file.data or b"", self.summary(file), self._briefs[file], in_depth)
 
     def _check(self, jobs: Mapping[File, _Job], meanwhile: Callable[[], object]) -> None:
         # The largest go first, so that no core is left waiting for one at the end.
@@ -160,14 +170,15 @@ class Workspace:
     def module(self, file: File) -> Module:
         """Return an indexed file's summary."""
         if file not in self._modules:
-            self._modules[file] = module = unpack(self._summary(file))
+            self._modules[file] = module = unpack(self.summary(file))
             self._owners[module] = file
         return self._modules[file]
 
     def file_of(self, module: Module) -> File:
         return self._owners[module]
 
-    def _summary(self, file: File) -> str:
+    def summary(self, file: File) -> str:
+        """Return it still packed."""
         packed = self.cache.get(file.path, "summary", file.digest)
         if packed is None:  # It is damaged, or another run has replaced it.
             packed = _packed(file.source, file.path)
