@@ -204,6 +204,20 @@ def test_recursion_and_circular_imports_end(folder):
     assert chains(folder, "") == ["down search Client.search"]
 
 
+@pytest.mark.parametrize(
+    "classes",
+    [
+        "class C0:\n    def __init__(self):\n        self.__call__ = C0()\n",
+        "".join(f"class C{number}(C{number + 1}): ...\n" for number in range(7000)),
+    ],
+    ids=["calls itself", "deep hierarchy"],
+)
+def test_classes_without_end_do_not_stop_the_search(folder, classes):
+    tool = "@tool\ndef up():\n    return C0()().rows() or search()"
+    folder.write("a.py", f"{HEAD}from shop import search\n{classes}{tool}")
+    assert chains(folder, "") == ["search Client.search"]
+
+
 def test_the_rest_of_the_project_is_indexed_when_one_file_is_named(folder):
     assert chains(folder, calling("Client().search()"), "src/shop/tools/orders.py") == [
         "Client.search"

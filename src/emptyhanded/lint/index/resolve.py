@@ -8,6 +8,7 @@ from emptyhanded.lint.index.summary import Alias, Binding, Class, Function, Impo
 
 _MAX_SYMBOLS = 64
 _MAX_INDIRECTION = 60
+_MAX_ANCESTORS = 500
 
 
 class External(NamedTuple):
@@ -94,15 +95,23 @@ class Resolver:
         """Return the class and its bases, in the order in which Python searches them."""
         if (order := self.memo.recall(cls)) is None:
             mark = self.memo.begin(cls, [cls])
-            assert cls.parent is not None
             lines: list[list[Class | External]] = []
-            for base in _flatten(self.resolve(cls.parent, name) for name in cls.bases):
+            self._indirection += 1
+            for base in self._bases(cls):
                 if isinstance(base, Class | External) and base is not cls:
                     lines.append(self.ancestry(base) if isinstance(base, Class) else [base])
+            self._indirection -= 1
             above = lines[0] if len(lines) == 1 else _merge([*lines, [line[0] for line in lines]])
-            order = [cls, *above]
+            order = [cls, *above[:_MAX_ANCESTORS]]
             self.memo.finish(cls, order, mark)
         return order
+
+    def _bases(self, cls: Class) -> list[Symbol]:
+        assert cls.parent is not None
+        if self._indirection > _MAX_INDIRECTION:
+            self.memo.cut_short()
+            return []
+        return _flatten(self.resolve(cls.parent, name) for name in cls.bases)
 
     def member(self, owner: Instance, name: str) -> list[Symbol]:
         if (found := self.memo.recall((owner, name))) is None:
@@ -204,7 +213,9 @@ class Resolver:
             case Class() as cls, _:
                 return self.member(Instance(cls), step)
             case Instance() as instance, "()":
-                return self._take(self.member(instance, "__call__"), "()")
+                # One object as another's `__call__` could lead round for ever.
+                called = self.member(instance, "__call__")
+                return self._take([s for s in called if not isinstance(s, Instance)], "()")
             case Instance() as instance, _:
                 return self.member(instance, step)
             case Bound() as bound, "()":
