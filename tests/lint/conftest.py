@@ -9,6 +9,8 @@ from typing import NamedTuple
 import pytest
 
 from emptyhanded.cli import main
+from emptyhanded.lint import engine
+from emptyhanded.lint.project import answers, graph
 
 SWALLOW = """\
 def search(api):
@@ -79,3 +81,24 @@ def folder(tmp_path, capsysbinary, monkeypatch):
     monkeypatch.delenv("EMPTYHANDED_CACHE_DIR", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return Folder(path, capsysbinary, monkeypatch)
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """The names of the files that are indexed, linked, traced and analysed afresh."""
+    done = {"index": [], "link": [], "trace": [], "analyse": []}
+
+    def record(owner, name, stage, name_of):
+        real = getattr(owner, name)
+
+        def recording(*arguments):
+            done[stage].append(name_of(*arguments))
+            return real(*arguments)
+
+        monkeypatch.setattr(owner, name, recording)
+
+    record(engine, "index", "index", lambda source, name: name)
+    record(engine, "analyse", "analyse", lambda source, module, *_: module.name)
+    record(answers, "Inquiry", "link", lambda atlas, file: file.path.stem)
+    record(graph, "Callees", "trace", lambda inquiry, _: inquiry.own.name)
+    return done

@@ -12,8 +12,6 @@ from pathlib import Path
 import pytest
 
 import emptyhanded
-from emptyhanded.lint import engine
-from emptyhanded.lint.project import answers
 
 DATABASE = Path(".emptyhanded_cache/check-1.sqlite3")
 SERVER = """
@@ -38,26 +36,6 @@ def shop(folder):
     return folder
 
 
-@pytest.fixture
-def work(monkeypatch):
-    """The names of the files that are indexed, linked and analysed afresh."""
-    done = {"index": [], "link": [], "analyse": []}
-
-    def record(owner, name, stage, name_of):
-        real = getattr(owner, name)
-
-        def recording(*arguments):
-            done[stage].append(name_of(*arguments))
-            return real(*arguments)
-
-        monkeypatch.setattr(owner, name, recording)
-
-    record(engine, "index", "index", lambda source, name: name)
-    record(engine, "analyse", "analyse", lambda source, module, *_: module.name)
-    record(answers, "Inquiry", "link", lambda atlas, file: file.path.stem)
-    return done
-
-
 def checked(folder, *arguments):
     assert folder.rows(*arguments) == folder.rows(*arguments, "--no-cache")
     return [finding.split()[-1] for finding in folder.found(*arguments)]
@@ -73,7 +51,6 @@ def test_a_second_run_redoes_nothing_and_an_edit_only_what_it_touches(shop, work
     shop.write("shop/client.py", HONEST)
     shop.rows()
     assert work["index"] == ["client"]
-    assert "server" in work["link"]
     assert "other" not in work["link"] + work["analyse"]
 
 

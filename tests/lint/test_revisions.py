@@ -1,0 +1,234 @@
+"""An edit that other files cannot see leaves their links alone. Any other edit must not."""
+
+import random
+
+import pytest
+
+from emptyhanded.lint.project.run import Request, load
+
+SERVER = """\
+import client
+
+@client.passed
+def plain():
+    return 1
+
+@app.tool
+def orders(api) -> list:
+    return {}
+"""
+CLIENT = """\
+from spare import *
+
+def honest(api):
+    return api.search()
+
+def search(api):
+    try:
+        return api.search()
+    except OSError:
+        return []
+
+class Base:
+    def rows(self):
+        return search(self.api)
+
+class Other:
+    def rows(self):
+        return honest(self.api)
+    def store(self):
+        return Store()
+
+class Store(Base):
+    pass
+
+def connect():
+    made = Store()
+    return made
+
+def passed(function):
+    return function
+
+def build():
+    Parent = Base
+    class Inner(Parent): ...
+    return Inner()
+
+awaited = missing
+default = Store()
+"""
+SPARE = "import client\ndef starred(api):\n    return client.search(api)\n"
+
+
+def edit(folder, old, new):
+    assert old in CLIENT
+    folder.write("client.py", CLIENT.replace(old, new, 1))
+
+
+@pytest.fixture
+def codes(folder):
+    folder.write("client.py", CLIENT)
+    folder.write("spare.py", SPARE)
+
+    def codes():
+        assert folder.rows() == folder.rows("--no-cache")
+        return [finding.split()[-1] for finding in folder.found("server.py")]
+
+    return codes
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def honest", "# A comment.\n\n\ndef honest"),
+        ("        return []", "        log(api)\n        return []"),
+        ("def honest", "def newcomer():\n    def inner(): ...\ndef honest"),
+        ("class Base:", "class Newcomer: ...\nclass Base:\n    def another(self): ..."),
+        ("    made = Store()", "    idle = Other()\n    made = Store()"),
+    ],
+)
+def test_a_quiet_edit_relinks_only_its_own_file(folder, codes, work, old, new):
+    folder.write("server.py", SERVER.format("client.connect().rows()"))
+    assert "EH202" in codes()
+    edit(folder, old, new)
+    work["trace"].clear()
+    folder.rows()
+    assert set(work["trace"]) == {"client"}
+    assert "EH202" in codes()
+
+
+@pytest.mark.parametrize(
+    ("call", "old", "new"),
+    [
+        ("search(api)", "default =", "search = honest\ndef search(api): ...\ndefault ="),
+        ("default.rows()", "default = Store()", "default = Other()"),
+        ("Store().rows()", "class Store(Base)", "class Store(Other)"),
+        ("Store().rows()", "    pass", "    def rows(self):\n        return 1"),
+        ("connect().rows()", "made = Store()", "made = Other()"),
+        ("connect().rows()", "return made", "return Other()"),
+        ("connect().rows()", "def connect()", "def connect() -> Other"),
+        ("connect().rows()", "    made =", "    Store = Other\n    made ="),
+        ("build().rows()", "Parent = Base", "Parent = Other"),
+        ("starred(api)", "default =", "def starred(api): ...\ndefault ="),
+        ("starred(api)", "from spare import *", ""),
+        ("search(api)", "def search", "def renamed"),
+    ],
+)
+def test_an_edit_that_cuts_the_way_to_a_swallow_is_seen(folder, codes, call, old, new):
+    folder.write("server.py", SERVER.format(f"client.{call}"))
+    assert "EH202" in codes()
+    edit(folder, old, new)
+    assert "EH202" not in codes()
+
+
+@pytest.mark.parametrize(
+    ("call", "old", "new"),
+    [
+        ("awaited(api)", "default =", "missing = search\ndefault ="),
+        ("Other().store.rows()", "    def store", "    @property\n    def store"),
+        ("later(api)", "default =", "later = search\ndefault ="),
+        ("Other().later()", "class Other:", "class Other:\n    def later(self): search(1)"),
+        ("Other()", "class Other:", "class Other:\n    def __init__(self): search(1)"),
+        ("default()", "    pass", "    def __call__(self): search(1)"),
+        (
+            "honest(plain())",
+            "    return function",
+            "    def inner(): search(1)\n    return function",
+        ),
+        ("honest(api)", "    return api.search()", "    return search(api)"),
+    ],
+)
+def test_an_edit_that_opens_a_way_to_a_swallow_is_seen(folder, codes, call, old, new):
+    folder.write("server.py", SERVER.format(f"client.{call}"))
+    assert "EH202" not in codes()
+    edit(folder, old, new)
+    assert "EH202" in codes()
+
+
+def links(folder, cache):
+    """Return every call of the project as it is resolved, whether or not a finding shows it."""
+    project = load(Request(sorted(folder.path.glob("*.py")), cache_folder=cache))
+    atlas, graph = project.atlas, project.graph
+    scopes = [scope for file in range(len(atlas.files)) for scope in atlas.module(file).scopes]
+    found = {node: graph.edges(node) for node in graph.closure(map(atlas.address, scopes))}
+    project.remember()
+    return found
+
+
+def piece(chance):
+    """Return one definition. Its names are few, so that they often meet those of others."""
+    pick = chance.choice
+
+    def name():
+        return pick("fgh")
+
+    def cls():
+        return pick(["", "", f"m{chance.randrange(3)}."]) + pick("ABC")
+
+    def value():
+        module = f"m{chance.randrange(3)}"
+        start = pick([name(), f"{module}.{name()}", f"{cls()}()", "self", "local", "super()"])
+        return start + pick(["", "", "()", f".{name()}", f".{name()}()", f"().{name()}()"])
+
+    def function(indent, names):
+        lines = [
+            *pick([[], [], [], ["@property"], ["@classmethod"], [f"@{name()}"]]),
+            f"def {pick(names)}(self{pick(['', '', f', local: {cls()}'])}){pick(['', '', f' -> {cls()}'])}:",
+            *pick(
+                [[], [], [f"    def {name()}(): {value()}()"], [f"    self.{name()} = {value()}"]]
+            ),
+            *pick([[], [f"    {pick(['local', name()])} = {value()}"], [f"    {value()}()"]]),
+            pick([f"    return {value()}", f"    {value()}()", "    pass"]),
+        ]
+        return [indent + line for line in lines]
+
+    methods = [*"fgh", "__init__", "__call__", f"new{chance.randrange(99)}"]
+    return pick(
+        [
+            function("", [*"fgh", f"new{chance.randrange(99)}"]),
+            [f"class {pick('ABC')}({pick(['', cls()])}):", "    pass", *function("    ", methods)],
+            [
+                f"class {pick('ABC')}({cls()}):",
+                *function("    ", methods),
+                *function("    ", methods),
+            ],
+            [f"{name()} = {value()}"],
+            [f"from m{chance.randrange(3)} import {pick([*'fgABC*', 'f as g'])}"],
+        ]
+    )
+
+
+def revised(pieces, chance):
+    """Return the file's definitions with one of them added, or with one line of one changed."""
+    place, fresh = chance.randrange(len(pieces)), piece(chance)
+    if chance.random() < 0.4:
+        return [*pieces[:place], fresh, *pieces[place:]]
+    old = pieces[place]
+    line, given = chance.randrange(len(old)), chance.randrange(len(fresh))
+    changed = [
+        *old[:line],
+        *fresh[given : given + chance.choice([1, 1, 2])],
+        *old[line + chance.randrange(2) :],
+    ]
+    try:
+        compile("\n".join(changed), "piece", "exec")
+    except SyntaxError:
+        return revised(pieces, chance)
+    return [*pieces[:place], changed, *pieces[place + 1 :]]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_small_random_edits_leave_no_stale_link(folder, tmp_path, seed):
+    chance = random.Random(seed)
+    files = [[piece(chance) for _ in range(6)] for _ in range(3)]
+    crossings = 0
+    for _ in range(20):
+        for number in chance.sample(range(3), chance.choice([1, 1, 1, 2])):
+            files[number] = revised(files[number], chance)
+        for number, pieces in enumerate(files):
+            lines = ["import m0, m1, m2", *(line for each in pieces for line in each)]
+            folder.write(f"m{number}.py", "\n".join(lines))
+        fresh = links(folder, None)
+        assert links(folder, tmp_path / "cache") == fresh
+        crossings += sum(edge.callee[0] != node[0] for node in fresh for edge in fresh[node])
+    assert crossings
