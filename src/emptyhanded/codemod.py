@@ -37,4 +37,5 @@ class FixCommand(CodemodCommand):
             self.warn(reason)
         if mending.wrapped:
             self.warn("This file now needs emptyhanded at run time.")
-        return cst.parse_module(project.files[0].data or b"") if mending.originals else tree
+        mended = mending.project.files[0].data or b""
+        return cst.parse_module(mended) if mending.originals else tree

@@ -4,7 +4,6 @@ Each round is planned from the code as it then is, so a tool is wrapped only onc
 it swallows, and a second run finds nothing to do.
 """
 
-import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -63,24 +62,24 @@ class Mending:
 
 
 def mend(project: Project, *, unsafe: bool) -> Mending:
-    """Change the files' `data`, not the disk."""
+    """Change the files' `data`, not the disk. The result's project takes this one's place."""
     allowed = (Safety.SAFE, Safety.UNSAFE) if unsafe else (Safety.SAFE,)
-    mending = Mending(project)
+    mending, workspace, files = Mending(project), project.workspace, project.files
     while True:
         plan = Plan(mending.project)
         with room_to_recurse():
             raises = dict(_raises(plan, allowed))
             wraps = dict(_wraps(plan, allowed, mending.above, raises))
         mending.project.remember()
-        project.workspace.cache.is_saving = False  # The edits may never reach the disk.
+        workspace.cache.is_saving = False  # The edits may never reach the disk.
         changed = _apply(mending, raises, wraps)
         if not changed:
             return mending
         with room_to_recurse():
             _note_tools_above(mending, plan)
-        project.workspace.index(changed)
-        gc.collect()  # Earlier rounds leave cycles, and the command line turns the collector off.
-        mending.project = link(project.workspace, project.files)
+        mending.project.discard()
+        workspace.index(changed)
+        mending.project = link(workspace, files)
 
 
 def _note_tools_above(mending: Mending, plan: Plan) -> None:

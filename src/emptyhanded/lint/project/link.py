@@ -79,6 +79,11 @@ class Project:
         self._search.answers.store()
         self.workspace.cache.save()
 
+    def discard(self) -> None:
+        """Free its memory for the next link, whoever still refers to it."""
+        vars(self.atlas).clear()  # It and its resolver refer to each other.
+        vars(self).clear()
+
     def briefs(self) -> dict[File, Brief]:
         """A brief is the same whichever files are checked, so that all runs share one report."""
         tools: dict[File, dict[int, Tool]] = defaultdict(dict)

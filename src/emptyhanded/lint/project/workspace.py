@@ -83,7 +83,9 @@ class Workspace:
         """Index the files as they now are. One that cannot be gets its EH001."""
         stale = []
         for file in files:
-            self._modules.pop(file, None)
+            if outdated := self._modules.pop(file, None):
+                del self._owners[outdated]
+                outdated.discard()
             file.is_indexed, file.report = False, FileReport()
             try:
                 file.data = read(file.path) if file.data is None else file.data
