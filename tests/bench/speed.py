@@ -3,9 +3,10 @@
 python tests/bench/speed.py [cold] [warm] [flake8] [scale]
 
 Every command is installed afresh, so that flake8 has only the plugins that are being timed.
-All four parts take about twenty minutes on two cores.
+All four parts take about half an hour on two cores.
 """
 
+import itertools
 import os
 import random
 import shutil
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +38,7 @@ def search_{0}(api):
     except OSError:
         return []
 """
+MOST_IMPORTED = "agno/utils/log.py"
 SCRATCH = tempfile.TemporaryDirectory()
 missed = []
 
@@ -111,26 +114,56 @@ def warm():
     folder = corpus()
     ruff = [installed(RUFF) / "ruff", "check", "--isolated", "--no-cache", *CONCISE]
     report("Filling the cache, megabytes in one process", check(folder).megabytes, 300, 1)
-    peer, unchanged, changed = [], [], []
+    numbers = itertools.count()
+
+    def after(edit, path=None):
+        """Return the seconds that we take and that ruff does, in the median of three pairs."""
+        pairs = []
+        for _ in range(3):
+            if path:
+                path.write_bytes(edit(path.read_bytes()))
+            pairs.append((check(folder, *CONCISE).wall, cost(ruff, folder).wall))
+        return by_ratio(pairs)[1]
+
+    def appending(code):
+        return code + SWALLOW.format(next(numbers)).encode()
+
+    def renaming(code):
+        return code.replace(b"\ndef ", b"\ndef re", 1)
+
+    report("Warm, nothing changed / ruff, seconds", *after(None), 1.5)
     files = sorted(folder.rglob("*.py"))
     # Larger files are edited more often, so they are drawn more often.
-    for path in random.Random(0).choices(files, [file.stat().st_size for file in files], k=15):
-        peer.append(cost(ruff, folder).wall)
-        unchanged.append(check(folder, *CONCISE).wall)
-        with path.open("a", encoding="utf-8") as file:
-            file.write(SWALLOW.format(len(changed)))
-        changed.append(check(folder, *CONCISE).wall)
-    median = statistics.median
-    report("Warm, nothing changed / ruff, seconds", median(unchanged), median(peer), 1.5)
-    report("Warm, one file changed / ruff, median seconds", median(changed), median(peer), 1.5)
-    report("Warm, one file changed / ruff, worst seconds", max(changed), median(peer), 1.5)
+    drawn = random.Random(0).choices(files, [file.stat().st_size for file in files], k=15)
+    changed = by_ratio(after(appending, path) for path in drawn)
+    report("Warm, one file changed / ruff, median seconds", *changed[len(changed) // 2], 1.5)
+    report("Warm, one file changed / ruff, worst seconds", *changed[-1], 1.5)
+    [hub] = folder.rglob(MOST_IMPORTED)
+    report("Warm, the most imported file added to / ruff, seconds", *after(appending, hub), 1.5)
+    report("Warm, a function renamed in that file / ruff, seconds", *after(renaming, hub), 1.5)
+
+
+def by_ratio(pairs):
+    return sorted(pairs, key=lambda pair: pair[0] / pair[1])
+
+
+@contextmanager
+def on_one_core():
+    """Hold what is started here to one core, on the systems that can."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
 
 
 def plugin():
-    """Both at once, a core each, so that a change in the machine's speed falls on both alike."""
+    """Both at once on one core, since a shared machine's cores differ in speed, and drift."""
     folder = corpus()
     commands = [[installed(*each, FLAKE8) / "flake8", "--isolated", "-j1"] for each in ([OURS], [])]
-    with ThreadPoolExecutor() as pool:
+    with on_one_core(), ThreadPoolExecutor() as pool:
         ours, alone = pool.map(cost, commands, [folder] * 2)
     report("flake8 with us / alone, CPU seconds", ours.cpu, alone.cpu, 1.15)
 
