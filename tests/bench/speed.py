@@ -38,6 +38,11 @@ def search_{0}(api):
     except OSError:
         return []
 """
+ACCEPTED_TOOL = """
+@tool
+def find_{0}(api):
+    return search_{0}(api)  # noqa: EH202
+"""
 MOST_IMPORTED = "agno/utils/log.py"
 SCRATCH = tempfile.TemporaryDirectory()
 missed = []
@@ -170,12 +175,14 @@ def plugin():
 
 def scale():
     """Ten times the work may take up to twelve times as long, to allow for noise."""
-    handlers = []
-    for count in (3000, 300):
-        folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
-        (folder / "many.py").write_text("".join(map(SWALLOW.format, range(count))))
-        handlers.append(check(folder, "--no-cache").cpu)
-    report("3,000 / 300 handlers in one file, CPU seconds", *handlers, 12)
+    for what, unit in {"handlers": SWALLOW, "tools with a noqa": SWALLOW + ACCEPTED_TOOL}.items():
+        seconds = []
+        for count in (3000, 300):
+            folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+            code = "".join(map(unit.format, range(count)))
+            (folder / "many.py").write_text(f"from langchain_core.tools import tool\n{code}")
+            seconds.append(check(folder, "--no-cache").cpu)
+        report(f"3,000 / 300 {what} in one file, CPU seconds", *seconds, 12)
     ten, one = (check(corpus(copies), "--no-cache") for copies in (10, 1))
     report("Ten corpora / one, CPU seconds", ten.cpu, one.cpu, 12)
     print(f"Ten corpora, megabytes in one process: {ten.megabytes:.0f}")

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from emptyhanded.lint import noqa
+
 ROOT = Path(__file__).parents[2]
 TOOL = """
 from langchain_core.tools import tool
@@ -209,3 +211,13 @@ def test_flake8_never_reports_eh002(folder):
     command = [sys.executable, "-m", "flake8", "--isolated", "--select", "EH"]
     assert subprocess.run(command, capture_output=True).returncode == 0
     assert folder.found("--select", "EH") == ["a.py:1 EH002"]
+
+
+def test_a_file_is_tokenized_once_however_many_tools_it_accepts(folder, monkeypatch):
+    calls, real = [], noqa.stretches
+    monkeypatch.setattr(noqa, "stretches", lambda lines: calls.append(lines) or real(lines))
+    accepted = "@tool\ndef find_{}(api):\n    return search(api)  # noqa: EH202\n"
+    tools = "".join(map(accepted.format, range(20)))
+    folder.write("a.py", f"from langchain_core.tools import tool\n{folder.swallow}{tools}")
+    assert folder.found() == ["a.py:6 EH101"]
+    assert len(calls) == 1

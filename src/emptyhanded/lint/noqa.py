@@ -43,9 +43,17 @@ def stretches(lines: Sequence[str]) -> Iterator[Stretch]:
                 first = comment = None
 
 
+class _Reach(NamedTuple):
+    """Where a file's comments suppress one code."""
+
+    everywhere: bool
+    anywhere: bool
+
+
 class Suppressions:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._reaches: dict[str, _Reach] = {}
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -57,13 +65,15 @@ class Suppressions:
         return [replace(f, is_suppressed=self._cover(f.code, f.span.start.line)) for f in ordered]
 
     def _cover(self, code: str, line: int) -> bool:
-        if not self._lines:
-            return False
-        if any(_covers(comment, code) for comment in self._whole_file):
-            return True
+        if code not in self._reaches:
+            self._reaches[code] = _Reach(
+                everywhere=any(_covers(comment, code) for comment in self._whole_file),
+                anywhere=any(_covers(text, code) for text in self._commented),
+            )
+        everywhere, anywhere = self._reaches[code]
         # Joining needs the tokenizer, which is slow, so first see whether any comment would do.
-        if not any(_covers(text, code) for text in self._commented):
-            return False
+        if everywhere or not anywhere:
+            return everywhere
         return _covers(self._joined.get(line) or self._lines[line - 1], code)
 
     @cached_property

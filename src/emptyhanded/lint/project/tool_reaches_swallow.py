@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from emptyhanded.lint.catalogue import REACHES_SWALLOW
@@ -11,7 +12,7 @@ from emptyhanded.lint.noqa import Suppressions
 from emptyhanded.lint.project.graph import Edge
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.swallows import Reach
-from emptyhanded.lint.source import Position, Span
+from emptyhanded.lint.source import Position, Source, Span
 
 _LONGEST_WAY = 12  # In the message. The finding holds every step.
 
@@ -31,7 +32,6 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
     if not by_line:
         return
     source = project.file_of(tool).source
-    suppressions = Suppressions(source)
     for found in by_line.values():
         reaches = [reach for _, reach in found]
         call, nearest = min(found, key=lambda pair: len(pair[1].way))
@@ -43,7 +43,13 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
         finding = Finding(
             REACHES_SWALLOW, _message(chain, others), Span(start, end), tool.number, rewrite, chain
         )
-        yield suppressions.marked([finding])[0], reaches
+        yield _suppressions(source.text).marked([finding])[0], reaches
+
+
+@lru_cache(maxsize=1)
+def _suppressions(text: str) -> Suppressions:
+    """Read a file's comments once for all its tools, which come one after another."""
+    return Suppressions(Source(text))
 
 
 def _steps(project: Project, first: Edge, reach: Reach) -> Iterator[Step]:
