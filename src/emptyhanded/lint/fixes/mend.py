@@ -134,26 +134,24 @@ def _apply(
     mending: Mending, raises: dict[Key, Sequence[Edit]], wraps: dict[Key, Sequence[Edit]]
 ) -> list[File]:
     by_file: dict[File, dict[Key, Sequence[Edit]]] = defaultdict(dict)
+    taken: dict[File, set[int]] = defaultdict(set)
     for key, edits in (*raises.items(), *wraps.items()):
         file = key[0]
         if mending.raising[key] >= _MAX_REWRITES:
             mending.refused[file] = f"one function needs more than {_MAX_REWRITES} rewrites"
         # An outer function's edit may move an inner one, which then waits for the next round.
         function = mending.function(key)
-        is_clear = not any(_nested(function, mending.function(other)) for other in by_file[file])
-        if edits and is_clear and file not in mending.refused:
+        lines = range(function.first_line, function.last_line + 1)
+        if edits and taken[file].isdisjoint(lines) and file not in mending.refused:
             by_file[file][key] = edits
+            taken[file].update(lines)
     changed = []
     for file, chosen in by_file.items():
-        if chosen and _rewrite(mending, file, [e for edits in chosen.values() for e in edits]):
+        if _rewrite(mending, file, [e for edits in chosen.values() for e in edits]):
             changed.append(file)
             mending.raising.update(key for key in chosen if key in raises)
             mending.wrapped.update(dict.fromkeys(key for key in chosen if key in wraps))
     return changed
-
-
-def _nested(first: Function, second: Function) -> bool:
-    return first.first_line <= second.last_line and second.first_line <= first.last_line
 
 
 def _rewrite(mending: Mending, file: File, edits: Sequence[Edit]) -> bool:
