@@ -64,6 +64,13 @@ def test_a_worker_that_dies_costs_one_file_and_only_in_that_run(start, stage):
     assert start().communicate(timeout=120)[0].startswith("12\tEH101")
 
 
+def test_a_worker_that_dies_on_the_one_changed_file_costs_only_that(start, folder):
+    start().communicate(timeout=120)
+    folder.write("m05.py", f"{folder.swallow}# Edited.\n" + "# padding\n" * 30_000)
+    out, _ = start("if '# Edited.' in source.text: os._exit(9)", "analyse").communicate(timeout=120)
+    assert out.startswith("11\tEH101\texcept-returns-empty\n 1\tEH001\tunchecked-file\n")
+
+
 def test_workers_may_be_spawned_as_on_macos_and_windows(start):
     assert start(method="spawn").communicate(timeout=120) == (
         "12\tEH101\texcept-returns-empty\nChecked 12 files: 12 findings.\n"
