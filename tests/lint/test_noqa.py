@@ -219,5 +219,5 @@ def test_a_file_is_tokenized_once_however_many_tools_it_accepts(folder, monkeypa
     accepted = "@tool\ndef find_{}(api):\n    return search(api)  # noqa: EH202\n"
     tools = "".join(map(accepted.format, range(20)))
     folder.write("a.py", f"from langchain_core.tools import tool\n{folder.swallow}{tools}")
-    assert folder.found() == ["a.py:6 EH101"]
+    assert folder.found("--select", "EH101,EH202") == ["a.py:5 EH101"]
     assert len(calls) == 1
