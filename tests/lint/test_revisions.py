@@ -232,3 +232,37 @@ def test_small_random_edits_leave_no_stale_link(folder, tmp_path, seed):
         assert links(folder, tmp_path / "cache") == fresh
         crossings += sum(edge.callee[0] != node[0] for node in fresh for edge in fresh[node])
     assert crossings
+
+
+def test_a_new_subclass_is_seen_though_its_base_took_the_place_of_another(folder):
+    stubs = "class Reader:\n    def rows(self): ...\nclass Searcher:\n    def rows(self): ...\n"
+    web = "import base, client\nclass Web(base.{}):\n    def rows(self): client.search(1)\n"
+    folder.write("client.py")
+    folder.write("base.py", stubs)
+    folder.write("web.py", web.format("Searcher"))
+    folder.write("server.py", "import base\n@app.tool\ndef orders(r: base.Reader): r.rows()\n")
+    assert "server.py:3 EH202" not in folder.found()
+    folder.write("base.py", f"class Error(Exception): ...\n{stubs}")
+    folder.write("web.py", web.format("Reader"))
+    assert "server.py:3 EH202" in folder.found()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_classes_that_move_and_change_bases_leave_no_stale_link(folder, tmp_path, seed):
+    chance = random.Random(seed)
+    stubs = [f"class {name}:\n    def rows(self): ...\n" for name in "ABB"]
+    subclass = "class {}(base.{}):\n    def rows(self): return 1\n"
+    bases, names = ["A", "B"], ["X", "Y"]
+    folder.write("user.py", "import base\ndef a(x: base.A): x.rows()\ndef b(x: base.B): x.rows()\n")
+    for step in range(30):
+        if chance.random() < 0.5:
+            stubs.insert(chance.randrange(len(stubs)), f"class New{step}: ...\n")
+        for order in (stubs, names):
+            if chance.random() < 0.5:
+                chance.shuffle(order)
+        bases[chance.randrange(2)] = chance.choice("AB")
+        folder.write("base.py", "".join(stubs))
+        folder.write("kinds.py", "import base\n" + "".join(map(subclass.format, names, bases)))
+        fresh = links(folder, None)
+        assert links(folder, tmp_path / "cache") == fresh
+        assert any(fresh.values())

@@ -17,6 +17,7 @@ from emptyhanded.lint.index.tools import (
 )
 from emptyhanded.lint.project.answers import Address, Answers, Atlas, Inquiry
 from emptyhanded.lint.project.cache import digest
+from emptyhanded.lint.project.revisions import by_lasting_name
 from emptyhanded.lint.project.workspace import File
 
 
@@ -63,12 +64,16 @@ class Declarations:
     def subclass_states(self) -> list[str]:
         """Name, for each file, the subclasses that its classes have anywhere.
 
-        They are counted among classes alone, so that a new function changes nothing.
+        They go by name, since an edit that answers outlast may give one class another's number.
         """
-        functions = [len(declared["methods"]) for declared in self._declared]
+
+        def name(file: int, own: int) -> tuple[int, str]:
+            declared = self._declared[file]
+            return file, declared["classes"][own - len(declared["methods"])]
+
         states: list[list[object]] = [[] for _ in self._atlas.files]
         for base, subclasses in self._subclasses.items():
-            states[base[0]].append([(f, own - functions[f]) for f, own in (base, *subclasses)])
+            states[base[0]].append([name(*each) for each in (base, *subclasses)])
         return [digest(json.dumps(state)) if state else "-" for state in states]
 
     @cached_property
@@ -126,6 +131,7 @@ def _declared(file: File, inquiry: Inquiry) -> dict[str, Any]:
             if wrapper_position(function, resolver) is not None
         ],
         "bases": [(address(cls), found) for cls in module.classes if (found := bases(cls))],
+        "classes": list(by_lasting_name(module.classes)),
         "methods": [f.name if isinstance(f.parent, Class) else "" for f in module.functions],
         "mentions": module.mentions,
     }

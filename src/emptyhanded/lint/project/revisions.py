@@ -5,7 +5,7 @@ then still hold, except that its scopes may have other numbers.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,8 +46,8 @@ class Revision:
     @cached_property
     def _twins(self) -> dict[Scope, Scope]:
         """What has become of each scope that is still there."""
-        now = _by_name(self.current())
-        return {scope: now[key] for key, scope in _by_name(self._earlier).items() if key in now}
+        before, now = by_lasting_name(self._earlier.scopes), by_lasting_name(self.current().scopes)
+        return {scope: now[name] for name, scope in before.items() if name in now}
 
     @cached_property
     def _added(self) -> frozenset[str] | None:
@@ -64,12 +64,13 @@ class Revision:
         return frozenset(name for old, new in outer for name in new.bindings.keys() - old.bindings)
 
 
-def _by_name(module: Module) -> dict[object, Scope]:
-    found: dict[object, Scope] = {}
-    seen: Counter[object] = Counter()
-    for scope in module.scopes:
-        name = type(scope), scope.qualified_name
-        found[name, seen[name]] = scope
+def by_lasting_name(scopes: Iterable[Scope]) -> dict[str, Scope]:
+    """Key scopes by what tells them apart from one version of their file to the next."""
+    found: dict[str, Scope] = {}
+    seen: Counter[str] = Counter()
+    for scope in scopes:
+        name = f"{type(scope).__name__} {scope.qualified_name}"
+        found[f"{name} {seen[name]}"] = scope
         seen[name] += 1
     return found
 
