@@ -36,6 +36,17 @@ def is_untouched(chain):
     return (chain.read("client.py"), chain.read("tools.py")) == (chain.swallow, TOOL)
 
 
+@pytest.mark.parametrize(
+    ("first_line", "is_told"),
+    [("# Checked with emptyhanded.", True), ("import emptyhanded", False)],
+)
+def test_the_new_dependency_is_named_when_its_import_is_added(chain, first_line, is_told):
+    chain.write("tools.py", f"{first_line}\n{TOOL}")
+    out = chain.run("fix").out
+    assert "1 tool wrapped" in out
+    assert ("at run time" in out) == is_told
+
+
 def test_a_whole_chain_is_mended_once(chain):
     assert chain.run("fix") == (
         0,

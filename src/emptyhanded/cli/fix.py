@@ -89,8 +89,12 @@ def _changes(mending: Mending, *, is_preview: bool) -> Iterator[str]:
     )
     verb = "Would change" if is_preview else "Changed"
     yield f"{verb} {files}: {swallows} made to raise, {tools} wrapped."
-    if any(b"emptyhanded" not in mending.originals[file] for file, _ in mending.wrapped):
+    if any(_imports(file.data) > _imports(before) for file, before in mending.originals.items()):
         yield "Wrapped tools import emptyhanded at run time: add it to your project's dependencies."
+
+
+def _imports(data: bytes | None) -> int:
+    return (data or b"").count(b"import emptyhanded")
 
 
 def _exposed(mending: Mending) -> Iterator[str]:
