@@ -360,6 +360,8 @@ def test_a_bad_baseline_is_refused_and_kept(folder, cause):
     [
         ("", "--write-baseline", "no baseline is named"),
         ("", "--locked-baseline", "no baseline is named"),
+        ('baseline = "b.json"', "--write-baseline --no-baseline", "cannot go with `--no-baseline`"),
+        ("", "--locked-baseline --no-baseline", "`--locked-baseline` needs a baseline"),
         ('baseline = "known.json"', "", "does not exist. `--write-baseline` creates it"),
         ('baseline = "."', "--write-baseline", "is not a file"),
         ('baseline = ["known.json"]', "", "`baseline` must be a file's path"),

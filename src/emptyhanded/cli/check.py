@@ -99,6 +99,9 @@ def _refuse_conflicts(args: argparse.Namespace, *, is_stdin: bool) -> None:
     if is_stdin and (args.add_noqa or args.write_baseline or args.locked_baseline):
         flags = "`--add-noqa`, `--write-baseline` and `--locked-baseline`"
         raise UsageError(f"{flags} work on files, not on standard input")
+    if args.no_baseline and (args.write_baseline or args.locked_baseline):
+        flag = "--write-baseline" if args.write_baseline else "--locked-baseline"
+        raise UsageError(f"`{flag}` needs a baseline, so it cannot go with `--no-baseline`")
     if args.statistics and args.output_format in _FOR_CI:
         raise UsageError(f"`--statistics` has no {args.output_format} format; use json")
 
