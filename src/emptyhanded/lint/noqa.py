@@ -43,17 +43,9 @@ def stretches(lines: Sequence[str]) -> Iterator[Stretch]:
                 first = comment = None
 
 
-class _Reach(NamedTuple):
-    """Where a file's comments suppress one code."""
-
-    everywhere: bool
-    anywhere: bool
-
-
 class Suppressions:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._reaches: dict[str, _Reach] = {}
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -65,26 +57,26 @@ class Suppressions:
         return [replace(f, is_suppressed=self._cover(f.code, f.span.start.line)) for f in ordered]
 
     def _cover(self, code: str, line: int) -> bool:
-        if code not in self._reaches:
-            self._reaches[code] = _Reach(
-                everywhere=any(_covers(comment, code) for comment in self._whole_file),
-                anywhere=any(_covers(text, code) for text in self._commented),
-            )
-        everywhere, anywhere = self._reaches[code]
+        if code.startswith(self._everywhere):
+            return True
         # Joining needs the tokenizer, which is slow, so first see whether any comment would do.
-        if everywhere or not anywhere:
-            return everywhere
-        return _covers(self._joined.get(line) or self._lines[line - 1], code)
+        if not code.startswith(self._anywhere):
+            return False
+        return code.startswith(_prefixes([self._joined.get(line) or self._lines[line - 1]]))
 
     @cached_property
     def _commented(self) -> list[str]:
         return [line for line in self._lines if "noqa" in line.lower()]
 
     @cached_property
-    def _whole_file(self) -> list[str]:
-        """Unlike flake8, heed their codes: one for long lines must not accept every swallow."""
+    def _anywhere(self) -> tuple[str, ...]:
+        return _prefixes(self._commented)
+
+    @cached_property
+    def _everywhere(self) -> tuple[str, ...]:
+        """Unlike flake8, heed a whole-file comment's codes: E501 must not accept every swallow."""
         found = filter(None, map(_WHOLE_FILE.match, self._commented))
-        return [f"# {each.string[each.end() :]}" for each in found]
+        return _prefixes(f"# {each.string[each.end() :]}" for each in found)
 
     @cached_property
     def _joined(self) -> dict[int, str]:
@@ -96,8 +88,9 @@ class Suppressions:
         return joined
 
 
-def _covers(text: str, code: str) -> bool:
-    comment = INLINE.search(text)
-    if comment is None or comment["codes"] is None:
-        return comment is not None
-    return code.startswith(tuple(re.findall(r"\w+", comment["codes"])))
+def _prefixes(texts: Iterable[str]) -> tuple[str, ...]:
+    """Return how the codes start that these lines suppress. A comment that names none gives ""."""
+    found: set[str] = set()
+    for comment in filter(None, map(INLINE.search, texts)):
+        found.update(re.findall(r"\w+", comment["codes"]) if comment["codes"] else [""])
+    return tuple(found)
