@@ -221,3 +221,17 @@ def test_a_file_is_tokenized_once_however_many_tools_it_accepts(folder, monkeypa
     folder.write("a.py", f"from langchain_core.tools import tool\n{folder.swallow}{tools}")
     assert folder.found("--select", "EH101,EH202") == ["a.py:5 EH101"]
     assert len(calls) == 1
+
+
+def test_each_file_is_tokenized_once_though_their_tools_alternate(folder, monkeypatch):
+    calls, real = [], noqa.stretches
+    monkeypatch.setattr(noqa, "stretches", lambda lines: calls.append(lines) or real(lines))
+    accepted = "def find_{}(api):\n    return search(api)  # noqa: EH202\n"
+    for name in "ab":
+        folder.write(
+            f"{name}.py", f"{folder.swallow}{''.join(map(accepted.format, range(10)))}#{name}"
+        )
+    listed = ", ".join(f"{name}.find_{number}" for number in range(10) for name in "ab")
+    folder.write("bot.py", f"import a, b\nfrom pydantic_ai import Agent\nAgent(tools=[{listed}])\n")
+    assert folder.found("--select", "EH101,EH202") == ["a.py:4 EH101", "b.py:4 EH101"]
+    assert len(calls) == 2

@@ -2,11 +2,13 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from emptyhanded.lint.catalogue import REACHES_SWALLOW, SWALLOW_CODES, Selection
 from emptyhanded.lint.discovery import Discovery
 from emptyhanded.lint.findings import Finding, Rewrite
+from emptyhanded.lint.noqa import Suppressions
 from emptyhanded.lint.project import tool_reaches_swallow
 from emptyhanded.lint.project.cache import Cache
 from emptyhanded.lint.project.link import Project, link
@@ -115,6 +117,7 @@ def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
 
 
 def _of_tools(plan: Plan) -> Iterator[Entry]:
+    suppressions = cache(lambda file: Suppressions(file.source))
     for tool in plan.tools:
         file = plan.project.file_of(tool)
         if REACHES_SWALLOW not in file.codes:
@@ -123,4 +126,5 @@ def _of_tools(plan: Plan) -> Iterator[Entry]:
             own = [r for r in reaches if not (r.finding.rewrite and r.finding.rewrite.is_in_helper)]
             verdicts = [plan.swallow_safety(r.function, r.finding) for r in own or reaches]
             safety, obstacle = max(verdicts, key=lambda verdict: list(Safety).index(verdict[0]))
-            yield Entry(file, finding, safety, obstacle, file.report.wraps.get(tool.number))
+            [marked] = suppressions(file).marked([finding])
+            yield Entry(file, marked, safety, obstacle, file.report.wraps.get(tool.number))

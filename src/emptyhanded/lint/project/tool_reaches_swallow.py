@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
 from emptyhanded.lint.catalogue import REACHES_SWALLOW
 from emptyhanded.lint.findings import Finding, Rewrite, Step
 from emptyhanded.lint.index.summary import Function
-from emptyhanded.lint.noqa import Suppressions
 from emptyhanded.lint.project.graph import Edge
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.swallows import Reach
-from emptyhanded.lint.source import Position, Source, Span
+from emptyhanded.lint.source import Position, Span
 
 _LONGEST_WAY = 12  # In the message. The finding holds every step.
 
@@ -43,13 +41,7 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
         finding = Finding(
             REACHES_SWALLOW, _message(chain, others), Span(start, end), tool.number, rewrite, chain
         )
-        yield _suppressions(source.text).marked([finding])[0], reaches
-
-
-@lru_cache(maxsize=1)
-def _suppressions(text: str) -> Suppressions:
-    """Read a file's comments once for all its tools, which come one after another."""
-    return Suppressions(Source(text))
+        yield finding, reaches
 
 
 def _steps(project: Project, first: Edge, reach: Reach) -> Iterator[Step]:
