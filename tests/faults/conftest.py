@@ -23,8 +23,17 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def read_body(self):
+        """What is left unread would be taken for the next request, and close the connection."""
+        if self.headers.get("Transfer-Encoding") != "chunked":  # As boto3 sends over HTTPS.
+            self.rfile.read(int(self.headers.get("Content-Length") or 0))
+            return
+        while size := int(self.rfile.readline(), 16):
+            self.rfile.read(size + len(b"\r\n"))
+        self.rfile.readline()
+
     def answer(self):
-        self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        self.read_body()
         self.server.requests += 1
         failure = self.server.failure
         if failure == "timeout":

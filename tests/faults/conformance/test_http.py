@@ -200,6 +200,18 @@ def test_a_request_counts_once_whatever_its_sockets_do(
     assert server.requests == 3
 
 
+@pytest.mark.parametrize("secure", [False, True], ids=["http", "https"])
+@pytest.mark.parametrize("client", [name for name in CLIENTS if name != "urllib"])
+def test_the_healthy_server_keeps_a_connection_open(client, secure, authority, start_server, wait):
+    """One that it closed would fail the next request now and then. urllib keeps none."""
+    ca, serving = authority
+    server = start_server(serving if secure else None)
+    for send in CLIENTS[client](server.url, ca, wait):
+        for _ in range(3):
+            send()
+    assert (server.requests, server.connections) == (3, 1)
+
+
 def test_the_librarys_own_retries_run_and_take_no_time(server):
     retry = urllib3.Retry(3, status_forcelist=[500], backoff_factor=3600, backoff_max=3600)
     session = requests.Session()
