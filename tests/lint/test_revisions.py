@@ -147,9 +147,9 @@ def test_an_edit_that_opens_a_way_to_a_swallow_is_seen(folder, codes, call, old,
 
 def links(folder, cache):
     """Return every call of the project as it is resolved, whether or not a finding shows it."""
-    project = load(Request(sorted(folder.path.glob("*.py")), cache_folder=cache))
+    project = load(Request(sorted(folder.path.rglob("*.py")), cache_folder=cache))
     atlas, graph = project.atlas, project.graph
-    scopes = [scope for file in range(len(atlas.files)) for scope in atlas.module(file).scopes]
+    scopes = [scope for file in atlas.files for scope in atlas.module(file).scopes]
     found = {node: graph.edges(node) for node in graph.closure(map(atlas.address, scopes))}
     project.remember()
     return found
@@ -266,3 +266,69 @@ def test_classes_that_move_and_change_bases_leave_no_stale_link(folder, tmp_path
         fresh = links(folder, None)
         assert links(folder, tmp_path / "cache") == fresh
         assert any(fresh.values())
+
+
+def test_a_file_that_nothing_imports_comes_and_goes_without_relinking_others(folder, codes, work):
+    folder.write("server.py", SERVER.format("client.connect().rows()"))
+    assert "EH202" in codes()
+    folder.write("another/__init__.py", "import client\nclient.honest(1)\n")
+    work["link"].clear()
+    folder.rows()
+    assert set(work["link"]) == {"__init__"}
+    (folder.path / "another/__init__.py").unlink()
+    work["link"].clear()
+    folder.rows()
+    assert work["link"] == []
+    assert "EH202" in codes()
+
+
+@pytest.mark.parametrize(
+    ("statement", "first", "then"),
+    [
+        ("import api", [], "api.py"),
+        ("import api", ["api.py"], "app/api.py"),  # It is nearer.
+        ("import api", ["api.py"], "api/__init__.py"),
+        ("import api", ["api.py", "app/api.py"], "app/__init__.py"),  # Now it is `app.api`.
+        ("import api", ["one/api/__init__.py"], "two/api/__init__.py"),  # Now it is a tie.
+        ("from . import api", [], "app/api.py"),
+        ("from . import f as api", [], "app/__init__.py"),
+        ("import lib.api as api", ["lib.py"], "lib/api.py"),
+        ("from lib import api", ["lib/__init__.py"], "lib/api.py"),
+    ],
+)
+def test_a_file_that_changes_what_an_import_means_is_seen(folder, tmp_path, statement, first, then):
+    folder.write("app/user.py", f"{statement}\napi.f()\n")
+    for name in first:
+        folder.write(name, "def f(): ...\n")
+
+    def calls():
+        found = links(folder, tmp_path / "cache")
+        assert found == links(folder, None)
+        return [edge for edges in found.values() for edge in edges]
+
+    before = calls()
+    folder.write(then, "def f(): ...\n")
+    assert calls() != before
+    (folder.path / then).unlink()
+    assert calls() == before
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_files_that_come_and_go_at_random_leave_no_stale_link(folder, tmp_path, seed):
+    chance = random.Random(seed)
+    folders = ["", "m0/", "m1/", "m0/m1/", "src/", "src/m2/"]
+    names = [f"{each}{stem}.py" for each in folders for stem in ("m0", "m1", "m2", "__init__")]
+    imports = ["import m{}", "from . import m{}", "from .. import m{}", "from m0 import m{}"]
+    crossings = 0
+    for step in range(25):
+        for name in chance.sample(names, 1 if step else 8):
+            if (folder.path / name).exists() and chance.random() < 0.8:
+                (folder.path / name).unlink()
+                continue
+            lines = [chance.choice(imports).format(number) for number in range(3)]
+            lines += [line for _ in range(3) for line in piece(chance)]
+            folder.write(name, "\n".join([*lines, "def f(): m0.f(), m1.f(), m2.f(), m0.m1.f()"]))
+        fresh = links(folder, None)
+        assert links(folder, tmp_path / "cache") == fresh
+        crossings += sum(edge.callee[0] != node[0] for node in fresh for edge in fresh[node])
+    assert crossings

@@ -1,15 +1,17 @@
-"""What the resolver has worked out, and which files each answer depends on."""
+"""What the resolver has worked out, and what each answer depends on."""
 
 from typing import Any
 
+Ground = int | str  # A file that was looked into, or a name under which a module was sought.
+
 _MOST_ANSWERS = 30_000
-_CUT_SHORT = -1  # Stands among the files of an answer that met a cycle or a limit.
+_CUT_SHORT = -1  # Stands among the grounds of an answer that met a cycle or a limit.
 
 
 class Memo:
     def __init__(self) -> None:
-        self._answers: dict[object, tuple[list[Any], tuple[int, ...]]] = {}
-        self._trail: list[int] = []  # The files that have been looked into, in order.
+        self._answers: dict[object, tuple[list[Any], tuple[Ground, ...]]] = {}
+        self._trail: list[Ground] = []  # In the order of their use.
         self._fleeting: list[object] = []
 
     def recall(self, key: object) -> list[Any] | None:
@@ -25,19 +27,19 @@ class Memo:
         return len(self._trail)
 
     def finish(self, key: object, answer: list[Any], mark: int, *, is_local: bool = False) -> None:
-        files = tuple(set(self._trail[mark:])) if len(self._trail) > mark else ()
-        if is_local or _CUT_SHORT in files:
+        grounds = tuple(set(self._trail[mark:])) if len(self._trail) > mark else ()
+        if is_local or _CUT_SHORT in grounds:
             self._fleeting.append(key)
-        self._answers[key] = answer, files
+        self._answers[key] = answer, grounds
 
-    def consult(self, file: int) -> None:
-        self._trail.append(file)
+    def consult(self, ground: Ground) -> None:
+        self._trail.append(ground)
 
     def cut_short(self) -> None:
         self._trail.append(_CUT_SHORT)
 
-    def conclude(self) -> set[int]:
-        """Return the files that the answers since the last call depend on.
+    def conclude(self) -> set[Ground]:
+        """Return what the answers since the last call depend on.
 
         Local answers are forgotten now, to save memory. So are those that were cut short, since
         they depend on where the search began.
@@ -46,5 +48,5 @@ class Memo:
             self._answers.pop(self._fleeting.pop(), None)
         if len(self._answers) > _MOST_ANSWERS:
             self._answers.clear()
-        files, self._trail = set(self._trail), []
-        return files - {_CUT_SHORT}
+        grounds, self._trail = set(self._trail), []
+        return grounds - {_CUT_SHORT}

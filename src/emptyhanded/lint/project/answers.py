@@ -1,32 +1,36 @@
-"""Remembering what a file's names resolve to, until a file that had a say in it changes."""
+"""Remembering what a file's names resolve to, until something that had a say in it changes."""
 
 import json
-from collections.abc import Callable, Sequence, Set
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import cached_property, partial
 from typing import Any
 
+from emptyhanded.lint.index.memo import Ground
 from emptyhanded.lint.index.resolve import Package, Resolver
 from emptyhanded.lint.index.summary import Module, Scope
 from emptyhanded.lint.project.cache import digest
 from emptyhanded.lint.project.imports import Layout
 from emptyhanded.lint.project.workspace import File, Workspace
 
-# A scope in JSON: the number of its file among the indexed ones, and its own among the scopes.
+# A scope in JSON: the number of its file, and its own among that file's scopes.
 Address = tuple[int, ...]
 # Brings a file's answers up to date, given the new address of each scope.
 Renumber = Callable[[dict[str, Any], Callable[[int, int], Address]], dict[str, Any]]
 
+_NOTHING = "-"  # The state of a file or a name that is not there.
+
 
 class Atlas:
-    """The indexed files, numbered. The same paths always get the same numbers."""
+    """The indexed files, each numbered by its path alone, so that others may come and go."""
 
     def __init__(self, workspace: Workspace, files: Sequence[File]) -> None:
         self.workspace = workspace
-        self.files = sorted((f for f in files if f.is_indexed), key=lambda file: str(file.path))
-        self.numbers = {file: number for number, file in enumerate(self.files)}
-        self.key = digest("\0".join(str(file.path) for file in self.files))
-        self._layout = Layout([file.path for file in self.files])
+        indexed = sorted((f for f in files if f.is_indexed), key=lambda file: str(file.path))
+        self.files = {int(digest(str(file.path))[:15], 16): file for file in indexed}
+        self.numbers = {file: number for number, file in self.files.items()}
         self.resolver = Resolver(self)
+        paths = {number: file.path for number, file in self.files.items()}
+        self.layout = Layout(paths, self.resolver.memo.consult)
         revised = workspace.take_revisions().items()
         self.revisions = {self.numbers[file]: each for file, each in revised if file.is_indexed}
         self._additions: dict[tuple[int, int], bool] = {}
@@ -42,6 +46,14 @@ class Atlas:
 
     def module(self, file: int) -> Module:
         return self.workspace.module(self.files[file])
+
+    def in_order(self, addresses: Iterable[Address]) -> list[Address]:
+        """Sort by path, since the numbers depend on where the project lies."""
+        return sorted(addresses, key=lambda each: (self._ranks[each[0]], each))
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {number: rank for rank, number in enumerate(self.files)}
 
     def resolves_as_before(self, files: Set[int]) -> bool:
         """Whether the last edits left alone every search that went through only these files."""
@@ -61,30 +73,30 @@ class Atlas:
         return file, self.revisions[file].renumbered(scope) if file in self.revisions else scope
 
     def top_level(self, importer: Module, level: int, name: str) -> Package | None:
-        return self._layout.top_level(self.file_of(importer).path, level, name)
+        return self.layout.top_level(self.file_of(importer).path, level, name)
 
     def child(self, package: Package, name: str) -> Package | None:
-        return self._layout.child(package, name)
+        return self.layout.child(package, name)
 
 
 class Inquiry:
-    """One question about one file, and the files that its answer depends on."""
+    """One question about one file, and what its answer depends on."""
 
     def __init__(self, atlas: Atlas, file: File) -> None:
         self.atlas = atlas
         self.resolver = atlas.resolver
         self.own = atlas.workspace.module(file)
-        self._consulted = {atlas.numbers[file]}
+        self._consulted: set[Ground] = {atlas.numbers[file]}
 
     def consult(self, scope: Scope) -> None:
         """Call this before resolving in a scope that did not come from the resolver."""
         self._consulted.add(self.atlas.address(scope)[0])
 
     def consult_subclasses(self, cls: Scope) -> None:
-        """Who subclasses a file's classes is a second state of that file, numbered after all."""
-        self._consulted.add(len(self.atlas.files) + self.atlas.address(cls)[0])
+        """Who subclasses a file's classes is a second state of it, under its number negated."""
+        self._consulted.add(-self.atlas.address(cls)[0])
 
-    def conclude(self) -> set[int]:
+    def conclude(self) -> set[Ground]:
         return self._consulted | self.resolver.memo.conclude()
 
 
@@ -92,18 +104,18 @@ class Answers:
     """One kind of answers, for all files."""
 
     def __init__(
-        self, atlas: Atlas, kind: str, states: Sequence[str], renumber: Renumber | None = None
+        self, atlas: Atlas, kind: str, states: Mapping[int, str], renumber: Renumber | None = None
     ) -> None:
         """`states` names, for each file, all that an answer may have learnt from it.
 
-        With `renumber`, they must start with the files' digests, and answers outlast the edits
+        With `renumber`, a file's own must be its digest, and answers outlast the edits
         that they cannot see.
         """
         self._renumber = renumber
         self._atlas = atlas
         self._kind = kind
-        self._states = states
-        self._records: dict[File, tuple[set[int], dict[str, Any]]] = {}
+        self._states: dict[Any, str] = {**states, **atlas.layout.states}
+        self._records: dict[File, tuple[set[Ground], dict[str, Any]]] = {}
         self._changed: set[File] = set()
 
     def ask(self, file: File, question: str, work_out: Callable[[Inquiry], object]) -> Any:
@@ -122,13 +134,13 @@ class Answers:
     def store(self) -> None:
         for file in self._changed:
             consulted, answers = self._records[file]
-            numbers = sorted(consulted)
-            text = json.dumps([numbers, self._stamp(numbers), answers], separators=(",", ":"))
-            self._atlas.workspace.cache.put(file.path, self._kind, self._atlas.key, text)
+            grounds = list(consulted)
+            text = json.dumps([grounds, self._stamp(grounds), answers], separators=(",", ":"))
+            self._atlas.workspace.cache.put(file.path, self._kind, "", text)
         self._changed.clear()
 
-    def _load(self, file: File) -> tuple[set[int], dict[str, Any]]:
-        if text := self._atlas.workspace.cache.get(file.path, self._kind, self._atlas.key):
+    def _load(self, file: File) -> tuple[set[Ground], dict[str, Any]]:
+        if text := self._atlas.workspace.cache.get(file.path, self._kind, ""):
             consulted, stamp, answers = json.loads(text)
             if stamp == self._stamp(consulted):
                 return set(consulted), answers
@@ -137,14 +149,17 @@ class Answers:
                 return set(consulted), self._renumber(answers, self._atlas.renumbered)
         return set(), {}
 
-    def _outlasts(self, file: File, consulted: list[int], stamp: str) -> bool:
+    def _outlasts(self, file: File, consulted: list[Ground], stamp: str) -> bool:
         """Whether the answers held until the last edits, and can see none of them."""
         revisions = self._atlas.revisions
         if self._atlas.numbers[file] in revisions:
             return False
-        before = [revisions[n].digest if n in revisions else self._states[n] for n in consulted]
-        files = {number for number in consulted if number < len(self._atlas.files)}
+        before = [
+            revisions[each].digest if each in revisions else self._states.get(each, _NOTHING)
+            for each in consulted
+        ]
+        files = self._atlas.files.keys() & consulted
         return stamp == digest("".join(before)) and self._atlas.resolves_as_before(files)
 
-    def _stamp(self, consulted: list[int]) -> str:
-        return digest("".join([self._states[number] for number in consulted]))
+    def _stamp(self, consulted: list[Ground]) -> str:
+        return digest("".join([self._states.get(each, _NOTHING) for each in consulted]))

@@ -94,25 +94,24 @@ class Cache:
         if self._reader is not None:
             self._reader.close()
             self._reader = None
-        if self._file and self._unsaved and self.is_saving:
+        if self._file and self.is_saving and (self._unsaved or self._deleted):
             with suppress(OSError, sqlite3.Error):
                 self._write(self._file)
         self._unsaved.clear()
+        self._deleted = []
 
     def _write(self, file: Path) -> None:
         if not file.parent.is_dir():
             file.parent.mkdir(parents=True, exist_ok=True)
             for name, text in _MARKERS.items():
                 (file.parent / name).write_text(text, encoding="ascii")
-        unused = {path for path, _ in self._stored} - self._asked
-        gone = [(os.fsencode(path),) for path in unused if not os.path.lexists(path)]
         if self._is_damaged or file.is_symlink():
             file.unlink()
             self._is_damaged = False
         with closing(sqlite3.connect(file, timeout=_PATIENCE)) as database, database:
             database.execute("PRAGMA synchronous = OFF")  # After a power cut, checksums tell.
             database.execute(_TABLE)
-            database.executemany("DELETE FROM entries WHERE path = ?", gone)
+            database.executemany("DELETE FROM entries WHERE path = ?", self._deleted)
             rows = map(self._row, sorted(self._unsaved))
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
 
@@ -120,6 +119,11 @@ class Cache:
         key, text = self._fresh[slot]
         value = text.encode()
         return os.fsencode(slot[0]), slot[1], _versioned(key), _checksum(key, value), value
+
+    @cached_property
+    def _deleted(self) -> list[tuple[bytes]]:
+        unused = {path for path, _ in self._stored} - self._asked
+        return [(os.fsencode(path),) for path in unused if not os.path.lexists(path)]
 
     @cached_property
     def _stored(self) -> dict[_Slot, Any]:

@@ -19,12 +19,13 @@ class Callers:
         self._atlas = atlas
         self._declarations = declarations
         self._graph = graph
-        self.answers = Answers(atlas, "handles", [file.digest for file in atlas.files])
+        self.answers = Answers(atlas, "handles", {n: f.digest for n, f in atlas.files.items()})
         self._by_handle: dict[str, tuple[set[Node], set[str]]] = {}
         self._visits = 0
 
     def of(self, function: Address) -> list[Edge]:
-        nodes = (*sorted(self._suspects(function)), *self._inherited.get(function, ()))
+        suspects = self._atlas.in_order(self._suspects(function))
+        nodes = (*suspects, *self._inherited.get(function, ()))
         edges = (edge for node in nodes for edge in self._graph.edges(node, to=function))
         return list(dict.fromkeys(edge._replace(caller=edge.caller[:2]) for edge in edges))
 
@@ -58,7 +59,7 @@ class Callers:
     @cached_property
     def _resolved(self) -> dict[Address, list[Node]]:
         found: dict[Address, list[Node]] = defaultdict(list)
-        for file in filter(self._is_code, range(len(self._atlas.files))):
+        for file in filter(self._is_code, self._atlas.files):
             module = self._atlas.module(file)
             self._add_callers(found, [(file, scope.number) for scope in module.scopes])
             release(module)

@@ -24,7 +24,7 @@ from emptyhanded.lint.project.workspace import File
 class Declarations:
     def __init__(self, atlas: Atlas) -> None:
         self._atlas = atlas
-        states = [f"{file.digest}{file.conventions.tool_decorators}" for file in atlas.files]
+        states = {n: f"{f.digest}{f.conventions.tool_decorators}" for n, f in atlas.files.items()}
         self.answers = Answers(atlas, "declarations", states)
 
     @cached_property
@@ -61,7 +61,7 @@ class Declarations:
         names = self.answers.ask(file, "outside", _outside_names)
         return list(names[function])
 
-    def subclass_states(self) -> list[str]:
+    def subclass_states(self) -> dict[int, str]:
         """Name, for each file, the subclasses that its classes have anywhere.
 
         They go by name, since an edit that answers outlast may give one class another's number.
@@ -71,10 +71,10 @@ class Declarations:
             declared = self._declared[file]
             return file, declared["classes"][own - len(declared["methods"])]
 
-        states: list[list[object]] = [[] for _ in self._atlas.files]
+        states: dict[int, list[object]] = defaultdict(list)
         for base, subclasses in self._subclasses.items():
             states[base[0]].append([name(*each) for each in (base, *subclasses)])
-        return [digest(json.dumps(state)) if state else "-" for state in states]
+        return {-file: digest(json.dumps(state)) for file, state in states.items()}
 
     @cached_property
     def _has_results(self) -> bool:
@@ -91,7 +91,7 @@ class Declarations:
     @cached_property
     def _methods(self) -> dict[str, list[Address]]:
         found: dict[str, list[Address]] = defaultdict(list)
-        for file, declared in enumerate(self._declared):
+        for file, declared in self._declared.items():
             for own, name in enumerate(declared["methods"]):
                 found[name].append((file, own))
         return found
@@ -99,17 +99,20 @@ class Declarations:
     @cached_property
     def _mentioning(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = defaultdict(list)
-        for file, declared in enumerate(self._declared):
+        for file, declared in self._declared.items():
             for name in declared["mentions"].split():
                 found[name].append(file)
         return found
 
     def _all(self, topic: str) -> list[Any]:
-        return [row for declared in self._declared for row in declared[topic]]
+        return [row for declared in self._declared.values() for row in declared[topic]]
 
     @cached_property
-    def _declared(self) -> list[dict[str, Any]]:
-        return [self.answers.ask(f, "declared", partial(_declared, f)) for f in self._atlas.files]
+    def _declared(self) -> dict[int, dict[str, Any]]:
+        return {
+            number: self.answers.ask(file, "declared", partial(_declared, file))
+            for number, file in self._atlas.files.items()
+        }
 
 
 def _declared(file: File, inquiry: Inquiry) -> dict[str, Any]:

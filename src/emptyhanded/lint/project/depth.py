@@ -22,7 +22,7 @@ def for_findings(
     """Return the tools that the default rules' findings may ask to wrap, and what those need."""
     goals: set[Address] = {
         (number, finding.function)
-        for number, file in enumerate(atlas.files)
+        for number, file in atlas.files.items()
         for finding in file.report.findings
         if finding.code in DEFAULT_CODES and finding.function is not None
     }

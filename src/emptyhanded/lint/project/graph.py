@@ -28,8 +28,8 @@ class CallGraph:
     def __init__(self, atlas: Atlas, declarations: Declarations) -> None:
         self._atlas = atlas
         self._declarations = declarations
-        contents = [file.digest for file in atlas.files]
-        states = [*contents, *declarations.subclass_states()]
+        contents = {number: file.digest for number, file in atlas.files.items()}
+        states = contents | declarations.subclass_states()
         self.answers = Answers(atlas, "calls", states, _renumbered)
         self._answers: dict[Node, _Answer] = {}
         self._callees: dict[Node, list[Node]] = {}
@@ -66,7 +66,7 @@ class CallGraph:
     def beneath_tools(self) -> list[Node]:
         """A tool at a time, so that what the resolver remembers is soon of use again."""
         seen: set[Node] = set()
-        tools = sorted(map(self._atlas.address, self._declarations.tools))
+        tools = self._atlas.in_order(map(self._atlas.address, self._declarations.tools))
         return [node for tool in tools for node in self.closure([tool], seen)]
 
     def leading_to(self, goals: Container[Address]) -> set[Node]:

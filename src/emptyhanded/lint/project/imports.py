@@ -2,51 +2,73 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
 from emptyhanded.lint.index.effects import IO_PACKAGES
 from emptyhanded.lint.index.frameworks import framework_of
 from emptyhanded.lint.index.resolve import Package
+from emptyhanded.lint.project.cache import digest
 from emptyhanded.lint.reading import is_notebook
 
 Location = tuple[str, ...]  # The parts of a path, without `.py` or `__init__.py`.
 
 
 class Layout:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Mapping[int, Path], consult: Callable[[str], None]) -> None:
+        """`consult` is told each name on whose `state` an answer depends."""
         self._paths = paths
+        self._consult = consult
         self._found: dict[tuple[Location, str], Package | None] = {}
 
     def top_level(self, importer: Path, level: int, name: str) -> Package | None:
         folder = importer.parts[:-1]
         if level:
-            return self._packages.get(folder[: max(len(folder) - level + 1, 1)])
+            location = folder[: max(len(folder) - level + 1, 1)]
+            self._consult(location[-1])
+            return self._packages.get(location)
+        self._consult(name)
         if (folder, name) not in self._found:
             self._found[folder, name] = self._nearest(folder, name)
         return self._found[folder, name]
 
     def child(self, package: Package, name: str) -> Package | None:
+        if package.location not in self._folders:
+            return None
+        self._consult(name)
         return self._packages.get((*package.location, name))
+
+    @cached_property
+    def states(self) -> dict[str, str]:
+        """Names, for each module's name, all that a search for it can learn from the paths."""
+        found: dict[str, str] = defaultdict(str)
+        for location, package in self._packages.items():
+            is_folder, is_inner = location in self._folders, location[:-1] in self._regular
+            found[location[-1]] += f"{package.file or location}{is_folder}{is_inner}"
+        return {name: digest(state) for name, state in found.items()}
 
     @cached_property
     def _packages(self) -> dict[Location, Package]:
         found: dict[Location, Package] = {}
-        for number, path in enumerate(self._paths):
+        for number, path in self._paths.items():
             *folder, name = path.parts
             if name == "__init__.py":
                 found[(*folder,)] = Package((*folder,), number)
             elif not is_notebook(path):
                 found.setdefault((*folder, path.stem), Package((*folder, path.stem), number))
-        for parts in {path.parts[:-1] for path in self._paths}:
-            for end in range(1, len(parts) + 1):
-                found.setdefault(parts[:end], Package(parts[:end], None))
+        for location in sorted(self._folders):
+            found.setdefault(location, Package(location, None))
         return found
 
     @cached_property
+    def _folders(self) -> set[Location]:
+        direct = {path.parts[:-1] for path in self._paths.values()}
+        return {parts[:end] for parts in direct for end in range(1, len(parts) + 1)}
+
+    @cached_property
     def _regular(self) -> set[Location]:
-        return {path.parts[:-1] for path in self._paths if path.name == "__init__.py"}
+        return {path.parts[:-1] for path in self._paths.values() if path.name == "__init__.py"}
 
     @cached_property
     def _top_levels(self) -> dict[str, list[Location]]:

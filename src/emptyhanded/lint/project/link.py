@@ -106,7 +106,7 @@ class Project:
         if not all(file.is_checked for file in self.files):
             tools = [self.atlas.address(t) for t in self.tools if self.file_of(t).is_checked]
             reached = {node[0] for node in (*self.graph.closure(tools), *self.graph.guessed(tools))}
-        return [f for number, f in enumerate(self.atlas.files) if f.is_checked or number in reached]
+        return [f for number, f in self.atlas.files.items() if f.is_checked or number in reached]
 
     def unchecked_beneath(self, tool: Function) -> File | None:
         """Return a file that the tool calls into, and that could not be checked."""

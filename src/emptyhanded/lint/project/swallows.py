@@ -108,7 +108,7 @@ class Swallows:
         self, findings_of: Callable[[FileReport], list[Finding]]
     ) -> dict[Address, list[Finding]]:
         found: dict[Address, list[Finding]] = defaultdict(list)
-        for number, file in enumerate(self._atlas.files):
+        for number, file in self._atlas.files.items():
             for finding in findings_of(file.report):
                 if finding.code in SWALLOW_CODES and not finding.is_suppressed:
                     assert finding.function is not None
