@@ -232,6 +232,23 @@ def test_usage_errors_exit_2_and_name_the_cause(folder, arguments, settings, mes
     assert message in run.err
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_said"),
+    [
+        ("select = []", True),
+        ('ignore = ["EH"]', True),
+        ('select = []\nextend-select = ["EH201"]', False),
+        ('per-file-ignores = { "a.py" = ["EH"] }', False),
+    ],
+)
+def test_a_run_with_no_rule_on_does_not_pass_for_clean(folder, settings, is_said):
+    folder.write("a.py")
+    folder.write("b.py", "")
+    folder.write("pyproject.toml", f"[tool.emptyhanded]\n{settings}")
+    run = folder.run("check")
+    assert (run.status, "leave no rule on" in run.out) == (0, is_said)
+
+
 def test_colour_is_for_terminals_and_obeys_no_color(folder, monkeypatch):
     folder.write("a.py")
     assert "\x1b" not in folder.run("check").out

@@ -135,6 +135,8 @@ def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) ->
 def _blind_spots(project: Project) -> Iterator[str]:
     """Say what was not looked at, where no EH001 does."""
     checked = [file for file in project.files if file.is_checked and not file.is_unchecked]
+    if checked and all(file.codes <= {UNCHECKED} for file in checked):
+        yield "Nothing was looked for: `select` and `ignore` leave no rule on for these files."
     if cells := sum(file.source.skipped_cells for file in checked if is_notebook(file.path)):
         yield f"Not checked: {counted(cells, 'notebook cell')} under a cell magic or not in Python."
     if any(not file.is_checked for file in project.unchecked):
