@@ -3,14 +3,13 @@
 python tests/bench/speed.py [cold] [warm] [flake8] [scale]
 
 Every command is installed afresh, so that flake8 has only the plugins that are being timed.
-All four parts take about half an hour on two cores.
+All four parts take about 45 minutes on two cores.
 """
 
 import itertools
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -102,39 +101,56 @@ def report(what, ours, theirs, most):
     print(f"{what}: {ours:.1f} / {theirs:.1f} = {verdict}", flush=True)
 
 
+def report_median(what, pairs, most):
+    """A machine's speed drifts, so each of our times is set against the peer's next to it."""
+    pairs = by_ratio(pairs)
+    spread = " to ".join(f"{ours / theirs:.3f}" for ours, theirs in (pairs[0], pairs[-1]))
+    report(f"{what}, median of {len(pairs)} ({spread})", *pairs[len(pairs) // 2], most)
+
+
+def by_ratio(pairs):
+    return sorted(pairs, key=lambda pair: pair[0] / pair[1])
+
+
 def cold():
     folder = corpus()
     floor = [sys.executable, "-W", "ignore", "-c", PARSE_ALL]
-    floors, runs = zip(
-        *((cost(floor, folder), check(folder, "--no-cache")) for _ in range(5)), strict=True
-    )
-    wall = statistics.median(run.wall for run in runs)
-    report("Cold / ast.parse, seconds", wall, statistics.median(run.wall for run in floors), 3)
-    report("Cold, megabytes in one process", max(run.megabytes for run in runs), 300, 1)
-    bugbear = cost([installed(BUGBEAR, FLAKE8) / "flake8", "--isolated"], folder)
-    report("Cold / flake8 with bugbear, seconds", wall, bugbear.wall, 0.1)
+    bugbear = [installed(BUGBEAR, FLAKE8) / "flake8", "--isolated"]
+    rounds = [
+        (cost(floor, folder).wall, check(folder, "--no-cache"), cost(bugbear, folder).wall)
+        for _ in range(5)
+    ]
+    report_median("Cold / ast.parse, seconds", [(r.wall, parse) for parse, r, _ in rounds], 3)
+    report_median("Cold / flake8 with bugbear, seconds", [(r.wall, b) for _, r, b in rounds], 0.1)
+    report("Cold, megabytes in one process", max(run.megabytes for _, run, _ in rounds), 300, 1)
 
 
 def warm():
     folder = corpus()
     ruff = [installed(RUFF) / "ruff", "check", "--isolated", "--no-cache", *CONCISE]
     report("Filling the cache, megabytes in one process", check(folder).megabytes, 300, 1)
-    numbers = itertools.count()
+    numbers, copies = itertools.count(), []
 
     def after(edit, path=None):
         """Return the seconds that we take and that ruff does, in the median of three pairs."""
         pairs = []
         for _ in range(3):
-            if path:
-                path.write_bytes(edit(path.read_bytes()))
+            if edit:
+                edit(path)
             pairs.append((check(folder, *CONCISE).wall, cost(ruff, folder).wall))
         return by_ratio(pairs)[1]
 
-    def appending(code):
-        return code + SWALLOW.format(next(numbers)).encode()
+    def appending(path):
+        path.write_bytes(path.read_bytes() + SWALLOW.format(next(numbers)).encode())
 
-    def renaming(code):
-        return code.replace(b"\ndef ", b"\ndef re", 1)
+    def renaming(path):
+        path.write_bytes(path.read_bytes().replace(b"\ndef ", b"\ndef re", 1))
+
+    def copying(path):
+        copies.append(shutil.copy(path, path.with_stem(f"copy_{next(numbers)}")))
+
+    def deleting(_):
+        copies.pop().unlink()
 
     report("Warm, nothing changed / ruff, seconds", *after(None), 1.5)
     files = sorted(folder.rglob("*.py"))
@@ -143,13 +159,12 @@ def warm():
     changed = by_ratio(after(appending, path) for path in drawn)
     report("Warm, one file changed / ruff, median seconds", *changed[len(changed) // 2], 1.5)
     report("Warm, one file changed / ruff, worst seconds", *changed[-1], 1.5)
+    for what, edit in {"added": copying, "deleted": deleting}.items():
+        pairs = [after(edit, path) for path in drawn[:5]]
+        report_median(f"Warm, a file {what} / ruff, seconds", pairs, 1.5)
     [hub] = folder.rglob(MOST_IMPORTED)
     report("Warm, the most imported file added to / ruff, seconds", *after(appending, hub), 1.5)
     report("Warm, a function renamed in that file / ruff, seconds", *after(renaming, hub), 1.5)
-
-
-def by_ratio(pairs):
-    return sorted(pairs, key=lambda pair: pair[0] / pair[1])
 
 
 @contextmanager
@@ -169,8 +184,8 @@ def plugin():
     folder = corpus()
     commands = [[installed(*each, FLAKE8) / "flake8", "--isolated", "-j1"] for each in ([OURS], [])]
     with on_one_core(), ThreadPoolExecutor() as pool:
-        ours, alone = pool.map(cost, commands, [folder] * 2)
-    report("flake8 with us / alone, CPU seconds", ours.cpu, alone.cpu, 1.15)
+        pairs = [[run.cpu for run in pool.map(cost, commands, [folder] * 2)] for _ in range(3)]
+    report_median("flake8 with us / alone, CPU seconds", pairs, 1.15)
 
 
 def scale():
