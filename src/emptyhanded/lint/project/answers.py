@@ -115,7 +115,7 @@ class Answers:
         self._atlas = atlas
         self._kind = kind
         self._states: dict[Any, str] = {**states, **atlas.layout.states}
-        self._records: dict[File, tuple[set[Ground], dict[str, Any]]] = {}
+        self._records: dict[File, tuple[list[Ground], dict[str, Any]]] = {}
         self._changed: set[File] = set()
 
     def ask(self, file: File, question: str, work_out: Callable[[Inquiry], object]) -> Any:
@@ -127,27 +127,26 @@ class Answers:
             self._atlas.workspace.progress(len(self._records), len(self._atlas.files), "Linking")
             inquiry = Inquiry(self._atlas, file)
             answers[question] = work_out(inquiry)
-            consulted |= inquiry.conclude()
+            consulted += inquiry.conclude().difference(consulted)
             self._changed.add(file)
         return answers[question]
 
     def store(self) -> None:
         for file in self._changed:
             consulted, answers = self._records[file]
-            grounds = list(consulted)
-            text = json.dumps([grounds, self._stamp(grounds), answers], separators=(",", ":"))
+            text = json.dumps([consulted, self._stamp(consulted), answers], separators=(",", ":"))
             self._atlas.workspace.cache.put(file.path, self._kind, "", text)
         self._changed.clear()
 
-    def _load(self, file: File) -> tuple[set[Ground], dict[str, Any]]:
+    def _load(self, file: File) -> tuple[list[Ground], dict[str, Any]]:
         if text := self._atlas.workspace.cache.get(file.path, self._kind, ""):
             consulted, stamp, answers = json.loads(text)
             if stamp == self._stamp(consulted):
-                return set(consulted), answers
+                return consulted, answers
             if self._renumber and self._outlasts(file, consulted, stamp):
                 self._changed.add(file)
-                return set(consulted), self._renumber(answers, self._atlas.renumbered)
-        return set(), {}
+                return consulted, self._renumber(answers, self._atlas.renumbered)
+        return [], {}
 
     def _outlasts(self, file: File, consulted: list[Ground], stamp: str) -> bool:
         """Whether the answers held until the last edits, and can see none of them."""

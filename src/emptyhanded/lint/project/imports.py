@@ -9,7 +9,6 @@ from pathlib import Path
 from emptyhanded.lint.index.effects import IO_PACKAGES
 from emptyhanded.lint.index.frameworks import framework_of
 from emptyhanded.lint.index.resolve import Package
-from emptyhanded.lint.project.cache import digest
 from emptyhanded.lint.reading import is_notebook
 
 Location = tuple[str, ...]  # The parts of a path, without `.py` or `__init__.py`.
@@ -17,7 +16,7 @@ Location = tuple[str, ...]  # The parts of a path, without `.py` or `__init__.py
 
 class Layout:
     def __init__(self, paths: Mapping[int, Path], consult: Callable[[str], None]) -> None:
-        """`consult` is told each name on whose `state` an answer depends."""
+        """`consult` is told each name on whose state an answer depends."""
         self._paths = paths
         self._consult = consult
         self._found: dict[tuple[Location, str], Package | None] = {}
@@ -25,28 +24,29 @@ class Layout:
     def top_level(self, importer: Path, level: int, name: str) -> Package | None:
         folder = importer.parts[:-1]
         if level:
-            location = folder[: max(len(folder) - level + 1, 1)]
-            self._consult(location[-1])
-            return self._packages.get(location)
+            return self._at(folder[: max(len(folder) - level + 1, 1)])
         self._consult(name)
         if (folder, name) not in self._found:
             self._found[folder, name] = self._nearest(folder, name)
         return self._found[folder, name]
 
     def child(self, package: Package, name: str) -> Package | None:
-        if package.location not in self._folders:
-            return None
-        self._consult(name)
-        return self._packages.get((*package.location, name))
+        return self._at((*package.location, name)) if package.location in self._folders else None
+
+    def _at(self, location: Location) -> Package | None:
+        self._consult(_short_name(location))
+        return self._packages.get(location)
 
     @cached_property
     def states(self) -> dict[str, str]:
-        """Names, for each module's name, all that a search for it can learn from the paths."""
+        """By each name that may be consulted, all that a search for it learns from the paths."""
         found: dict[str, str] = defaultdict(str)
         for location, package in self._packages.items():
-            is_folder, is_inner = location in self._folders, location[:-1] in self._regular
-            found[location[-1]] += f"{package.file or location}{is_folder}{is_inner}"
-        return {name: digest(state) for name, state in found.items()}
+            state = f"({package.file or location} {location in self._folders})"
+            found[_short_name(location)] += state
+            if location[:-1] not in self._regular:
+                found[location[-1]] += state
+        return found
 
     @cached_property
     def _packages(self) -> dict[Location, Package]:
@@ -103,6 +103,11 @@ class Layout:
 
     def _has_code(self, location: Location) -> bool:
         return self._packages[location].file is not None
+
+
+def _short_name(location: Location) -> str:
+    """With its folder, since so many modules are called `base` or `utils`."""
+    return "/".join(location[-2:])
 
 
 def _shared(first: Location, second: Location) -> int:
