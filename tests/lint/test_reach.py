@@ -246,6 +246,41 @@ def test_two_services_with_the_same_module_names_are_kept_apart(folder):
     assert folder.found("--select", "EH202") == ["a/app.py:6 EH202"]
 
 
+@pytest.mark.parametrize("statement", ["from shop.db import search", "import shop.db"])
+@pytest.mark.parametrize(
+    ("package", "server"),
+    [
+        ("shop/src/shop", "shop/server.py"),
+        ("shop/checkout/src/shop", "shop/checkout/server.py"),
+        ("src/shop/src/shop", "src/shop/server.py"),
+        ("shop/backend/shop", "shop/agent/server.py"),
+        ("libs/shop/src/shop", "libs/agent/server.py"),
+        ("libs/shop/shop", "libs/agent/server.py"),
+    ],
+)
+def test_a_checkout_named_after_its_package_does_not_hide_it(folder, package, server, statement):
+    call = "search" if "search" in statement else "shop.db.search"
+    folder.write(f"{package}/__init__.py", "")
+    folder.write(f"{package}/db.py")
+    folder.write(server, f"{HEAD}{statement}\n@tool\ndef orders(api) -> list: return {call}(api)")
+    assert folder.found("--select", "EH202") == [f"{server}:5 EH202"]
+    folder.run("fix")
+    assert "emptyhanded.tool" in folder.read(server)
+    assert "return []" not in folder.read(f"{package}/db.py")
+
+
+@pytest.mark.parametrize(
+    ("other", "swallow", "is_reached"),
+    [("one/shop/plugins/shop", "one/shop", True), ("two/shop", "two/shop", False)],
+)
+def test_a_folder_without_an_init_is_still_a_package(folder, other, swallow, is_reached):
+    folder.write("one/shop/db.py", "def search(api): return api.search()")
+    folder.write(f"{other}/__init__.py", "")
+    folder.write(f"{swallow}/db.py")
+    folder.write("one/a.py", f"{HEAD}from shop.db import search\n@tool\ndef a(): search(1)")
+    assert bool(folder.found("--select", "EH202")) == is_reached
+
+
 def test_tools_that_only_another_module_reveals(folder):
     folder.write("base.py", "from crewai.tools import BaseTool\nclass Ours(BaseTool): ...")
     folder.write(

@@ -47,7 +47,7 @@ Symbol = External | Package | Class | Instance | Bound | Many
 
 
 class Importer(Protocol):
-    def top_level(self, importer: Module, level: int, name: str) -> Package | None: ...
+    def top_level(self, importer: Module, level: int, name: str) -> list[Package]: ...
 
     def child(self, package: Package, name: str) -> Package | None: ...
 
@@ -167,10 +167,10 @@ class Resolver:
     def _import(self, importer: Module, imported: Import) -> list[Symbol]:
         steps = imported.name.split(".") if imported.name else []
         first = "" if imported.level else steps.pop(0)
-        top = self._importer.top_level(importer, imported.level, first) if self._importer else None
-        if self._importer is None or top is None:
+        tops = self._importer.top_level(importer, imported.level, first) if self._importer else []
+        if self._importer is None or not tops:
             return [External("." * imported.level + imported.name)]
-        found: list[Symbol] = [top]
+        found: list[Symbol] = [*tops]
         for position, step in enumerate(steps, 1):
             # Before the last name only modules count, though `__init__` may rebind the name.
             packages = [s for s in found if isinstance(s, Package) and position < len(steps)]

@@ -72,7 +72,7 @@ class Atlas:
         """Return where a scope is now, given its address before the last edits."""
         return file, self.revisions[file].renumbered(scope) if file in self.revisions else scope
 
-    def top_level(self, importer: Module, level: int, name: str) -> Package | None:
+    def top_level(self, importer: Module, level: int, name: str) -> list[Package]:
         return self.layout.top_level(self.file_of(importer).path, level, name)
 
     def child(self, package: Package, name: str) -> Package | None:

@@ -19,18 +19,20 @@ class Layout:
         """`consult` is told each name on whose state an answer depends."""
         self._paths = paths
         self._consult = consult
-        self._found: dict[tuple[Location, str], Package | None] = {}
+        self._found: dict[tuple[Location, str], list[Package]] = {}
 
-    def top_level(self, importer: Path, level: int, name: str) -> Package | None:
+    def top_level(self, importer: Path, level: int, name: str) -> list[Package]:
         folder = importer.parts[:-1]
         if level:
-            return self._at(folder[: max(len(folder) - level + 1, 1)])
+            package = self._at(folder[: max(len(folder) - level + 1, 1)])
+            return [package] if package else []
         self._consult(name)
         if (folder, name) not in self._found:
             self._found[folder, name] = self._nearest(folder, name)
         return self._found[folder, name]
 
     def child(self, package: Package, name: str) -> Package | None:
+        # Whether it is a folder is in its own state, which was consulted on the way to it.
         return self._at((*package.location, name)) if package.location in self._folders else None
 
     def _at(self, location: Location) -> Package | None:
@@ -78,10 +80,10 @@ class Layout:
                 found[location[-1]].append(location)
         return found
 
-    def _nearest(self, folder: Location, name: str) -> Package | None:
+    def _nearest(self, folder: Location, name: str) -> list[Package]:
         """Prefer what lies beside the importer or above it, then a package elsewhere."""
         if name == "emptyhanded":
-            return None  # Our own names are known by their spelling, even in our own checkout.
+            return []  # Our own names are known by their spelling, even in our own checkout.
         candidates = self._top_levels.get(name, [])
         # As in Python, a bare folder gives way to an installed package of the same name.
         reachable = [
@@ -93,13 +95,21 @@ class Layout:
         installed = [
             each for each in candidates if each in self._regular or each[-2:-1] == ("src",)
         ]
-        options = reachable or ([] if _is_known(name) else installed)
+        found = self._best(reachable or ([] if _is_known(name) else installed), folder)
+        if found and not self._has_code(bare := found[0].location):
+            # It may be a namespace package, or only the checkout of the package of its name.
+            within = [each for each in installed if each[:-1][: len(bare)] == bare]
+            found += self._best(within, folder)
+        return found
+
+    def _best(self, options: list[Location], folder: Location) -> list[Package]:
+        """Return one, or none if it is a tie."""
         ranked = sorted(
             ((self._has_code(p), _shared(p[:-1], folder), p) for p in options),
             reverse=True,
         )
         is_tie = len(ranked) > 1 and ranked[0][:2] == ranked[1][:2]
-        return self._packages[ranked[0][2]] if ranked and not is_tie else None
+        return [self._packages[ranked[0][2]]] if ranked and not is_tie else []
 
     def _has_code(self, location: Location) -> bool:
         return self._packages[location].file is not None
