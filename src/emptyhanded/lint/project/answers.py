@@ -28,6 +28,7 @@ class Atlas:
         indexed = sorted((f for f in files if f.is_indexed), key=lambda file: str(file.path))
         self.files = {int(digest(str(file.path))[:15], 16): file for file in indexed}
         self.numbers = {file: number for number, file in self.files.items()}
+        self.digests = {number: file.digest for number, file in self.files.items()}
         self.resolver = Resolver(self)
         paths = {number: file.path for number, file in self.files.items()}
         self.layout = Layout(paths, self.resolver.memo.consult)
@@ -134,14 +135,15 @@ class Answers:
     def store(self) -> None:
         for file in self._changed:
             consulted, answers = self._records[file]
-            text = json.dumps([consulted, self._stamp(consulted), answers], separators=(",", ":"))
+            stamp = _stamp(consulted, self._states)
+            text = json.dumps([consulted, stamp, answers], separators=(",", ":"))
             self._atlas.workspace.cache.put(file.path, self._kind, "", text)
         self._changed.clear()
 
     def _load(self, file: File) -> tuple[list[Ground], dict[str, Any]]:
         if text := self._atlas.workspace.cache.get(file.path, self._kind, ""):
             consulted, stamp, answers = json.loads(text)
-            if stamp == self._stamp(consulted):
+            if stamp == _stamp(consulted, self._states):
                 return consulted, answers
             if self._renumber and self._outlasts(file, consulted, stamp):
                 self._changed.add(file)
@@ -150,15 +152,16 @@ class Answers:
 
     def _outlasts(self, file: File, consulted: list[Ground], stamp: str) -> bool:
         """Whether the answers held until the last edits, and can see none of them."""
-        revisions = self._atlas.revisions
-        if self._atlas.numbers[file] in revisions:
+        if self._atlas.numbers[file] in self._atlas.revisions:
             return False
-        before = [
-            revisions[each].digest if each in revisions else self._states.get(each, _NOTHING)
-            for each in consulted
-        ]
         files = self._atlas.files.keys() & consulted
-        return stamp == digest("".join(before)) and self._atlas.resolves_as_before(files)
+        return stamp == _stamp(consulted, self._earlier) and self._atlas.resolves_as_before(files)
 
-    def _stamp(self, consulted: list[Ground]) -> str:
-        return digest("".join([self._states.get(each, _NOTHING) for each in consulted]))
+    @cached_property
+    def _earlier(self) -> dict[Any, str]:
+        """The states as they were before the last edits."""
+        return self._states | {n: each.digest for n, each in self._atlas.revisions.items()}
+
+
+def _stamp(consulted: list[Ground], states: Mapping[Ground, str]) -> str:
+    return digest("".join([states.get(each, _NOTHING) for each in consulted]))

@@ -98,7 +98,7 @@ class Cache:
             with suppress(OSError, sqlite3.Error):
                 self._write(self._file)
         self._unsaved.clear()
-        self._deleted = []
+        self._deleted = []  # Or each later save would write again.
 
     def _write(self, file: Path) -> None:
         if not file.parent.is_dir():

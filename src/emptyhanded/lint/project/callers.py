@@ -19,7 +19,7 @@ class Callers:
         self._atlas = atlas
         self._declarations = declarations
         self._graph = graph
-        self.answers = Answers(atlas, "handles", {n: f.digest for n, f in atlas.files.items()})
+        self.answers = Answers(atlas, "handles", atlas.digests)
         self._by_handle: dict[str, tuple[set[Node], set[str]]] = {}
         self._visits = 0
 

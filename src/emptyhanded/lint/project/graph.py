@@ -28,8 +28,7 @@ class CallGraph:
     def __init__(self, atlas: Atlas, declarations: Declarations) -> None:
         self._atlas = atlas
         self._declarations = declarations
-        contents = {number: file.digest for number, file in atlas.files.items()}
-        states = contents | declarations.subclass_states()
+        states = atlas.digests | declarations.subclass_states()
         self.answers = Answers(atlas, "calls", states, _renumbered)
         self._answers: dict[Node, _Answer] = {}
         self._callees: dict[Node, list[Node]] = {}

@@ -43,12 +43,14 @@ class Layout:
     def states(self) -> dict[str, str]:
         """By each name that may be consulted, all that a search for it learns from the paths."""
         found: dict[str, str] = defaultdict(str)
-        for location, package in self._packages.items():
-            state = f"({package.file or location} {location in self._folders})"
-            found[_short_name(location)] += state
-            if location[:-1] not in self._regular:
-                found[location[-1]] += state
+        for location in self._packages:
+            found[_short_name(location)] += self._state(location)
+        for name, locations in self._top_levels.items():
+            found[name] += "".join(map(self._state, locations))
         return found
+
+    def _state(self, location: Location) -> str:
+        return f"({self._packages[location].file or location} {location in self._folders})"
 
     @cached_property
     def _packages(self) -> dict[Location, Package]:
