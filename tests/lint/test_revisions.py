@@ -49,6 +49,9 @@ def connect():
 def passed(function):
     return function
 
+def unused():
+    return Other()
+
 def build():
     Parent = Base
     class Inner(Parent): ...
@@ -85,9 +88,14 @@ def codes(folder):
         ("def honest", "def newcomer():\n    def inner(): ...\ndef honest"),
         ("class Base:", "class Newcomer: ...\nclass Base:\n    def another(self): ..."),
         ("    made = Store()", "    idle = Other()\n    made = Store()"),
+        ("def unused", "def renamed"),
+        ("awaited = missing", ""),
+        ("default = Store()", "default = Other()"),
+        ("return Inner()", "made = Other()\n    return made"),
+        ("    def store(self):\n        return Store()", ""),
     ],
 )
-def test_a_quiet_edit_relinks_only_its_own_file(folder, codes, work, old, new):
+def test_an_edit_to_names_that_nobody_uses_relinks_only_its_own_file(folder, codes, work, old, new):
     folder.write("server.py", SERVER.format("client.connect().rows()"))
     assert "EH202" in codes()
     edit(folder, old, new)
@@ -145,6 +153,16 @@ def test_an_edit_that_opens_a_way_to_a_swallow_is_seen(folder, codes, call, old,
     assert "EH202" in codes()
 
 
+def test_a_rename_relinks_who_calls_the_function_but_not_their_callers(folder, codes, work):
+    folder.write("relay.py", "import client\ndef find():\n    client.search(1), client.unused()\n")
+    folder.write("server.py", "import relay\n" + SERVER.format("client.honest(relay.find())"))
+    assert "EH202" in codes()
+    edit(folder, "def unused", "def renamed")
+    work["trace"].clear()
+    folder.rows()
+    assert set(work["trace"]) == {"client", "relay"}
+
+
 def links(folder, cache):
     """Return every call of the project as it is resolved, whether or not a finding shows it."""
     project = load(Request(sorted(folder.path.rglob("*.py")), cache_folder=cache))
@@ -153,6 +171,51 @@ def links(folder, cache):
     found = {node: graph.edges(node) for node in graph.closure(map(atlas.address, scopes))}
     project.remember()
     return found
+
+
+KINDS = """\
+import relay
+class A:
+    def run(self): return 1
+    def __call__(self): return 1
+class B:
+    def run(self): return 2
+"""
+
+
+@pytest.mark.parametrize(
+    ("hub", "old", "new", "relay", "use"),
+    [
+        ("x = A\ny = x\nz = y", "x = A", "x = B", "", "hub.z().run()"),
+        ("x = A\ndef f():\n y = x()\n return y", "x = A", "x = B", "", "hub.f().run()"),
+        ("x = A\nfrom hub import x as y", "x = A", "x = B", "", "hub.y().run()"),
+        ("def f():\n def g(): return A()\n return g", "A()", "B()", "", "hub.f()().run()"),
+        ("def f():\n def g():\n  def h(): ...", "def h(): ...", "pass", "", "@hub.f\ndef u(): ..."),
+        ("class C(A):\n #\n def f(me): me.x = me()", "#", "@classmethod", "", "hub.C().x.run()"),
+        ("x = A\nclass C:\n def __call__(me): return x()", "x = A", "x = B", "", "hub.C()().run()"),
+        ("class C(A):\n def f(me) -> None: 1", "None", "Self", "", "hub.C().f().run()"),
+        ("class C:\n def f(me): pass\nclass D(C): f = A.run", "pass", "print()", "", "hub.C().f()"),
+        (
+            "class C(relay.P): ...\nC().f()",
+            "class C(relay.P): ...",
+            "",
+            "class P:\n def f(me): 1",
+            "",
+        ),
+        ("x = A", "x = A", "x = B", "from hub import x as y", "relay.y().run()"),
+        ("x = A", "x = A", "x = B", "def f():\n y = hub.x()\n return y", "relay.f().run()"),
+        ("x = A", "x = A", "x = B", "class C(hub.x): ...", "relay.C().run()"),
+        ("x = A\nclass C(x): ...", "x = A", "x = B", "", "hub.C().run()"),
+        ("x = relay\nfrom hub.x import *", "x = relay", "x = A", "def f(): ...", "hub.f()"),
+    ],
+)
+def test_a_change_is_seen_under_another_name(folder, tmp_path, hub, old, new, relay, use):
+    folder.write("hub.py", KINDS + hub)
+    folder.write("relay.py", f"import hub\n{relay}")
+    folder.write("user.py", f"import hub, relay\n{use}")
+    before = links(folder, tmp_path / "cache")
+    folder.write("hub.py", KINDS + hub.replace(old, new, 1))
+    assert links(folder, tmp_path / "cache") == links(folder, None) != before
 
 
 def piece(chance):
@@ -199,10 +262,10 @@ def piece(chance):
 
 
 def revised(pieces, chance):
-    """Return the file's definitions with one of them added, or with one line of one changed."""
+    """Return the file's definitions with one added or replaced, or with one line of one changed."""
     place, fresh = chance.randrange(len(pieces)), piece(chance)
-    if chance.random() < 0.4:
-        return [*pieces[:place], fresh, *pieces[place:]]
+    if chance.random() < 0.5:
+        return [*pieces[:place], fresh, *pieces[place + chance.randrange(2) :]]
     old = pieces[place]
     line, given = chance.randrange(len(old)), chance.randrange(len(fresh))
     changed = [
@@ -221,6 +284,8 @@ def revised(pieces, chance):
 def test_small_random_edits_leave_no_stale_link(folder, tmp_path, seed):
     chance = random.Random(seed)
     files = [[piece(chance) for _ in range(6)] for _ in range(3)]
+    for name in "fghABC":  # These spell so little that their links outlast most edits.
+        folder.write(f"uses_{name}.py", f"import m0\nm0.{name}().{chance.choice('fgh')}()()")
     crossings = 0
     for _ in range(20):
         for number in chance.sample(range(3), chance.choice([1, 1, 1, 2])):

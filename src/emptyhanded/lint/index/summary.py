@@ -7,7 +7,7 @@ and `?` stands for an expression with no name.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -130,6 +130,12 @@ class Function(Scope):
         return any(
             last_name(call.reference.removesuffix(".()")) in names for call in self.decorators
         )
+
+    def nested(self) -> Iterator[Function]:
+        for binding in self.bindings.values():
+            if isinstance(binding, Function):
+                yield binding
+                yield from binding.nested()
 
 
 @dataclass(eq=False)

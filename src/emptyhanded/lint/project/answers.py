@@ -34,7 +34,7 @@ class Atlas:
         self.layout = Layout(paths, self.resolver.memo.consult)
         revised = workspace.take_revisions().items()
         self.revisions = {self.numbers[file]: each for file, each in revised if file.is_indexed}
-        self._additions: dict[tuple[int, int], bool] = {}
+        self._passed_on: dict[tuple[int, int], bool] = {}
 
     def file_of(self, scope: Scope) -> File:
         return self.workspace.file_of(scope.module)
@@ -56,18 +56,27 @@ class Atlas:
     def _ranks(self) -> dict[int, int]:
         return {number: rank for rank, number in enumerate(self.files)}
 
-    def resolves_as_before(self, files: Set[int]) -> bool:
-        """Whether the last edits left alone every search that went through only these files."""
+    def resolves_as_before(self, start: int, files: Set[int]) -> bool:
+        """Whether the last edits left alone every search from `start` through only these files."""
         edited = files & self.revisions.keys()
-        return all(self.revisions[each].is_quiet for each in edited) and not any(
-            self._adds_to(each, other) for each in edited for other in files - {each}
+        return (
+            start not in edited
+            and all(self.revisions[each].is_narrow for each in edited)
+            and not any(self._is_spelled(each, start) for each in edited)
+            and not any(self._is_passed_on(e, other) for e in edited for other in files - {e})
         )
 
-    def _adds_to(self, edited: int, other: int) -> bool:
-        if (edited, other) not in self._additions:
-            summary = partial(self.workspace.summary, self.files[other])
-            self._additions[edited, other] = self.revisions[edited].adds_to(summary)
-        return self._additions[edited, other]
+    def _is_spelled(self, edited: int, other: int) -> bool:
+        summary = partial(self.workspace.summary, self.files[other])
+        return self.revisions[edited].is_spelled_in(summary)
+
+    def _is_passed_on(self, edited: int, other: int) -> bool:
+        if (edited, other) not in self._passed_on:
+            # The spelling rules out most files without their being unpacked.
+            self._passed_on[edited, other] = self._is_spelled(edited, other) and (
+                self.revisions[edited].is_passed_on_by(self.module(other))
+            )
+        return self._passed_on[edited, other]
 
     def renumbered(self, file: int, scope: int) -> Address:
         """Return where a scope is now, given its address before the last edits."""
@@ -152,10 +161,10 @@ class Answers:
 
     def _outlasts(self, file: File, consulted: list[Ground], stamp: str) -> bool:
         """Whether the answers held until the last edits, and can see none of them."""
-        if self._atlas.numbers[file] in self._atlas.revisions:
-            return False
-        files = self._atlas.files.keys() & consulted
-        return stamp == _stamp(consulted, self._earlier) and self._atlas.resolves_as_before(files)
+        atlas = self._atlas
+        return stamp == _stamp(consulted, self._earlier) and (
+            atlas.resolves_as_before(atlas.numbers[file], atlas.files.keys() & consulted)
+        )
 
     @cached_property
     def _earlier(self) -> dict[Any, str]:

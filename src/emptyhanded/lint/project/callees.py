@@ -80,18 +80,11 @@ class Callees:
         for call in function.decorators:
             reference = call.reference.removesuffix(".()")
             for decorator in self._resolver.functions(function.parent, reference):
-                yield from ((call, Bound(inner)) for inner in _nested(decorator))
+                yield from ((call, Bound(inner)) for inner in decorator.nested())
 
 
 def _is_untyped(symbol: Symbol) -> bool:
     return isinstance(symbol, External) and symbol.name.startswith("typing.")
-
-
-def _nested(function: Function) -> Iterator[Function]:
-    for binding in function.bindings.values():
-        if isinstance(binding, Function):
-            yield binding
-            yield from _nested(binding)
 
 
 def _bound(symbols: Iterable[Symbol]) -> list[Bound]:
