@@ -144,6 +144,32 @@ def orders(fetcher: Fetcher):
     assert chains(folder, body) == ["Counting.count Logged.search Client.search"]
 
 
+@pytest.mark.parametrize(
+    ("annotation", "step"),
+    [
+        ("Self", ""),
+        ("typing.Self", ""),
+        ("Self | None", ""),
+        ('"Self"', ""),
+        ("Optional[Self]", ""),
+        ("Awaitable[Self]", ""),
+        ("list[Self]", "[0]"),
+        ("type[Self]", "()"),
+    ],
+)
+def test_a_result_of_type_self_is_of_the_real_class(folder, annotation, step):
+    body = f"""
+from shop.client import Client
+class Query:
+    def where(self) -> {annotation}: ...
+class Orders(Query, Client): ...
+@tool
+def orders():
+    return len(Orders().where(){step}.search())
+"""
+    assert chains(folder, body) == ["Client.search"]
+
+
 def test_an_abstract_method_leads_to_its_implementations(folder):
     body = """
 from shop.client import search

@@ -237,12 +237,18 @@ class Resolver:
 
     def _result(self, bound: Bound) -> list[Symbol]:
         function = bound.function
-        owner = bound.receiver or function.parent
-        if isinstance(owner, Class) and "Self" in function.annotation.replace(".", " ").split():
-            return [Instance(owner)]
-        found = _flatten(self.resolve(function, r, bound.receiver) for r in function.returns)
+        found = _flatten(self._returned(bound, reference) for reference in function.returns)
         if function.has_decorator("contextmanager", "asynccontextmanager"):
             return self._take(found, "[]")
+        return found
+
+    def _returned(self, bound: Bound, reference: str) -> list[Symbol]:
+        owner, steps = bound.receiver or bound.function.parent, reference.split(".")
+        if "Self" not in steps or not isinstance(owner, Class):
+            return self.resolve(bound.function, reference, bound.receiver)
+        found: list[Symbol] = [owner]
+        for step in steps[steps.index("Self") + 1 :]:
+            found = self._take(found, step)
         return found
 
 

@@ -109,7 +109,7 @@ def _meaning(scope: Scope, name: str, twins: Mapping[Scope, Scope]) -> object:
         case Function():
             decorators = [call.reference for call in binding.decorators]
             nested = [twins.get(each, each) for each in (binding, *binding.nested())]
-            return nested, decorators, binding.returns, binding.annotation, binding.is_stub
+            return nested, decorators, binding.returns, binding.is_stub
         case Class():
             return twins.get(binding, binding)
     return binding
