@@ -3,12 +3,13 @@
 python tests/bench/speed.py [cold] [warm] [flake8] [scale]
 
 Every command is installed afresh, so that flake8 has only the plugins that are being timed.
-All four parts take about 45 minutes on two cores.
+All four parts take about 50 minutes on two cores.
 """
 
 import itertools
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -143,8 +144,14 @@ def warm():
     def appending(path):
         path.write_bytes(path.read_bytes() + SWALLOW.format(next(numbers)).encode())
 
-    def renaming(path):
-        path.write_bytes(path.read_bytes().replace(b"\ndef ", b"\ndef re", 1))
+    def renamed(path, name):
+        """There, back and there again, so that each edit is to a name that other files may use."""
+        original = path.read_bytes()
+        versions = itertools.cycle([re.sub(rb"\b%b\b" % name, b"renamed", original), original])
+        pair = after(lambda _: path.write_bytes(next(versions)))
+        path.write_bytes(original)
+        check(folder)
+        return pair
 
     def copying(path):
         copies.append(shutil.copy(path, path.with_stem(f"copy_{next(numbers)}")))
@@ -163,8 +170,11 @@ def warm():
         pairs = [after(edit, path) for path in drawn[:5]]
         report_median(f"Warm, a file {what} / ruff, seconds", pairs, 1.5)
     [hub] = folder.rglob(MOST_IMPORTED)
+    names = re.findall(rb"\ndef (\w+)", hub.read_bytes())
+    renames = by_ratio(renamed(hub, name) for name in names)
+    report_median("Warm, each function of the most imported file renamed / ruff", renames, 1.5)
+    report("Warm, the worst of those renames / ruff, seconds", *renames[-1], 1.5)
     report("Warm, the most imported file added to / ruff, seconds", *after(appending, hub), 1.5)
-    report("Warm, a function renamed in that file / ruff, seconds", *after(renaming, hub), 1.5)
 
 
 @contextmanager
