@@ -1,6 +1,7 @@
 import json
 import subprocess
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -153,6 +154,39 @@ def test_a_magic_counts_as_a_caller(folder, cell, safety):
         "a.ipynb", notebook("from fastmcp import FastMCP\nserver = FastMCP()", SWALLOW, TOOL, cell)
     )
     assert folder.rows("--select", "EH101")[0]["fix"]["applicability"] == safety
+
+
+def prompted(code):
+    return "".join(("... " if x[0] == " " else ">>> ") + x for x in code.splitlines(keepends=True))
+
+
+PASTED = {
+    "indented": (lambda code: indent(code, "  "), 4, 7),
+    "a tab and blank lines": (lambda code: "\n \n" + indent(code, "\t") + "\n   ", 6, 6),
+    "under a magic": (lambda code: "%%time\n" + indent(code, "    "), 5, 9),
+    "prompts": (lambda code: prompted(code) + "\n...\n", 4, 9),
+    "indented prompts": (lambda code: indent(prompted(code), " "), 4, 10),
+}
+
+
+@pytest.mark.parametrize(("paste", "row", "column"), PASTED.values(), ids=PASTED)
+def test_pasted_code_is_read_as_ipython_runs_it_and_keeps_its_margin(folder, paste, row, column):
+    setup = "from fastmcp import FastMCP\nserver = FastMCP()"
+    folder.write("a.ipynb", notebook(*map(paste, [setup, SWALLOW, TOOL, "!ls\nx = 1"])))
+    (found,) = folder.rows("--select", "EH001,EH101")
+    assert (found["cell"], found["location"]) == (2, {"row": row, "column": column})
+    folder.write("plain.ipynb", notebook(setup, SWALLOW, TOOL, "!ls\nx = 1"))
+    assert folder.run("fix").status == 0
+    plain = ["".join(cell["source"]) for cell in json.loads(folder.read("plain.ipynb"))["cells"]]
+    assert "return []" not in plain[1]
+    assert codes(folder) == list(map(paste, plain))
+
+
+def test_a_prompt_in_a_docstring_and_an_ellipsis_are_code(folder):
+    stub = 'def stub():\n    """\n    >>> stub()\n    """\n    ...'
+    folder.write("a.ipynb", notebook(f"...\n{stub}\n{SWALLOW}"))
+    folder.run("check", "--add-noqa")
+    assert codes(folder) == [f"...\n{stub}\n{SWALLOW}".replace("Error:", "Error:  # noqa: EH101")]
 
 
 def test_a_syntax_error_is_put_in_its_cell(folder):

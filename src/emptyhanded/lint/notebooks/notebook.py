@@ -6,6 +6,7 @@ from functools import cached_property
 
 from emptyhanded.lint.notebooks.document import Cell, code_cells, with_code
 from emptyhanded.lint.notebooks.magics import Masks, is_python
+from emptyhanded.lint.notebooks.margins import Margins
 from emptyhanded.lint.source import (
     MAX_BYTES,
     MAX_NOTEBOOK_BYTES,
@@ -18,10 +19,11 @@ from emptyhanded.lint.source import (
 
 @dataclass(frozen=True, kw_only=True)
 class Notebook(Source):
-    """Its text is the Python cells, each with its magics masked and a divider line after it."""
+    """Its text is the Python cells, without margins, magics masked, a divider after each."""
 
     document: str
     cells: list[Cell]
+    margins: list[Margins]
     masks: Masks
     divider: str
 
@@ -30,9 +32,9 @@ class Notebook(Source):
         if rest or len(codes) != len(self.cells):
             raise ValueError("an edit would cross the end of a cell")
         document = self.document
-        for cell, code in reversed(list(zip(self.cells, codes, strict=True))):
-            if code != cell.code:
-                document = with_code(document, cell, code.removesuffix("\r"))
+        for cell, margins, code in reversed([*zip(self.cells, self.margins, codes, strict=True)]):
+            if code != margins.code:
+                document = with_code(document, cell, margins.around(code.removesuffix("\r")))
         return document.encode(self.encoding)
 
     def place(self, at: Position) -> Place:
@@ -43,7 +45,7 @@ class Notebook(Source):
         # Jupyter writes each line of code on a line of its own. Other writers use a single one.
         within = min(row, self.document.count("\n", cell.start, cell.end))
         line = self.document.count("\n", 0, cell.start) + 1 + within
-        return Place(row, at.column + 1, line, cell.number)
+        return Place(row, self.margins[index].width(row) + at.column + 1, line, cell.number)
 
     def shown(self, line: str) -> str | None:
         return None if line == self.divider else self.masks.reveal(line)
@@ -70,13 +72,15 @@ def decode_notebook(data: bytes) -> Notebook:
     while mark in code:
         mark += mark
     masks, divider = Masks(mark), f"#!{mark}"
-    text = "".join(f"{masks.hide(cell.code)}\n{divider}\n" for cell in cells)
+    margins = [Margins(cell.code) for cell in cells]
+    text = "".join(f"{masks.hide(each.code)}\n{divider}\n" for each in margins)
     return Notebook(
         text,
         encoding,
         len(every) - len(cells),
         document=document,
         cells=cells,
+        margins=margins,
         masks=masks,
         divider=divider,
     )
