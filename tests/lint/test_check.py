@@ -195,6 +195,18 @@ def test_force_exclude_applies_to_named_files(folder):
     assert run == (0, "Checked no files: all that were named are excluded.\n", "")
 
 
+@pytest.mark.parametrize("own", ["[tool.emptyhanded]", "[tool.emptyhanded]\nunknown = 1"])
+@pytest.mark.parametrize("named", ["vendor/lib/a.py", "vendor/lib"])
+def test_an_excluded_folder_is_forced_out_despite_its_own_settings(folder, own, named):
+    folder.write("pyproject.toml", '[tool.emptyhanded]\nexclude = ["vendor"]')
+    folder.write("vendor/lib/pyproject.toml", own)
+    folder.write("vendor/lib/a.py")
+    run = folder.run("check", "--force-exclude", named)
+    assert run == (0, "Checked no files: all that were named are excluded.\n", "")
+    folder.run("fix", "--force-exclude", "--unsafe-fixes", named)
+    assert folder.read("vendor/lib/a.py") == folder.swallow
+
+
 def test_standard_input_takes_the_place_of_the_file(folder):
     folder.write("a.py", "")
     assert folder.found("--stdin-filename", "a.py", "-", stdin=folder.swallow) == ["a.py:4 EH101"]

@@ -55,10 +55,12 @@ class Discovery:
         if not self.force_exclude:
             return False
         here = Path.cwd()
-        folders = [p for p in (path, *path.parents) if p.is_relative_to(here) and p != here]
-        patterns = self._exclusions(path.parent)
-        return any(map(_is_environment, folders)) or any(
-            each.match(path, is_folder=path.is_dir()) for each in patterns
+        steps = [p for p in (*reversed(path.parents), path) if p.is_relative_to(here) and p != here]
+        # From the top, as a walk goes: an excluded folder's own settings have no say.
+        return any(map(_is_environment, steps)) or any(
+            each.match(step, is_folder=step.is_dir())
+            for step in steps or [path]
+            for each in self._exclusions(step.parent)
         )
 
     def project_files(self, files: Iterable[Path]) -> list[Path]:
