@@ -19,6 +19,11 @@ saved["k"] = %env A
 names: list = !ls
 run if run else env
 pip install requests
+mkdir data
+rm -rf ./build
+cp ./a $HOME
+ls *.csv
+time = 5
 for name in files:
     !cat {name}
 text = '''
@@ -113,6 +118,19 @@ def test_the_new_import_never_goes_above_a_magic_or_into_a_later_cell(folder, fi
     assert two.startswith("%%time\ndef search")
 
 
+@pytest.mark.parametrize("timed", ["x = 1", "import zarr", "import emptyhanded"])
+@pytest.mark.parametrize("magic", ["%%timeit -n1", "%%capture\n%%timeit"])
+def test_the_new_import_outlives_a_timed_cell(folder, magic, timed):
+    cells = [f"{magic}\n{timed}", "%%timeit\ny = 2", f"%%time\n{SWALLOW}", TOOL]
+    folder.write("a.ipynb", notebook(*cells))
+    folder.run("fix", "--unsafe-fixes")
+    *untouched, three, four = codes(folder)
+    assert untouched == cells[:2]
+    magic, statement, *_ = three.split("\n")
+    assert magic == "%%time" and statement.startswith("import emptyhanded")
+    assert f"@{statement.split()[-1]}.tool(" in four
+
+
 def test_windows_line_ends_a_bom_and_a_patch(folder):
     data = b"\xef\xbb\xbf" + notebook(SWALLOW.replace("\n", "\r\n")).replace(b"\n", b"\r\n")
     folder.write("a.ipynb", data)
@@ -180,6 +198,13 @@ def test_pasted_code_is_read_as_ipython_runs_it_and_keeps_its_margin(folder, pas
     plain = ["".join(cell["source"]) for cell in json.loads(folder.read("plain.ipynb"))["cells"]]
     assert "return []" not in plain[1]
     assert codes(folder) == list(map(paste, plain))
+
+
+@pytest.mark.parametrize("start", [" !pip install x", " import os", "    # Note.", "#\n  x = 1"])
+def test_a_stray_indent_at_the_start_of_a_cell_is_left_as_it_is(folder, start):
+    folder.write("a.ipynb", notebook(f"{start}\n{SWALLOW}"))
+    assert folder.run("check", "--add-noqa").status == 0
+    assert codes(folder) == [f"{start}\n{SWALLOW}".replace("Error:", "Error:  # noqa: EH101")]
 
 
 def test_a_prompt_in_a_docstring_and_an_ellipsis_are_code(folder):

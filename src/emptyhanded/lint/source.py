@@ -112,6 +112,10 @@ class Source:
     def place(self, at: Position) -> Place:
         return Place(at.line, at.column + 1, at.line)
 
+    def lasting_line(self, line: int, *, until: int) -> int:
+        """Return `line`, or a later one if a name that it binds would be gone by line `until`."""
+        return line
+
     def shown(self, line: str) -> str | None:
         """Return one of `lines` as its author wrote it, or None if it is ours."""
         return line

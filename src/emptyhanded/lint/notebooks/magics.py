@@ -6,14 +6,17 @@ from collections.abc import Iterator
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _RUN_AS_PYTHON = ("time", "timeit", "capture", "prun", "debug")
+_TIMED = re.compile(r"(?:\s*%%.*\n)*\s*%%timeit\b")
 _MAGIC = re.compile(
     r"""
     (?P<indent> [ \t]* )
     (?P<target> [\w.,:\[\]"'\ ]+ = [ \t]* (?=[%!]) )?
     (?P<magic>
         (?: [%!?] | [\w.*]+ \?+ [ \t]* $
-          | (?: pip|conda|uv|cd|ls|cat|env|run|matplotlib|load_ext|autoreload )
-            [ ]+ (?! (?: if|in|is|or|and|not ) \b ) (?: [\w"'~] | \.\. | [/-]\S )
+          | (?: pip|conda|mamba|micromamba|uv|cd|pushd|ls|ll|cat|cp|mv|rm|mkdir|rmdir|less|more|man
+              | env|set_env|run|load|store|reset|who|whos|history|alias|config|precision|xmode|pdb
+              | time|timeit|prun|matplotlib|pylab|load_ext|reload_ext|unload_ext|autoreload )
+            [ ]+ (?! (?: if|in|is|or|and|not ) \b ) (?: [\w"'~$] | [.*][./] | [/-]\S )
         )
         (?: \\\r?\n | [^\r\n] )*
     )
@@ -34,6 +37,11 @@ def is_python(cell: str) -> bool:
     """False of a cell under `%%bash`, `%%writefile` and the like."""
     magic = _CELL_MAGIC.match(cell)
     return magic is None or magic[1] in _RUN_AS_PYTHON
+
+
+def is_timed(cell: str) -> bool:
+    """`%%timeit` runs the cell in a function, so its names do not outlive it."""
+    return _TIMED.match(cell) is not None
 
 
 class Masks:

@@ -1,10 +1,10 @@
-"""What IPython cuts from the left of pasted code: `>>>` prompts, and a whole cell's indentation."""
+"""What IPython cuts from the left of pasted code: `>>>` prompts, and the first line's indent."""
 
 import re
 from difflib import SequenceMatcher
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_HEAD = re.compile(r"(?:\s*%%.*\n)?(?:[ \t]*\r?\n)*")  # A cell magic's line, and blank ones.
+_HEAD = re.compile(r"(?:[ \t]*(?:%%.*|\r)?\n)*")  # Cell magics' lines, and blank ones.
 _INDENT = re.compile(r"[ \t]*")
 _PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |(?=\r?$))")
 
@@ -12,11 +12,12 @@ _PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |(?=\r?$))")
 class Margins:
     def __init__(self, cell: str) -> None:
         self._lines = _LINE.findall(cell)
-        self._first = len(_LINE.findall(_start(_HEAD, cell)))
-        body = self._lines[self._first :]
+        self.head_lines = len(_LINE.findall(_start(_HEAD, cell)))
+        body = self._lines[self.head_lines :]
         self._has_prompts = bool(body) and ">>>" in _start(_PROMPT, body[0])
-        self._indent = _shared_indent([line for line in body if line.strip()])
-        self._bare = self._lines[: self._first] + [self._cut(line) for line in body]
+        code = (line for line in body if line.strip() and not line.lstrip().startswith("#"))
+        self._indent = _start(_INDENT, next(code, ""))
+        self._bare = self._lines[: self.head_lines] + [self._cut(line) for line in body]
 
     @property
     def code(self) -> str:
@@ -46,11 +47,6 @@ class Margins:
             return line
         prompt = "... " if line[0].isspace() else ">>> "
         return self._indent + (prompt if self._has_prompts else "") + line
-
-
-def _shared_indent(lines: list[str]) -> str:
-    indent = min((_start(_INDENT, line) for line in lines), key=len, default="")
-    return indent if all(line.startswith(indent) for line in lines) else ""
 
 
 def _start(pattern: re.Pattern[str], text: str) -> str:

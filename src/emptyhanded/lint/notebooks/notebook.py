@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from emptyhanded.lint.notebooks.document import Cell, code_cells, with_code
-from emptyhanded.lint.notebooks.magics import Masks, is_python
+from emptyhanded.lint.notebooks.magics import Masks, is_python, is_timed
 from emptyhanded.lint.notebooks.margins import Margins
 from emptyhanded.lint.source import (
     MAX_BYTES,
@@ -46,6 +46,13 @@ class Notebook(Source):
         within = min(row, self.document.count("\n", cell.start, cell.end))
         line = self.document.count("\n", 0, cell.start) + 1 + within
         return Place(row, self.margins[index].width(row) + at.column + 1, line, cell.number)
+
+    def lasting_line(self, line: int, *, until: int) -> int:
+        index, last = bisect_left(self._dividers, line), bisect_left(self._dividers, until)
+        while index < last and is_timed(self.cells[index].code):
+            line = self._dividers[index] + 1 + self.margins[index + 1].head_lines
+            index += 1
+        return line
 
     def shown(self, line: str) -> str | None:
         return None if line == self.divider else self.masks.reveal(line)

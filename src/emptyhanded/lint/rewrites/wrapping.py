@@ -104,13 +104,16 @@ def _package_name(function: Function, editor: Editor) -> tuple[str, list[Edit]]:
         scope = scope.parent
     for name, line in module.plain_imports.items():
         is_ours = module.bindings[name] == Import(0, "emptyhanded")
-        if is_ours and name not in taken and line < function.first_line:
+        lasts = editor.source.lasting_line(line, until=function.first_line) == line
+        if is_ours and name not in taken and line < function.first_line and lasts:
             return name, []
     name = "emptyhanded"
     while name in taken or name in module.bindings:
         name += "_"
     statement = "import emptyhanded" if name == "emptyhanded" else f"import emptyhanded as {name}"
     line, before, after = module.import_slot
+    if (later := editor.source.lasting_line(line, until=function.first_line)) != line:
+        line, before, after = later, 0, 1
     while after == 2 and line > 1 and _ATTACHED_COMMENT.match(editor.source.lines[line - 2]):
         line -= 1  # Do not come between the first definition and its comment.
     return name, [editor.lines_before(line, [*[""] * before, statement, *[""] * after])]
