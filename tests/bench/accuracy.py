@@ -13,8 +13,6 @@ from collections import Counter, defaultdict
 
 from packages import CORPUS, EMPTYHANDED, HERE, RUFF, findings, unpacked
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES
-
 FLOOR = 0.90
 MOST_IN_DJANGO = 10
 
@@ -52,13 +50,14 @@ def main():
     parser.add_argument("--misses", action="store_true", help="list missed and wrong sites")
     list_misses = parser.parse_args().misses
 
-    ours, theirs = [], []
+    default, ours, theirs = [], [], []
     for requirement in CORPUS:
+        # A run of its own, since an opt-in rule also adds to EH202.
+        default += findings([*EMPTYHANDED, "check"], unpacked(requirement))
         ours += findings([*EMPTYHANDED, "check", "--extend-select", "EH1"], unpacked(requirement))
         theirs += findings([*RUFF, "--select", "BLE,S110,S112,E722"], unpacked(requirement))
-    default = [row for row in ours if row["code"] in DEFAULT_CODES]
     swallows = [row for row in ours if row["code"].startswith("EH1")]
-    groups = {"default rules": [row for row in swallows if row["code"] in DEFAULT_CODES]}
+    groups = {"default rules": [row for row in default if row["code"].startswith("EH1")]}
     for code in sorted({row["code"] for row in swallows}):
         groups[code] = [row for row in swallows if row["code"] == code]
     groups["ruff"] = theirs
