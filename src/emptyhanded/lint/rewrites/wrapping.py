@@ -103,9 +103,12 @@ def _package_name(function: Function, editor: Editor) -> tuple[str, list[Edit]]:
         taken |= scope.bindings.keys()
         scope = scope.parent
     for name, line in module.plain_imports.items():
-        is_ours = module.bindings[name] == Import(0, "emptyhanded")
-        lasts = editor.source.lasting_line(line, until=function.first_line) == line
-        if is_ours and name not in taken and line < function.first_line and lasts:
+        if (
+            module.bindings[name] == Import(0, "emptyhanded")
+            and name not in taken
+            and line < function.first_line
+            and editor.source.lasting_line(line, until=function.first_line) == line
+        ):
             return name, []
     name = "emptyhanded"
     while name in taken or name in module.bindings:
