@@ -28,6 +28,25 @@ engine.{stage} = patched
 sys.exit(main(["check", "--statistics"]))
 """
 STALL = "open(f'{os.getpid()}.pid', 'w').close(); time.sleep(600)"
+# Python drops an exception from `__del__`, and before 3.12 it wraps one from `__set_name__`.
+CTRL_C_IN_IMPORT = """
+import signal, sys
+from emptyhanded.cli import main
+from emptyhanded.lint.project import pool
+
+class Interrupts:
+    def {hook}(self, *_):
+        signal.raise_signal(signal.SIGINT)
+
+class Finder:
+    def find_spec(self, name, *_):
+        if name == "libcst":
+            {trigger}
+
+pool._cores = lambda: {cores}
+sys.meta_path.insert(0, Finder())
+sys.exit(main(["check"]))
+"""
 
 
 @pytest.fixture
@@ -86,6 +105,18 @@ def test_ctrl_c_ends_the_run_and_its_workers_at_once(start, folder):
     # The workers hold the pipes too, so this returns only once they are gone.
     assert run.communicate(timeout=60) == ("", "emptyhanded: interrupted\n")
     assert run.returncode == 130
+
+
+@pytest.mark.usefixtures("start")
+@pytest.mark.parametrize("cores", [1, 2])
+@pytest.mark.parametrize(
+    ("hook", "trigger"),
+    [("__del__", "Interrupts()"), ("__set_name__", "type('A', (), dict(a=Interrupts()))")],
+)
+def test_ctrl_c_is_not_lost_while_libcst_is_imported(hook, trigger, cores):
+    script = CTRL_C_IN_IMPORT.format(hook=hook, trigger=trigger, cores=cores)
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (run.returncode, run.stdout, run.stderr) == (130, "", "emptyhanded: interrupted\n")
 
 
 def test_workers_do_not_outlive_a_killed_run(start, folder):

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 
 from emptyhanded.lint.catalogue import DEFAULT_CODES, UNCHECKED
@@ -20,6 +21,7 @@ from emptyhanded.lint.index.tools import (
     is_plain,
     result_calls,
 )
+from emptyhanded.lint.interrupts import ctrl_c_put_off
 from emptyhanded.lint.noqa import Suppressions
 from emptyhanded.lint.source import Source, UncheckedError, parse, room_to_recurse
 
@@ -110,7 +112,8 @@ def analyse(
             chosen, report.shallow = candidates(module, brief, in_depth)
             callers = [] if in_depth is None else _callers_of_nones(chosen, module, resolver)
             if chosen:
-                from emptyhanded.lint.inspection import inspect  # Imports libcst, which is slow.
+                load_rules()
+                from emptyhanded.lint.inspection import inspect
 
                 inspect(
                     source,
@@ -134,9 +137,11 @@ def analyse(
     return report
 
 
+@cache
 def load_rules() -> None:
-    """Import libcst now, so that workers started later need not each do so."""
-    import_module("emptyhanded.lint.inspection")
+    """Import libcst, which is slow. Workers started later need not each do so."""
+    with ctrl_c_put_off():
+        import_module("emptyhanded.lint.inspection")
 
 
 def refused(error: UncheckedError, source: Source) -> FileReport:
