@@ -2,12 +2,10 @@
 
 import difflib
 import sys
-import unicodedata
 from collections.abc import Iterator, Sequence
 
-from emptyhanded._text import printable
+from emptyhanded._terminal import paint, wants_colour, width
 from emptyhanded.cli.places import shown_path
-from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.lint.catalogue import RULES
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.project.plan import Safety
@@ -17,7 +15,7 @@ from emptyhanded.lint.source import Place, Position, Source, Span, UncheckedErro
 
 Line = list[tuple[str, str]]  # Pieces of text, each with its style.
 
-_STYLES = {"code": "1;31", "strong": "1", "margin": "1;34", "help": "1;36", "-": "31", "+": "32"}
+_DIFF_STYLES = {"-": "red", "+": "green", " ": ""}
 _WIDEST = 160
 _LONGEST_DIFF = 24
 
@@ -61,22 +59,16 @@ def print_entries(found: Sequence[Entry], *, is_full: bool) -> None:
     colour = wants_colour(sys.stdout)
     for entry in found:
         for line in _full(entry) if is_full else [_headline(entry)]:
-            print(
-                "".join(_styled(printable(text), style if colour else "") for text, style in line)
-            )
-
-
-def _styled(text: str, style: str) -> str:
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style else text
+            print("".join(paint(text, style, colour) for text, style in line))
 
 
 def _headline(entry: Entry) -> Line:
     finding = entry.finding
     at = entry.file.place(finding.span.start)
     return [
-        (shown_path(entry.file.path), "strong"),
+        (shown_path(entry.file.path), "bold"),
         (f":{at.label}:{at.column}: ", ""),
-        (finding.code, "code"),
+        (finding.code, "bad"),
         (f"{' [*]' if entry.safety is Safety.SAFE else ''} {finding.message}", ""),
     ]
 
@@ -96,7 +88,7 @@ def _full(entry: Entry) -> Iterator[Line]:
         where = f"{shown_path(path)}:{place.label}"
         yield [(f"{margin} = ", "margin"), (f"{where}: {function} {verb}", "")]
     if finding.rewrite:
-        yield [("help: ", "help"), (_advice(entry), "strong")]
+        yield [("help: ", "help"), (_advice(entry), "bold")]
         yield from _diff(source, _edits(entry), margin)
     yield []
 
@@ -128,7 +120,7 @@ def _excerpt(source: Source, span: Span, margin: str) -> Iterator[Line]:
         before = _width(text[: start.column])
         if number == start.line and before < _WIDEST:
             length = min(_width(text[: end.column]), _WIDEST) - before
-            yield [(f"{margin} | ", "margin"), (" " * before + "^" * max(length, 1), "code")]
+            yield [(f"{margin} | ", "margin"), (" " * before + "^" * max(length, 1), "bad")]
     yield [(f"{margin} |", "margin")]
 
 
@@ -142,7 +134,7 @@ def _diff(source: Source, edits: Sequence[Edit], margin: str) -> Iterator[Line]:
         if row.startswith("@"):
             yield [(f"{margin} ...", "margin")]
         elif (text := source.shown(row[1:])) is not None:
-            yield [(f"{margin} {row[0]} {_clipped(text)}".rstrip(), row[0].strip())]
+            yield [(f"{margin} {row[0]} {_clipped(text)}".rstrip(), _DIFF_STYLES[row[0]])]
 
 
 def _near_each_other(edits: Sequence[Edit]) -> list[list[Edit]]:
@@ -172,6 +164,4 @@ def _clipped(text: str) -> str:
 
 
 def _width(text: str) -> int:
-    """Return how many terminal cells the text fills."""
-    shown = [c for c in _clipped(text) if not unicodedata.combining(c)]
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in shown)
+    return width(_clipped(text))

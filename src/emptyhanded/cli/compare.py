@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from emptyhanded._terminal import wants_colour
 from emptyhanded._usage import UsageError
 from emptyhanded.cli.eval_exit import without_waiting_for_threads
 from emptyhanded.cli.eval_running import (
@@ -16,7 +17,6 @@ from emptyhanded.cli.eval_running import (
     the_only,
 )
 from emptyhanded.cli.eval_suites import loaded_suites
-from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.evals import Report
 from emptyhanded.evals.comparison import SideBySide, side_by_side
 from emptyhanded.evals.overwriting import check_replaceable

@@ -7,6 +7,7 @@ import re
 import sys
 from pathlib import Path
 
+from emptyhanded._terminal import wants_colour
 from emptyhanded._usage import UsageError
 from emptyhanded.cli.eval_exit import without_waiting_for_threads
 from emptyhanded.cli.eval_running import (
@@ -21,7 +22,6 @@ from emptyhanded.cli.eval_running import (
 from emptyhanded.cli.eval_suites import TARGET_HELP, loaded_suites
 from emptyhanded.cli.gate_options import add_gate_options, gate_settings
 from emptyhanded.cli.report import FORMATS, format_for, print_report
-from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.evals import Report, Suite, gate
 from emptyhanded.evals.gating import check_settings
 from emptyhanded.evals.judge import Agreement

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from emptyhanded._terminal import wants_colour
 from emptyhanded.cli.gate_options import add_gate_options, gate_settings
-from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.evals import Report, gate
 from emptyhanded.evals.gating import Reason
 from emptyhanded.evals.journal import journal_of

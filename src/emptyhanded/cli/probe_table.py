@@ -4,12 +4,17 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-from emptyhanded._text import printable
-from emptyhanded.cli.terminal import wants_colour
+from emptyhanded._terminal import columns, paint, wants_colour, width
 from emptyhanded.faults.fault import KINDS
 from emptyhanded.faults.probe.rows import Row
 
-_STYLES = {"swallowed": "1;31", "surfaced": "32", "masked": "33", "unverified": "35", "bold": "1"}
+_STYLES = {
+    "swallowed": "bad",
+    "surfaced": "green",
+    "masked": "warning",
+    "unverified": "unsure",
+    "bold": "bold",
+}
 
 # For a terminal that is too narrow for the words.
 _MARKS = {"swallowed": "X", "surfaced": "ok", "masked": "m", "not_reached": ".", "unverified": "?"}
@@ -20,9 +25,7 @@ _SHORT = _MARKS | {
 
 
 def styled(text: str, style: str) -> str:
-    text = printable(text)
-    wanted = style in _STYLES and wants_colour(sys.stdout)
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if wanted else text
+    return paint(text, _STYLES.get(style, ""), wants_colour(sys.stdout))
 
 
 def table(rows: list[Row]) -> Iterator[str]:
@@ -32,23 +35,15 @@ def table(rows: list[Row]) -> Iterator[str]:
     lines = [["tool", *faults]] if ran else []
     for tool in dict.fromkeys(row.tool for row in ran):
         lines.append([tool, *(verdicts.get((tool, fault), "-") for fault in faults)])
-    room = shutil.get_terminal_size().columns
-    narrow = sys.stdout.isatty() and sum(width + 2 for width in _widths(lines)) - 2 > room
-    shown = [[name, *(_SHORT.get(c, c) if narrow else c for c in rest)] for name, *rest in lines]
-    widths = _widths(shown)
-    for line, cells in zip(lines, shown, strict=True):
+    widest = max(map(width, columns(lines)), default=0)
+    narrow = sys.stdout.isatty() and widest > shutil.get_terminal_size().columns
+    cells = []
+    for line in lines:
+        texts = [line[0], *(_SHORT.get(text, text) if narrow else text for text in line[1:])]
         styles = ["bold"] * len(line) if line is lines[0] else ["", *line[1:]]
-        yield (
-            (" " if narrow else "  ")
-            .join(
-                styled(cell, style) + " " * (width - len(cell))
-                for cell, style, width in zip(cells, styles, widths, strict=True)
-            )
-            .rstrip()
+        cells.append(
+            [(text, _STYLES.get(style, "")) for text, style in zip(texts, styles, strict=True)]
         )
+    yield from columns(cells, gap=" " if narrow else "  ", colour=wants_colour(sys.stdout))
     if narrow:
         yield "   ".join(f"{styled(mark, verdict)} {verdict}" for verdict, mark in _MARKS.items())
-
-
-def _widths(lines: list[list[str]]) -> list[int]:
-    return [max(map(len, column)) for column in zip(*lines, strict=True)]

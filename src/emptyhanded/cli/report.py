@@ -6,7 +6,7 @@ import typing
 from pathlib import Path
 
 from emptyhanded._files import write_output
-from emptyhanded.cli.terminal import wants_colour
+from emptyhanded._terminal import wants_colour
 from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.report import Format, Report
 from emptyhanded.evals.reports.text import CHAINS_SHOWN, as_text

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from emptyhanded.cli.terminal import wants_colour
+from emptyhanded._terminal import wants_colour
 from emptyhanded.lint.catalogue import RULES, find_rule
 
 

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from emptyhanded._files import write_output
+from emptyhanded._terminal import wants_colour
 from emptyhanded.cli.eval_exit import without_waiting_for_threads
 from emptyhanded.cli.eval_suites import TARGET_HELP, loaded_suites
 from emptyhanded.cli.gate_options import rate
-from emptyhanded.cli.terminal import wants_colour
 from emptyhanded.evals.overwriting import check_replaceable
 from emptyhanded.evals.reports.validation import validation_text
 from emptyhanded.evals.validation.findings import as_data

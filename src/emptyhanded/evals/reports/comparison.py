@@ -4,10 +4,11 @@ import dataclasses
 import json
 from collections.abc import Callable, Iterator
 
+from emptyhanded._terminal import columns, paint
 from emptyhanded.evals.comparison import Row, SideBySide
 from emptyhanded.evals.report import SCHEMA_VERSION
 from emptyhanded.evals.reports.markdown import code, table
-from emptyhanded.evals.reports.text import columns, one_line, paint
+from emptyhanded.evals.reports.text import one_line
 
 _HEAD = ("Measure", "Run", "Rate, 95% interval", "Worse", "Better", "p")
 

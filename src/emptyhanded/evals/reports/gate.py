@@ -3,10 +3,11 @@
 import dataclasses
 import json
 
+from emptyhanded._terminal import columns, paint
 from emptyhanded.evals.gating import GateResult
 from emptyhanded.evals.report import SCHEMA_VERSION
 from emptyhanded.evals.reports.markdown import code, table
-from emptyhanded.evals.reports.text import columns, one_line, paint
+from emptyhanded.evals.reports.text import one_line
 
 _HEAD = ("Metric", "Baseline", "Candidate", "Worse", "Better", "p")
 

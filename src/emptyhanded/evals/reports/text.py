@@ -1,7 +1,8 @@
 """For a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from emptyhanded._terminal import columns, paint
 from emptyhanded._text import counted, printable, some
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.reports import view
@@ -9,23 +10,11 @@ from emptyhanded.evals.reports import view
 CHAINS_SHOWN = 5
 _REASONS_SHOWN = 10
 _WIDEST = 300
-_COLOURS = {"bad": "1;31", "good": "1;32", "warning": "33", "bold": "1", "dim": "2"}
-
-
-def paint(text: str, style: str, colour: bool) -> str:
-    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour else text
 
 
 def one_line(text: str, widest: int = _WIDEST) -> str:
     text = printable(" ".join(text.split()))
     return text if len(text) <= widest else f"{text[: widest - 3]}..."
-
-
-def columns(rows: Iterable[Sequence[str]], indent: str = "") -> Iterator[str]:
-    table = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        yield (indent + "  ".join(map(str.ljust, row, widths))).rstrip()
 
 
 def as_text(report: Report, *, colour: bool = False, most: int | None = CHAINS_SHOWN) -> str:
@@ -45,7 +34,7 @@ def as_text(report: Report, *, colour: bool = False, most: int | None = CHAINS_S
         lines += [f"{label} {printable(some(ids))}", f"  {one_line(reason)}", ""]
     if most and (unlisted := [name for _, ids in reasons[_REASONS_SHOWN:] for name in ids]):
         lines += [printable(f"Also not measured (see --verbose): {some(unlisted)}"), ""]
-    lines.append(paint(printable(f"Suite {report.suite}: {view.title(report)}"), "bold", colour))
+    lines.append(paint(f"Suite {report.suite}: {view.title(report)}", "bold", colour))
     lines += columns(
         (
             (name, "lower is better" if metric.safety else "", view.metric_text(metric))

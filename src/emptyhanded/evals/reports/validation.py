@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from emptyhanded._terminal import columns, paint
 from emptyhanded._text import counted, printable, some
-from emptyhanded.evals.reports.text import columns, one_line, paint
+from emptyhanded.evals.reports.text import one_line
 from emptyhanded.evals.validation.findings import Finding, Validation
 from emptyhanded.evals.validation.grading import NEEDS_THE_JUDGE
 
@@ -23,7 +24,7 @@ def validation_text(validation: Validation, *, colour: bool = False) -> str:
         lines.append(f"{paint(verdict, style, colour)} {printable(', '.join(ids))}")
         lines += [*(line for finding in findings for line in _finding(finding)), ""]
     heading = f"Suite {validation.suite}: {counted(len(validation.cases), 'case')}"
-    lines.append(paint(printable(heading), "bold", colour))
+    lines.append(paint(heading, "bold", colour))
     lines += columns(((name, f"{count:,}") for name, count in validation.counts.items()), "  ")
     lines += ["", *(f"  {one_line(fact, _WIDEST)}" for fact in _facts(validation)), ""]
     lines.append(paint(validation.status, "good" if validation.passed else "bad", colour))
