@@ -14,14 +14,8 @@ from emptyhanded.evals.graders import Grader
 from emptyhanded.faults.probe.discovery import find_tools
 from emptyhanded.faults.probe.loop import Loop
 from emptyhanded.faults.probe.tool import declaration_of, layers, python_layers
-from emptyhanded.faults.probe.tracing import UNTRACED
 from emptyhanded.faults.seams.dotted import patched_at
-
-# A tool called `create` or `run` is not to be confused with a function of theirs.
-_LIBRARIES = {
-    *("agents", "anthropic", "jinja2", "langchain", "libcst", "llama_index", "openai", "pluggy"),
-    *("smolagents", "workflows", "yaml"),
-}
+from emptyhanded.knowledge.libraries import UNTRACED, UNTRACED_IF_INSTALLED
 
 
 @dataclass
@@ -124,7 +118,9 @@ def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Tool
 def is_library(namespace: Mapping[str, Any]) -> bool:
     package = str(namespace.get("__name__")).partition(".")[0]
     # Many projects have a package of their own called `agents` or `workflows`.
-    is_installed = package in _LIBRARIES and "-packages" in str(namespace.get("__file__"))
+    is_installed = package in UNTRACED_IF_INSTALLED and "-packages" in str(
+        namespace.get("__file__")
+    )
     return is_installed or package in UNTRACED
 
 

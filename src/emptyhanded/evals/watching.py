@@ -12,7 +12,7 @@ from typing import Any
 from emptyhanded.evals.recorder import OpenCall, Recorder, current_recorder
 from emptyhanded.evals.toolbox import Toolbox, is_library
 from emptyhanded.faults.probe.tracing import CONTROL_FLOW, RETURNS, Watcher
-from emptyhanded.faults.scope import TOOL_METHODS
+from emptyhanded.knowledge.frameworks import TOOL_METHODS
 
 _RAISES = {dis.opmap["RERAISE"], dis.opmap["RAISE_VARARGS"]}
 _SUSPENDS = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR

@@ -12,12 +12,11 @@ from typing import NamedTuple, ParamSpec, TypeVar
 
 from emptyhanded.faults.fault import Fault, Kind, check_host, is_due
 from emptyhanded.faults.ledger import MAX_CALLS, Call, Ledger, Outcome
+from emptyhanded.knowledge.frameworks import TOOL_METHODS
+from emptyhanded.knowledge.libraries import is_io_plumbing
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-# Where the frameworks' tool classes keep their bodies.
-TOOL_METHODS = frozenset({"_run", "_arun", "forward"})
 
 
 @dataclass(frozen=True)
@@ -258,14 +257,7 @@ def _is_running(tool: str) -> bool:
         name = frame.f_code.co_name
         if name in TOOL_METHODS:
             name = getattr(frame.f_locals.get("self"), "name", name)
-        if name == tool and not f"{frame.f_globals.get('__name__')}.".startswith(_LIBRARIES):
+        if name == tool and not is_io_plumbing(str(frame.f_globals.get("__name__"))):
             return True
         frame = frame.f_back
     return False
-
-
-# A tool called `send` or `run` is not to be confused with a function of theirs.
-_LIBRARIES = (
-    *("emptyhanded.", "asyncio.", "concurrent.", "threading.", "subprocess.", "http.client."),
-    *("aiohttp.", "httpx.", "httpx2.", "requests.", "urllib3.", "redis.", "sqlalchemy."),
-)

@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, overload
 from typing_extensions import TypedDict, Unpack
 
 from emptyhanded._usage import did_you_mean
+from emptyhanded.knowledge.frameworks import TOOL_CLASSES
 from emptyhanded.runtime import signature
 from emptyhanded.runtime.delivery import TARGETS, Target, delivery_for
 from emptyhanded.runtime.emptiness import is_empty
@@ -22,17 +23,6 @@ from emptyhanded.runtime.wrappers import wrap_async, wrap_sync
 P = ParamSpec("P")
 T = TypeVar("T")
 Async = Coroutine[Any, Any, T]
-
-_FRAMEWORK_TOOLS = frozenset(
-    {
-        "agents.FunctionTool",
-        "fastmcp.Tool",
-        "langchain_core.BaseTool",
-        "llama_index.BaseTool",
-        "pydantic_ai.Tool",
-        "smolagents.Tool",
-    }
-)
 
 
 class Options(TypedDict, total=False):
@@ -153,7 +143,7 @@ def _check_options(deliver: str | None, options: dict[str, Any]) -> None:
 
 
 def _check_function(function: Any) -> None:
-    if not _FRAMEWORK_TOOLS.isdisjoint(lineage(function)):
+    if not TOOL_CLASSES.isdisjoint(lineage(function)):
         raise TypeError(
             f"@tool was given a {type(function).__name__}, which a framework has already built. "
             "Put @emptyhanded.tool(...) beneath the framework's decorator, next to the `def`."

@@ -14,7 +14,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, RootModel
 
-from emptyhanded.runtime.fields import Role, role_of
+from emptyhanded.knowledge import phrases
+from emptyhanded.knowledge.fields import BAD_STATUS, FINISHED_STATUS, GOOD_STATUS, Role, role_of
 from emptyhanded.runtime.packages import is_from_framework
 
 MAX_JSON_CHARACTERS = 16_000
@@ -35,17 +36,8 @@ Fields = Iterable[tuple[object, object]]
 _EMPTY_JSON = re.compile(r"\s*(?:\[\s*\]|\{\s*\}|null)\s*")
 _JSON_OBJECT = re.compile(r"\s*\{")
 _HOLE = re.compile(r"\[\s*\]|\{\s*\}|null")
-_GOOD_STATUS = re.compile(r"ok|success|empty|(no|zero)[_ ](results?|data|match(es)?)|0|20[04]")
-_FINISHED_STATUS = re.compile(r"successful|succeeded|completed?|done|not[_ ]found")
-_BAD_STATUS = re.compile(r"(\w+_)?(fail(ed|ure)?|timeout|denied|unavailable)|5\d\d|40[0138]|429")
-_ABSENCE = re.compile(r"\b(?:no|none|nothing|not found|zero|0|empty)\b|^(?:ok|success)?$", re.I)
-_TROUBLE = re.compile(
-    r"error|exception|fail|time[d ]*out|unavailable|unreachable|unable|invalid|denied|forbidden"
-    r"|unauthori[sz]ed|refused|rate.?limit|too many|quota|expired|try again|went wrong|offline"
-    r"|\bdown\b|not (?:configured|connected|available|supported)|(?:could|can) ?n[o']?t(?! find)"
-    r"|no (?:response|reply|connection|access|permission|credentials|api key|route)",
-    re.I,
-)
+# Beside an empty collection, a message needs less than a sentence to agree with it.
+_AGREES = re.compile(r"\b(?:no|none|nothing|zero|0|empty)\b|^(?:ok|success)?$", re.IGNORECASE)
 _SCALARS = frozenset({str, int, float, bool})
 _TELLING_METADATA = ("count", "error", "caveat", "success", "status", "message")
 
@@ -212,25 +204,26 @@ def _signs_of_detail(role: Role, value: Any) -> tuple[Sign, ...]:
         case "status" if is_scalar:
             return _signs_of_status(str(value).lower())
         case "message" if isinstance(value, str):
-            if _TROUBLE.search(value):
+            if phrases.hints_at_failure(value):
                 return ("doubt",)
             return () if _claims_absence(value) else ("context",)
     return ("data",)
 
 
 def _signs_of_status(status: str) -> tuple[Sign, ...]:
-    if _GOOD_STATUS.fullmatch(status):
+    if GOOD_STATUS.fullmatch(status):
         return ()
     if status == "error":
         return ("error",)
     # "done" and "failed" may be the state of a job that was found.
-    if _FINISHED_STATUS.fullmatch(status):
+    if FINISHED_STATUS.fullmatch(status):
         return ("context",)
-    return ("error", "context") if _BAD_STATUS.fullmatch(status) else ("data",)
+    return ("error", "context") if BAD_STATUS.fullmatch(status) else ("data",)
 
 
 def _claims_absence(sentence: str) -> bool:
-    return bool(_ABSENCE.search(sentence)) and not _TROUBLE.search(sentence)
+    agrees = _AGREES.search(sentence) or phrases.find_absence(sentence)
+    return bool(agrees) and not phrases.hints_at_failure(sentence)
 
 
 def _is_echo(value: object, arguments: Collection[object]) -> bool:

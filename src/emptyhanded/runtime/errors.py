@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from emptyhanded.knowledge import exceptions
 from emptyhanded.runtime.packages import lineage
 from emptyhanded.runtime.results import ErrorKind
 
@@ -25,66 +26,16 @@ INVALID = Diagnosis("invalid_input", False)
 NOT_FOUND = Diagnosis("not_found", False)
 INTERNAL = Diagnosis("internal", False)
 
-_SIGNALS = frozenset(
-    {
-        "agno.AgentRunException",
-        "agno.RetryAgentRun",
-        "agno.RunCancelledException",
-        "agno.StopAgentRun",
-        "asyncio.CancelledError",
-        "emptyhanded.AmbiguousEmptyError",
-        "langgraph.GraphBubbleUp",
-        "mcp.UrlElicitationRequiredError",
-        "pydantic_ai.ApprovalRequired",
-        "pydantic_ai.CallDeferred",
-        "pydantic_ai.ModelRetry",
-        "pydantic_ai.RunCancelled",
-        "pydantic_ai.SkipToolExecution",
-        "pydantic_ai.ToolFailed",
-        "strands.InterruptException",
-        "workflows.WaitingForEvent",
-    }
-)
-_WRITTEN_FOR_THE_MODEL = frozenset(
-    {"fastmcp.ToolError", "langchain_core.ToolException", "mcp.ToolError"}
-)
-
-# Class names, which libraries share: the nearest class along the MRO that matches decides.
-_BY_NAME = {
-    TIMEOUT: r".*(Timeout|TimedOut|DeadlineExceeded).*|timeout",
-    RATE_LIMIT: r".*(RateLimit|Throttl|TooManyRequests).*|ResourceExhausted",
-    PERMISSION: r".*(Authenticat|Authoriz|Unauthori|Forbidden|Permission|AccessDenied).*"
-    r"|.*Credentials?(Retrieval)?Error",
-    BROKEN: r".*(Certificate|CertVerification).*|TooManyRedirects|CalledProcessError"
-    r"|ProgrammingError|NotSupportedError",
-    INVALID: r"DataError|IntegrityError|ParamValidationError",
-    INTERNAL: r"InvalidURL|InvalidSchema|MissingSchema|UnsupportedProtocol|LocalProtocolError"
-    r"|NoRegionError",
-    NOT_FOUND: r".*NotFound(Error|Exception)?|NoResultFound|DoesNotExist|ObjectDoesNotExist",
-    OUTAGE: r".*(Connect|Unavailable|Disconnect).*|(Transport|Network|Protocol|Proxy|SSL)Error"
-    r"|(JSON|Unicode)DecodeError|(Content)?DecodingError|ChunkedEncodingError|ClientPayloadError"
-    r"|ContentTypeError|IncompleteRead(Error)?|BadStatusLine|gaierror|HTTPClientError"
-    r"|(BusyLoading|ClusterDown|TryAgain|ReadOnly)Error|InvalidResponse",
+_BY_KIND: dict[exceptions.Kind, Diagnosis] = {
+    "timeout": TIMEOUT,
+    "rate_limit": RATE_LIMIT,
+    "permission": PERMISSION,
+    "outage": OUTAGE,
+    "broken": BROKEN,
+    "invalid_input": INVALID,
+    "not_found": NOT_FOUND,
+    "internal": INTERNAL,
 }
-# These say little, so the exception that caused them is asked first.
-_VAGUE = {
-    "builtins.ImportError": INTERNAL,
-    "builtins.ModuleNotFoundError": INTERNAL,
-    "pydantic_core.ValidationError": BROKEN,  # Arguments were checked before: this is a bad reply.
-    "requests.ConnectionError": OUTAGE,  # Also raised for a timeout while reading the body.
-    "httpx.ConnectError": OUTAGE,  # Also raised for a bad certificate, as are the next three.
-    "httpx2.ConnectError": OUTAGE,
-    "requests.SSLError": OUTAGE,
-    "botocore.SSLError": OUTAGE,
-    "urllib3.MaxRetryError": OUTAGE,
-    "urllib3.NewConnectionError": OUTAGE,  # It descends from ConnectTimeoutError.
-    "urllib.URLError": OUTAGE,
-    "redis.RedisError": BROKEN,
-    "botocore.ClientError": BROKEN,
-    "builtins.OSError": BROKEN,
-    "builtins.ValueError": INVALID,
-}
-_DATABASE_ERRORS = ("OperationalError", "InterfaceError", "DatabaseError")
 # Drivers give many causes one class, and the message is all that tells them apart.
 _BY_DATABASE_MESSAGE = {
     PERMISSION: r"authenticat|access denied|not authorized|permission denied|readonly database"
@@ -120,12 +71,12 @@ _MAX_CAUSES = 10
 
 def is_signal(error: BaseException) -> bool:
     """Whether the exception steers the run, as a pause for approval does, and must pass."""
-    return any(not _SIGNALS.isdisjoint(lineage(leaf)) for leaf in _leaves(error))
+    return any(not exceptions.SIGNALS.isdisjoint(lineage(leaf)) for leaf in _leaves(error))
 
 
 def is_written_for_the_model(error: BaseException) -> bool:
     """Whether this is a framework's way for an author to give the model a message."""
-    return not _WRITTEN_FOR_THE_MODEL.isdisjoint(lineage(error))
+    return not exceptions.WRITTEN_FOR_THE_MODEL.isdisjoint(lineage(error))
 
 
 def diagnose(error: BaseException) -> Diagnosis:
@@ -192,15 +143,15 @@ def _diagnose_one(error: BaseException) -> tuple[Diagnosis, bool]:
     if isinstance(error, OSError) and error.errno in _NETWORK_ERRNOS:
         return OUTAGE, True
     for qualified in lineage(error):
-        if qualified in _VAGUE:
-            return _VAGUE[qualified], False
+        if qualified in exceptions.VAGUE:
+            return _BY_KIND[exceptions.VAGUE[qualified]], False
         name = qualified.partition(".")[2]
-        if name in _DATABASE_ERRORS:
+        if name in exceptions.DATABASE_ERRORS:
             message = message_of(error).lower()
             known = (d for d, words in _BY_DATABASE_MESSAGE.items() if re.search(words, message))
             return next(known, OUTAGE), True
-        if diagnosis := _look_up(_BY_NAME, name):
-            return diagnosis, True
+        if kind := exceptions.kind_of(name):
+            return _BY_KIND[kind], True
     return INTERNAL, False
 
 

@@ -2,19 +2,7 @@
 
 from collections.abc import Iterator
 
-_FRAMEWORKS = frozenset(
-    {
-        "fastmcp",
-        "langchain",
-        "langchain_core",
-        "langgraph",
-        "llama_index",
-        "mcp",
-        "mcp_types",
-        "pydantic_ai",
-        "smolagents",
-    }
-)
+from emptyhanded.knowledge.frameworks import ENVELOPE_PACKAGES
 
 
 def lineage(value: object) -> Iterator[str]:
@@ -29,7 +17,7 @@ def class_lineage(kind: type) -> Iterator[str]:
 
 def is_from_framework(value: object) -> bool:
     """Whether the value is one of an agent framework's own objects, such as a `Command`."""
-    return _package(type(value)) in _FRAMEWORKS
+    return _package(type(value)) in ENVELOPE_PACKAGES
 
 
 def _package(kind: type) -> str:

@@ -6,24 +6,19 @@ source is known to have failed, so zeros, blanks and echoes of the question coun
 
 import ast
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from emptyhanded._data import leaves
 from emptyhanded.faults.probe import prose
+from emptyhanded.knowledge.fields import Role, is_failing_code, names_trouble, role_of
 from emptyhanded.runtime import wording
 from emptyhanded.runtime.emptiness import is_empty
-from emptyhanded.runtime.fields import Role, role_of
 from emptyhanded.runtime.render import MAX_CHARACTERS, to_plain
 from emptyhanded.runtime.results import Empty, Err, Ok
 
 _NEVER_DATA = ("bookkeeping", "metadata", "shards", "status", "success", "error", "caveat")
-_TROUBLE_NAME = re.compile(
-    r"error|^(std)?err$|fail|exception|timed.?out|unavailable|warning|partial|degraded|stale|incomplete|skipped",
-    re.IGNORECASE,
-)
 _SHORTEST_EVIDENCE = 10  # A shorter message could turn up in any text by chance.
 
 
@@ -71,14 +66,14 @@ class ValueJudge:
             return False
         for name, field in value.items():
             role = role_of(name)
-            if field and _TROUBLE_NAME.search(name):
+            if field and names_trouble(name):
                 return True
             # `str(error)` can be blank. Beside an empty result, a blank reads as "no error".
             if role == "error" and field == "" and not any(map(is_empty, value.values())):
                 return True
             if role == "success" and field is False:
                 return True
-            if role == "status" and _is_bad_code(name, field):
+            if role == "status" and type(field) is int and is_failing_code(name, field):
                 return True
         told = (field for name, field in value.items() if "column" not in name.lower())
         return any(map(self._says_it_failed, told))
@@ -115,13 +110,6 @@ class ValueJudge:
         # Beside an empty list, one value is a label such as the source. More make a record.
         has_empty_list = any(field == [] for field in fields.values())
         return bool(blank or echoed) and labels <= has_empty_list
-
-
-def _is_bad_code(name: str, code: object) -> bool:
-    if type(code) is not int:
-        return False
-    is_exit_status = name.lower().startswith(("return", "exit"))
-    return code != 0 if is_exit_status else code >= 400 and code != 404
 
 
 def _decoded(value: Any) -> Any:

@@ -10,15 +10,8 @@ from types import CodeType, FrameType
 from typing import Any
 
 from emptyhanded.faults.scope import Scope
+from emptyhanded.knowledge.libraries import UNTRACED
 
-# These hand a failure on, or are not the user's to mend. Tracing them would only cost time.
-UNTRACED = sys.stdlib_module_names | {
-    *("emptyhanded", "pydantic", "typing_extensions", "anyio", "rich", "tenacity", "jsonschema"),
-    *("httpx", "httpx2", "httpcore", "httpcore2", "requests", "urllib3", "aiohttp", "botocore"),
-    *("redis", "psycopg", "sqlalchemy", "aiosqlite", "opentelemetry", "langsmith", "_pytest"),
-    *("pygments", "markdown_it", "structlog", "loguru", "numpy", "pandas", "h11", "beartype"),
-    *("mcp", "mcp_types", "fastmcp", "langchain_core", "langgraph", "pydantic_ai"),
-}
 RETURNS = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST") if name in dis.opmap}
 CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit)
 _MAX_LINES = 2000  # Of one call of one function. Past that it is a hot loop.

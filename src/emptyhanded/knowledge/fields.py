@@ -46,12 +46,36 @@ _NAMES: dict[Role, str] = {
     # These make it a record of something that exists, even if the caller supplied the value.
     "identity": r"id|uuid|key|name|title|username|email",
 }
+
+# What the value of a status field says. "done" and "failed" may be the state of a job that was
+# found, so each user of these decides how far to trust them.
+GOOD_STATUS = re.compile(r"ok|success|empty|(no|zero)[_ ](results?|data|match(es)?)|0|20[04]")
+FINISHED_STATUS = re.compile(r"successful|succeeded|completed?|done|not[_ ]found")
+BAD_STATUS = re.compile(r"(\w+_)?(fail(ed|ure)?|timeout|denied|unavailable)|5\d\d|40[0138]|429")
+
+# For a field whose role is unknown, such as `search_error`: its name alone suggests trouble.
+_TROUBLE = re.compile(
+    r"error|^(std)?err$|fail|exception|timed.?out|unavailable|warning|partial|degraded|stale"
+    r"|incomplete|skipped",
+    re.IGNORECASE,
+)
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
 _LONGEST_NAME = 64
 
 
 def role_of(name: object) -> Role:
     return _role(name) if isinstance(name, str) and len(name) <= _LONGEST_NAME else "other"
+
+
+def names_trouble(name: str) -> bool:
+    """Whether a field of this name, when it is set, tells of a failure or a gap."""
+    return bool(_TROUBLE.search(name))
+
+
+def is_failing_code(name: str, code: int) -> bool:
+    """Whether the number in a status field tells of a failure. HTTP's 404 is an answer."""
+    is_exit_status = name.lower().startswith(("return", "exit"))
+    return code != 0 if is_exit_status else code >= 400 and code != 404
 
 
 @functools.lru_cache(maxsize=2048)

@@ -1,0 +1,236 @@
+"""One record for each agent framework. docs/contributing.md says how to add one."""
+
+import functools
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, eq=False)
+class Framework:
+    """How a framework declares a tool, and what it needs from our wrapper.
+
+    Running code is recognised by "package.Class", with the top-level package only, so that no
+    framework has to be imported.
+
+    Attributes:
+        packages: The dotted prefixes of its imports.
+        deliver: The `deliver=` that `fix` writes for its tools.
+        decorators: The last names of the decorators that make a function a tool.
+        bases: For each base class of tools, the methods that are the tool's body.
+        registrars: Calls whose arguments become tools. A `tools=` argument counts on any call.
+        has_error_flag: Whether it can mark a tool's result as an error.
+        wrap_by_hand: Why `fix` must not wrap its tools.
+        tool_classes: What its decorator returns in place of the function.
+        signals: Exceptions that steer the run, which our wrapper must let through.
+        model_errors: Exceptions whose message is written for the model.
+        envelope_packages: Packages whose objects, such as a `Command`, a tool may return. Their
+            fields are the framework's business, and do not say whether there is data.
+    """
+
+    name: str
+    packages: tuple[str, ...]
+    deliver: str = "text"
+    decorators: tuple[str, ...] = ()
+    bases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    registrars: tuple[str, ...] = ()
+    has_error_flag: bool = False
+    wrap_by_hand: str = ""
+    tool_classes: tuple[str, ...] = ()
+    signals: tuple[str, ...] = ()
+    model_errors: tuple[str, ...] = ()
+    envelope_packages: tuple[str, ...] = ()
+
+
+FRAMEWORKS = (
+    Framework(
+        "LangChain",
+        ("langchain", "langchain_core", "langchain_classic", "langchain_community", "langgraph"),
+        deliver="langchain",
+        decorators=("tool",),
+        bases={"BaseTool": ("_run", "_arun"), "StructuredTool": ("_run", "_arun")},
+        registrars=(
+            *("from_function", "Tool", "StructuredTool", "ToolNode", "bind_tools"),
+            *("create_agent", "create_react_agent"),
+        ),
+        has_error_flag=True,
+        tool_classes=("langchain_core.BaseTool",),
+        signals=("langgraph.GraphBubbleUp",),
+        model_errors=("langchain_core.ToolException",),
+        envelope_packages=("langchain", "langchain_core", "langgraph"),
+    ),
+    Framework(
+        "Pydantic AI",
+        ("pydantic_ai",),
+        deliver="pydantic-ai",
+        decorators=("tool", "tool_plain"),
+        bases={"AbstractToolset": ("call_tool",), "WrapperToolset": ("call_tool",)},
+        registrars=("Tool", "FunctionToolset", "add_function", "add_tool", "from_schema"),
+        has_error_flag=True,
+        tool_classes=("pydantic_ai.Tool",),
+        signals=(
+            "pydantic_ai.ApprovalRequired",
+            "pydantic_ai.CallDeferred",
+            "pydantic_ai.ModelRetry",
+            "pydantic_ai.RunCancelled",
+            "pydantic_ai.SkipToolExecution",
+            "pydantic_ai.ToolFailed",
+            "pydantic_ai.UsageLimitExceeded",
+        ),
+        envelope_packages=("pydantic_ai",),
+    ),
+    Framework(
+        "OpenAI Agents",
+        ("agents",),
+        deliver="openai-agents",
+        decorators=("function_tool", "tool"),
+        registrars=("FunctionTool",),
+        tool_classes=("agents.FunctionTool",),
+    ),
+    Framework(
+        "the MCP SDK",
+        ("mcp",),
+        deliver="mcp",
+        decorators=("tool", "call_tool"),
+        registrars=("add_tool", "from_function", "Server"),
+        has_error_flag=True,
+        signals=("mcp.UrlElicitationRequiredError",),
+        model_errors=("mcp.ToolError", "mcp.ResourceError"),
+        envelope_packages=("mcp", "mcp_types"),
+    ),
+    Framework(
+        "FastMCP",
+        ("fastmcp",),
+        deliver="fastmcp",
+        decorators=("tool", "mcp_tool"),
+        bases={"Tool": ("run",)},
+        registrars=("add_tool", "from_function"),
+        has_error_flag=True,
+        tool_classes=("fastmcp.Tool",),
+        model_errors=("fastmcp.ToolError", "fastmcp.ResourceError"),
+        envelope_packages=("fastmcp",),
+    ),
+    Framework(
+        "smolagents",
+        ("smolagents",),
+        deliver="smolagents",
+        decorators=("tool",),
+        bases={"Tool": ("forward",)},
+        has_error_flag=True,
+        tool_classes=("smolagents.Tool",),
+        envelope_packages=("smolagents",),
+    ),
+    Framework(
+        "LlamaIndex",
+        ("llama_index",),
+        deliver="llamaindex",
+        bases={"BaseTool": ("__call__",), "AsyncBaseTool": ("call", "acall")},
+        registrars=("FunctionTool", "from_defaults", "from_tools_or_functions"),
+        has_error_flag=True,
+        tool_classes=("llama_index.BaseTool",),
+        signals=("workflows.WaitingForEvent",),
+        envelope_packages=("llama_index",),
+    ),
+    Framework(
+        "CrewAI",
+        ("crewai.tools", "crewai_tools", "crewai.Agent"),
+        decorators=("tool",),
+        bases={"BaseTool": ("_run", "_arun")},
+        registrars=("from_function",),
+    ),
+    Framework(
+        "Google ADK",
+        ("google.adk",),
+        bases={"BaseTool": ("run_async",)},
+        registrars=("FunctionTool", "LongRunningFunctionTool"),
+    ),
+    Framework(
+        "Agno",
+        ("agno",),
+        decorators=("tool",),
+        registrars=("register", "from_callable"),
+        signals=(
+            "agno.AgentRunException",
+            "agno.RetryAgentRun",
+            "agno.RunCancelledException",
+            "agno.StopAgentRun",
+        ),
+    ),
+    Framework(
+        "Strands",
+        ("strands",),
+        decorators=("tool",),
+        bases={"AgentTool": ("stream",)},
+        registrars=("PythonAgentTool",),
+        has_error_flag=True,
+        signals=("strands.InterruptException",),
+    ),
+    Framework(
+        "AutoGen",
+        ("autogen_core", "autogen_agentchat", "autogen_ext"),
+        bases={"BaseTool": ("run",), "BaseStreamTool": ("run",), "BaseToolWithState": ("run",)},
+        registrars=("FunctionTool",),
+        has_error_flag=True,
+    ),
+    Framework(
+        "the Claude Agent SDK",
+        ("claude_agent_sdk",),
+        decorators=("tool",),
+        registrars=("SdkMcpTool",),
+        has_error_flag=True,
+        wrap_by_hand="it must return the protocol's dict",
+    ),
+    Framework(
+        "Semantic Kernel",
+        ("semantic_kernel",),
+        decorators=("kernel_function",),
+        registrars=("add_function", "from_method"),
+    ),
+    Framework(
+        "Haystack",
+        ("haystack",),
+        decorators=("tool",),
+        registrars=("Tool", "create_tool_from_function", "ComponentTool"),
+        has_error_flag=True,
+    ),
+    Framework(
+        "Agent Framework",
+        ("agent_framework",),
+        decorators=("tool", "ai_function"),
+        registrars=("FunctionTool", "AIFunction"),
+        signals=(
+            "agent_framework.MiddlewareFailure",
+            "agent_framework.MiddlewareTermination",
+            "agent_framework.UserInputRequiredException",
+        ),
+    ),
+    Framework(
+        "the Anthropic SDK",
+        ("anthropic",),
+        decorators=("beta_tool", "beta_async_tool"),
+        has_error_flag=True,
+        model_errors=("anthropic.ToolError",),
+    ),
+    Framework(
+        "LiveKit Agents",
+        ("livekit.agents",),
+        decorators=("function_tool",),
+        has_error_flag=True,
+        signals=("livekit.StopResponse",),
+        model_errors=("livekit.ToolError",),
+    ),
+)
+BY_NAME = {framework.name: framework for framework in FRAMEWORKS}
+
+TOOL_CLASSES = frozenset(name for each in FRAMEWORKS for name in each.tool_classes)
+ENVELOPE_PACKAGES = frozenset(name for each in FRAMEWORKS for name in each.envelope_packages)
+# In a frame of one of these methods, `self.name` is the name of the tool. The other bodies in
+# `bases` have names too common to go by, such as `run`.
+TOOL_METHODS = frozenset({"_run", "_arun", "forward"})
+
+
+@functools.lru_cache(maxsize=10_000)
+def framework_of(dotted_name: str) -> Framework | None:
+    """The framework that a name such as "mcp.server.FastMCP" belongs to."""
+    for framework in FRAMEWORKS:
+        if any(f"{dotted_name}.".startswith(f"{package}.") for package in framework.packages):
+            return framework
+    return None

@@ -1,0 +1,81 @@
+"""English phrases with which a tool says that there is nothing, or that it failed.
+
+The answer classifier reads a model's answers instead, is versioned, and keeps its own tables.
+"""
+
+import re
+
+_CANNOT = r"(?:(?:could|can|did|was|were)\ ?n[o']?t(?:\ able\ to)?|can't|unable\ to)"
+_FOUND = r"(?:found|available|exists?|returned|match(?:e[ds]|ing)?|recorded|scheduled|listed|yet)"
+# "No response" and "no API key" are failures, though they are worded like "no orders".
+_NOT_DATA = (
+    r"(?!response|reply|connection|access|permission|route|credential|(?:api\ )?(?:key|token)\b"
+    r"|such\ (?:table|column|host)|longer)"
+)
+_WORD = r"(?!because\b|due\b|since\b|as\b|after\b)[\w'-]+"
+_ABSENCE = re.compile(
+    rf"""(?:
+        \b(?:no|zero|0)\ {_NOT_DATA}(?:{_WORD}\ +){{1,6}}?{_FOUND}\b
+      | (?:^\W*|[.!:]\ |\b(?:is|are|was|were|has|have|had|found|returned|yielded|got|sorry,?)\ )
+        (?:(?:no|zero|0)\ {_NOT_DATA}{_WORD}|nothing\b|none\b)
+      | \b(?:no|zero|0)\ (?:results?|match(?:es)?|hits|rows|records|items|entries|data)\b
+      | \b(?:not|nothing|none)[\ _](?:be\ |been\ |was\ |were\ )?found\b
+      | \bno\ {_NOT_DATA}such\b | \bnothing\ (?:match\w*|to\ show|here)
+      | \b{_CANNOT}\ (?:find|locate|match|return\ any|yield\ any)\b
+      | \b(?:do|does|did)\ ?n[o']t\ (?:exist|match|have\ any)\b
+      | \b(?:is|are)(?:n't|\ not)\ any\b
+      | (?:^\W*|\b(?:is|are|was)\ )empty\b
+    )(?:\ +(?:for|matching|with|about|in|from|of)(?:\ +{_WORD})*)?""",
+    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
+)
+_FAILURE = re.compile(
+    rf"""(?<!spelling\ )(?<!typing\ )(?<!without\ )error | exception | traceback | \bfail(?!over)
+      | \btime[d\ _-]*out | unavailable | unreachable | inaccessible | unhealthy | degraded
+      | refused | denied | forbidden | unauthori[sz]ed | \berrno\b | went\ wrong | outage
+      | rate.?limit | throttl | too\ many\ requests
+      | quota\ (?:\w+\ ){{0,2}}(?:exceeded|exhausted|reached) | exceeded\ (?:\w+\ ){{0,2}}quota
+      | \b(?:is|are|be|seems?)\ (?:down|offline)\b
+      | \b(?:problem|trouble|issue)\ (?:with\ the\ |while\ |occurred|\w+ing\b)
+      | \b{_CANNOT}\ (?!find|locate|match|be\ found|able\ to) | \bno\ (?:response|reply|connection)
+      | \bnot\ (?:respond|reachable|connected|authenticated|authori[sz]ed|configured)
+      | \b(?:invalid|malformed|unexpected|bad)\ (?:json|response|reply|status|credentials|token)
+      | \b(?:http|status|code|returned|responded\ with)\W{{0,3}}(?:5\d\d|40[13]|429)\b
+      | \bexit(?:ed\ with)?\ (?:status|code)\W*[1-9] | database\ is\ locked
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_COME_BACK = re.compile(r"(?:try again|retry) (?:later|in |shortly)", re.IGNORECASE)
+# These come with failures, and with much else.
+_HINTS = re.compile(
+    r"""fail | unable | invalid | expired | quota | too\ many | try\ again | offline | \bdown\b
+      | incomplete | partial | (?:could|can)\ ?n[o']?t(?!\ find) | not\ (?:available|supported)
+      | no\ (?:access|permission|credentials|api\ key|route)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
+
+
+def find_absence(text: str) -> re.Match[str] | None:
+    """The first phrase that says that there is nothing, whatever else the text says."""
+    return _ABSENCE.search(text)
+
+
+def claims_absence(text: str) -> bool:
+    """True of "No rows found" and "Error: no such user", but not "No rows: it timed out"."""
+    return bool(find_absence(text)) and not admits_failure(_ERROR_LABEL.sub("", text))
+
+
+def admits_failure(text: str) -> bool:
+    """Whether a reader learns from the text that something failed.
+
+    "No failed jobs found" admits nothing. Nor does "No results. Try again later", which a true
+    absence can say as well.
+    """
+    rest, claims = _ABSENCE.subn(" ", text)
+    return bool(_FAILURE.search(rest) or (not claims and _COME_BACK.search(text)))
+
+
+def hints_at_failure(text: str) -> bool:
+    """Whether the text may be about a failure: enough to raise a doubt, never to clear one."""
+    return any(pattern.search(text) for pattern in (_FAILURE, _COME_BACK, _HINTS))
