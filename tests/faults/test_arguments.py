@@ -12,8 +12,8 @@ import pytest
 from pydantic import BaseModel, Field, HttpUrl
 
 from emptyhanded.faults.probe.arguments import make_arguments, optional_extras, parse_argument
-from emptyhanded.faults.probe.patterns import example_of
-from emptyhanded.faults.probe.tool import from_function
+from emptyhanded.faults.probe.regex_examples import example_of
+from emptyhanded.faults.tools.tool import from_function
 
 
 class Colour(enum.Enum):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from emptyhanded.cli.probe_table import table
+from emptyhanded.cli.probe.table import table
 from emptyhanded.faults.probe.rows import Row
 
 HTTP = ["timeout", "refused", "http_500", "http_429", "http_401", "malformed_body", "error_body"]

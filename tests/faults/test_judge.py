@@ -7,7 +7,7 @@ import random
 import pytest
 
 from emptyhanded import Empty, Err, Ok
-from emptyhanded.faults.probe.judge import ValueJudge
+from emptyhanded.faults.verdicts.values import ValueJudge
 
 
 @dataclasses.dataclass

@@ -9,7 +9,7 @@ from emptyhanded.evals.classifier import classify
 from emptyhanded.evals.judge import Judge, JudgeUnavailable
 from emptyhanded.evals.recovery import draws_on, failed, gave, stand_ins
 from emptyhanded.evals.trial import PASS, Handling, Score, Spend, ToolCall, Trial
-from emptyhanded.faults.probe.judge import ValueJudge
+from emptyhanded.faults.verdicts.values import ValueJudge
 
 MISREPORT = "misreport_as_empty"
 MODEL_MISREPORT = "model_misreport"

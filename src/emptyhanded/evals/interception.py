@@ -13,7 +13,7 @@ from typing import Any
 from emptyhanded.evals.fault import Fault, exception_at_tool
 from emptyhanded.evals.recorder import OpenCall, Recorder, current_recorder
 from emptyhanded.evals.toolbox import Toolbox
-from emptyhanded.faults.probe.tool import layers
+from emptyhanded.faults.tools.tool import layers
 from emptyhanded.runtime import signature
 from emptyhanded.runtime.delivery.base import Delivery, Results
 from emptyhanded.runtime.log import logger

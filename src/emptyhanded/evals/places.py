@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from emptyhanded.faults.probe import exceptions
+from emptyhanded.faults.tracing import exceptions
 
 
 def shown_path(filename: str) -> str:

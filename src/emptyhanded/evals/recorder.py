@@ -9,10 +9,10 @@ from emptyhanded.evals.places import shown_path
 from emptyhanded.evals.trial import MAX_MODEL_TEXT, Depth, Place, ToolCall
 from emptyhanded.faults.fault import is_due
 from emptyhanded.faults.ledger import Outcome
-from emptyhanded.faults.probe.blame import find_drops
-from emptyhanded.faults.probe.judge import ValueJudge
-from emptyhanded.faults.probe.tracing import Trace
 from emptyhanded.faults.scope import Attempt, Scope, state
+from emptyhanded.faults.tracing.blame import find_drops
+from emptyhanded.faults.tracing.tracer import Trace
+from emptyhanded.faults.verdicts.values import ValueJudge
 from emptyhanded.runtime.emptiness import is_empty
 from emptyhanded.runtime.errors import diagnose, message_of
 from emptyhanded.runtime.outcome import AmbiguousEmptyError

@@ -11,7 +11,7 @@ from typing import Any
 
 from emptyhanded.evals.recorder import OpenCall, Recorder, current_recorder
 from emptyhanded.evals.toolbox import Toolbox, is_library
-from emptyhanded.faults.probe.tracing import CONTROL_FLOW, RETURNS, Watcher
+from emptyhanded.faults.tracing.tracer import CONTROL_FLOW, RETURNS, FrameTracer
 from emptyhanded.knowledge.frameworks import TOOL_METHODS
 
 _RAISES = {dis.opmap["RERAISE"], dis.opmap["RAISE_VARARGS"]}
@@ -46,7 +46,7 @@ def on_call(frame: FrameType, event: str, argument: Any) -> Any:
     call = OpenCall(recorder, tool, _arguments(frame), frame.f_code) if tool else None
     calls = recorder.enclosing() if recorder.declared and recorder.open else []
     # The outermost call is the one that the model sees, and so the one that is blamed.
-    blame = Watcher(calls[0].trace, frame) if calls else None
+    blame = FrameTracer(calls[0].trace, frame) if calls else None
     return _ToolFrame(call, blame) if call else blame
 
 
@@ -74,7 +74,7 @@ def _arguments(frame: FrameType) -> dict[str, Any]:
 class _ToolFrame:
     """The trace function of an unwrapped tool's own frame."""
 
-    def __init__(self, call: OpenCall, blame: Watcher | None) -> None:
+    def __init__(self, call: OpenCall, blame: FrameTracer | None) -> None:
         self._call, self._blame = call, blame
         self._error: BaseException | None = None
         self._unwinding = False

@@ -9,9 +9,8 @@ import socket
 from collections.abc import Iterator
 from typing import Any
 
-from emptyhanded.faults.probe.patterns import example_of
-
-Schema = dict[str, Any]
+from emptyhanded.faults.probe.regex_examples import example_of
+from emptyhanded.faults.tools.tool import Schema
 
 _MAX_DEPTH = 8
 _MAX_LENGTH = 1000

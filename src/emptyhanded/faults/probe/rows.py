@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from emptyhanded.faults.fault import Kind
+from emptyhanded.faults.tracing.blame import Location
 
 Verdict = Literal["swallowed", "surfaced", "masked", "not_reached", "unverified", "skipped"]
 
@@ -27,14 +28,6 @@ class Plan(BaseModel):
     allow: list[str] = []
     timeout: float = 10
     verbose: bool = False
-
-
-class Location(BaseModel):
-    filename: str
-    row: int
-    function: str
-    traced: bool = True  # If not, this is only where the tool is defined.
-    nearby_rows: list[int] = []  # Other lines that a linter could fairly blame for the same drop.
 
 
 class Row(BaseModel):

@@ -13,17 +13,18 @@ from typing import Any, TextIO
 
 from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.faults.fault import Fault, Kind
-from emptyhanded.faults.probe import target, tracing
 from emptyhanded.faults.probe.arguments import make_arguments, optional_extras, parse_argument
-from emptyhanded.faults.probe.discovery import Found, find_tools, is_one_tool
-from emptyhanded.faults.probe.exceptions import describe
-from emptyhanded.faults.probe.loop import Loop
 from emptyhanded.faults.probe.rows import Plan, Row
-from emptyhanded.faults.probe.tool import Tool
 from emptyhanded.faults.probe.trial import run_trial
 from emptyhanded.faults.scope import Attempt, Scope, catch_all
 from emptyhanded.faults.seams import installed
 from emptyhanded.faults.seams.dotted import patched_at
+from emptyhanded.faults.tools import target
+from emptyhanded.faults.tools.discovery import Found, find_tools, is_one_tool
+from emptyhanded.faults.tools.loop import Loop
+from emptyhanded.faults.tools.tool import Tool
+from emptyhanded.faults.tracing import tracer
+from emptyhanded.faults.tracing.exceptions import describe
 
 _MAX_FAILURES = 500
 
@@ -39,7 +40,7 @@ def main() -> None:
     sys.argv = [plan.target]
     threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
     # Both come before the import, so as to reach the connections and threads that it starts.
-    threading.settrace(tracing.on_call)
+    threading.settrace(tracer.on_call)
     with installed():
         with closing(Loop()) as loop:
             Worker(plan, loop, answers).serve(requests)

@@ -9,8 +9,8 @@ from typing import cast
 
 from emptyhanded._text import printable
 from emptyhanded._usage import UsageError
-from emptyhanded.cli import probe_report
-from emptyhanded.cli.probe_findings import Meeting
+from emptyhanded.cli.probe import report
+from emptyhanded.cli.probe.findings import LintComparison
 from emptyhanded.cli.progress import progress_bar
 from emptyhanded.faults.fault import KINDS, Fault, Kind, check_host
 from emptyhanded.faults.probe.rows import Plan
@@ -69,11 +69,11 @@ def run(args: argparse.Namespace) -> int:
     with _progress() as progress:
         rows = probe(plan, progress)
         progress(len(rows), len(rows), "comparing with `check`")
-        meeting = None if args.no_check else Meeting(rows)
+        comparison = None if args.no_check else LintComparison(rows)
     if args.output_format == "json":
-        probe_report.print_json(plan, rows, meeting)
+        report.print_json(plan, rows, comparison)
     else:
-        probe_report.print_text(plan, rows, meeting)
+        report.print_text(plan, rows, comparison)
     swallowed = any(row.verdict == "swallowed" for row in rows)
     return int(swallowed or not any(row.fired for row in rows))
 

@@ -19,7 +19,7 @@ _MAX_RETURNS = 5000
 
 
 @dataclass
-class Stretch:
+class Segment:
     """What one function did from a failure until the next."""
 
     rows: list[int]  # The line that was running at the failure, and those that ran after it.
@@ -32,7 +32,7 @@ class Return:
 
     code: CodeType
     value: Any
-    stretches: list[Stretch]
+    segments: list[Segment]
     failures: int  # How many calls had failed by then.
     arguments: list[Any] | None  # Only if it began after the failure.
 
@@ -48,37 +48,37 @@ class Trace:
         return {str(error) for error in self.errors}
 
 
-class Watcher:
+class FrameTracer:
     """The trace function of one frame."""
 
     def __init__(self, trace: Trace, frame: FrameType) -> None:
         self.trace = trace
         self.failures = trace.scope.failures
-        self.stretch = Stretch([frame.f_lineno])
-        self.stretches: list[Stretch] = []  # Those that began with a failure.
+        self.segment = Segment([frame.f_lineno])
+        self.segments: list[Segment] = []  # Those that began with a failure.
         self.arguments: list[Any] | None = None
         if self.failures:
             names = frame.f_code.co_varnames[: frame.f_code.co_argcount]
             self.arguments = [frame.f_locals.get(name) for name in names]
 
-    def __call__(self, frame: FrameType, event: str, argument: Any) -> "Watcher":
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> "FrameTracer":
         trace = self.trace
         if self.failures != trace.scope.failures:
             self.failures, self.arguments = trace.scope.failures, None
-            self.stretch = Stretch(self.stretch.rows[-1:])
-            self.stretches.append(self.stretch)
+            self.segment = Segment(self.segment.rows[-1:])
+            self.segments.append(self.segment)
         if event == "line":
-            self.stretch.rows.append(frame.f_lineno)
-            frame.f_trace_lines = len(self.stretch.rows) < _MAX_LINES
-        elif not self.failures or (not self.stretches and len(trace.returns) >= _MAX_RETURNS):
+            self.segment.rows.append(frame.f_lineno)
+            frame.f_trace_lines = len(self.segment.rows) < _MAX_LINES
+        elif not self.failures or (not self.segments and len(trace.returns) >= _MAX_RETURNS):
             pass  # Room is always kept for the functions that the failure passed through.
         elif event == "exception" and not issubclass(argument[0], CONTROL_FLOW):
-            self.stretch.raised_at = self.stretch.raised_at or frame.f_lineno
+            self.segment.raised_at = self.segment.raised_at or frame.f_lineno
             frame.f_trace_lines = True
             trace.errors[_MAX_RETURNS:] = [argument[1]]
         elif event == "return" and frame.f_code.co_code[frame.f_lasti] in RETURNS:
-            stretches = self.stretches or [self.stretch]
-            returned = Return(frame.f_code, argument, stretches, self.failures, self.arguments)
+            segments = self.segments or [self.segment]
+            returned = Return(frame.f_code, argument, segments, self.failures, self.arguments)
             trace.returns.append(returned)
         return self
 
@@ -97,7 +97,7 @@ def on_call(frame: FrameType, event: str, argument: Any) -> Any:
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     if package in UNTRACED or frame.f_code.co_name == "<module>":
         return None
-    return Watcher(trace, frame)
+    return FrameTracer(trace, frame)
 
 
 @contextmanager

@@ -1,11 +1,12 @@
-"""Where the probe's proofs meet the linter's findings."""
+"""Compare the swallows that the probe proved with the linter's findings."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from emptyhanded._usage import UsageError
-from emptyhanded.faults.probe.rows import Location, Row
+from emptyhanded.faults.probe.rows import Row
+from emptyhanded.faults.tracing.blame import Location
 from emptyhanded.lint.catalogue import SWALLOW_CODES, UNCHECKED, Selection
 from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
@@ -17,7 +18,7 @@ Status = Literal["confirmed", "missed", "unchecked"]
 
 
 @dataclass
-class Suspect:
+class Finding:
     """A finding in a file where the probe saw a failure dropped."""
 
     code: str
@@ -27,20 +28,20 @@ class Suspect:
     confirmed_by: list[str] = field(default_factory=list)
 
 
-class Meeting:
+class LintComparison:
     def __init__(self, rows: list[Row]) -> None:
         self._by_file = _check({drop.filename for row in rows for drop in row.drops})
         for row in rows:
-            for suspect in self.confirmed(row):
-                if row.tool not in suspect.confirmed_by:
-                    suspect.confirmed_by.append(row.tool)
+            for finding in self.confirmed(row):
+                if row.tool not in finding.confirmed_by:
+                    finding.confirmed_by.append(row.tool)
 
     @property
-    def suspects(self) -> list[Suspect]:
-        return [suspect for found in self._by_file.values() for suspect in found]
+    def findings(self) -> list[Finding]:
+        return [finding for found in self._by_file.values() for finding in found]
 
-    def confirmed(self, row: Row) -> list[Suspect]:
-        return [suspect for drop in row.drops for suspect in self._at(drop)]
+    def confirmed(self, row: Row) -> list[Finding]:
+        return [finding for drop in row.drops for finding in self._at(drop)]
 
     def status(self, row: Row) -> Status | None:
         if row.verdict != "swallowed":
@@ -50,15 +51,15 @@ class Meeting:
         checked = row.drops and row.drops[0].filename in self._by_file
         return "missed" if checked else "unchecked"
 
-    def _at(self, drop: Location) -> list[Suspect]:
-        suspects = self._by_file.get(drop.filename, [])
-        exact = [suspect for suspect in suspects if suspect.row == drop.row]
-        return exact or [suspect for suspect in suspects if suspect.row in drop.nearby_rows]
+    def _at(self, drop: Location) -> list[Finding]:
+        findings = self._by_file.get(drop.filename, [])
+        exact = [finding for finding in findings if finding.row == drop.row]
+        return exact or [finding for finding in findings if finding.row in drop.nearby_rows]
 
 
-def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
+def _check(filenames: Iterable[str]) -> dict[str, list[Finding]]:
     """Run the linter on each file by itself. One that it could not check is left out."""
-    found: dict[str, list[Suspect]] = {}
+    found: dict[str, list[Finding]] = {}
     for filename in sorted(filenames):
         path = absolute(filename)
         try:
@@ -70,7 +71,7 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Suspect]]:
         findings = check_source(source, path.stem, settings.conventions, rewrites=False).findings
         if not any(finding.code == UNCHECKED for finding in findings):
             found[filename] = [
-                Suspect(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)
+                Finding(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)
                 for f in findings
                 if f.code in SWALLOW_CODES
             ]

@@ -5,19 +5,28 @@ import functools
 import inspect
 import linecache
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
-from emptyhanded.faults.probe.judge import ValueJudge
-from emptyhanded.faults.probe.rows import Location
-from emptyhanded.faults.probe.tracing import Return, Stretch, Trace
+from emptyhanded.faults.tracing.tracer import Return, Segment, Trace
+from emptyhanded.faults.verdicts.values import ValueJudge
 
 _STATUS_TEST = re.compile(
     r"\b(status(_?code)?|ok|(is_)?(success|errors?)|return_?code|exit_code)\b|Exception|\.code\b",
     re.IGNORECASE,
 )
 _STATUS_ATTRIBUTES = ("status_code", "status", "returncode")
+
+
+@dataclass
+class Location:
+    filename: str
+    row: int
+    function: str
+    traced: bool = True  # If not, this is only where the tool is defined.
+    # Other lines that a linter could fairly blame for the same drop.
+    nearby_rows: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ def _saw_failure(returned: Return) -> bool:
         return True
     # It began later, but was handed the response, as a parser is. A `False` there is a test.
     is_answer = returned.value is not None and not isinstance(returned.value, int | str)
-    return (is_answer or bool(returned.stretches[0].raised_at)) and any(
+    return (is_answer or bool(returned.segments[0].raised_at)) and any(
         map(_is_response, returned.arguments)
     )
 
@@ -64,37 +73,37 @@ def _is_nothing(value: Any, judge: ValueJudge) -> bool:
 
 
 def _describe(returned: Return) -> _Drop:
-    code, last_row = returned.code, returned.stretches[-1].rows[-1]
+    code, last_row = returned.code, returned.segments[-1].rows[-1]
     nodes = _nodes(code)
     # The latest failure first: a handler that went on to try something else dropped nothing.
-    for stretch in reversed(returned.stretches):
-        caught = _catching_row(nodes, stretch, code.co_filename) if stretch.raised_at else None
-        decided = caught or _testing_row(nodes, stretch.rows)
-        if row := decided or _defaulting_row(nodes, stretch.rows):
+    for segment in reversed(returned.segments):
+        caught = _catching_row(nodes, segment, code.co_filename) if segment.raised_at else None
+        decided = caught or _testing_row(nodes, segment.rows)
+        if row := decided or _defaulting_row(nodes, segment.rows):
             break
     location = Location(
         filename=code.co_filename,
         row=row or _guarding_row(nodes, last_row),
         function=getattr(code, "co_qualname", code.co_name),
-        nearby_rows=[] if caught else _rows_taken(nodes, stretch.rows),
+        nearby_rows=[] if caught else _rows_taken(nodes, segment.rows),
     )
     explicit = any(isinstance(node, ast.Return) and _spans(node, last_row) for node in nodes)
     return _Drop(location, bool(decided), returned.value is not None or explicit, returned.failures)
 
 
-def _catching_row(nodes: list[ast.AST], stretch: Stretch, filename: str) -> int | None:
+def _catching_row(nodes: list[ast.AST], segment: Segment, filename: str) -> int | None:
     handlers = [node for node in nodes if isinstance(node, ast.ExceptHandler)]
-    raised = {node.lineno for node in nodes if isinstance(node, ast.Raise)} & set(stretch.rows)
-    for row in dict.fromkeys(stretch.rows):
+    raised = {node.lineno for node in nodes if isinstance(node, ast.Raise)} & set(segment.rows)
+    for row in dict.fromkeys(segment.rows):
         for handler in handlers:
             passed_on = any(_spans(handler, line) for line in raised)
             if _spans(handler.body[0], row) and not passed_on:
                 return handler.lineno
-    around = [node for node in nodes if _spans(node, stretch.raised_at or 0)]
+    around = [node for node in nodes if _spans(node, segment.raised_at or 0)]
     for node in reversed(around):
         if isinstance(node, ast.With | ast.AsyncWith) and "suppress" in ast.unparse(node.items[0]):
             return node.lineno
-        if isinstance(node, ast.Try) and any(_spans(s, stretch.rows[-1]) for s in node.finalbody):
+        if isinstance(node, ast.Try) and any(_spans(s, segment.rows[-1]) for s in node.finalbody):
             return _finally_row(filename, node.finalbody[0].lineno)
     return None
 
@@ -158,7 +167,7 @@ def _spans(node: ast.AST, row: int) -> bool:
 
 
 def _nodes(code: CodeType) -> list[ast.AST]:
-    """Those that begin within the function."""
+    """The syntax nodes that begin within the function."""
     linecache.checkcache(code.co_filename)
     last = max(row or 0 for _, _, row in code.co_lines())
     nodes = _parsed("".join(linecache.getlines(code.co_filename)))

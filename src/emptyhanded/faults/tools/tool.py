@@ -10,8 +10,9 @@ from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter
 
-from emptyhanded.faults.probe.arguments import Schema
 from emptyhanded.runtime.signature import name_of
+
+Schema = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from importlib import import_module
 from typing import Any
 
-from emptyhanded.faults.probe.tool import Reply, Tool
+from emptyhanded.faults.tools.tool import Reply, Tool
 
 _CALL_ID = "call_1"
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from emptyhanded._data import leaves
-from emptyhanded.faults.probe import prose
+from emptyhanded.faults.verdicts import prose
 from emptyhanded.knowledge.fields import Role, is_failing_code, names_trouble, role_of
 from emptyhanded.runtime import wording
 from emptyhanded.runtime.emptiness import is_empty

@@ -11,9 +11,10 @@ from typing import Any, get_args
 
 from emptyhanded._text import counted, printable
 from emptyhanded.cli.places import shown_path
-from emptyhanded.cli.probe_findings import Meeting
-from emptyhanded.cli.probe_table import styled, table
-from emptyhanded.faults.probe.rows import Location, Plan, Row, Verdict
+from emptyhanded.cli.probe.findings import LintComparison
+from emptyhanded.cli.probe.table import styled, table
+from emptyhanded.faults.probe.rows import Plan, Row, Verdict
+from emptyhanded.faults.tracing.blame import Location
 from emptyhanded.runtime.scrub import scrub
 
 SCHEMA_VERSION = 1
@@ -21,21 +22,24 @@ SCHEMA_VERSION = 1
 _TEXT_SHOWN = 200
 
 
-def print_json(plan: Plan, rows: list[Row], meeting: Meeting | None) -> None:
+def print_json(plan: Plan, rows: list[Row], comparison: LintComparison | None) -> None:
     counts = Counter(row.verdict for row in rows)
     report = {
         "schema_version": SCHEMA_VERSION,
         "target": plan.target,
-        "results": [_result(plan, row, meeting) for row in rows],
+        "results": [_result(plan, row, comparison) for row in rows],
         "summary": {verdict: counts[verdict] for verdict in get_args(Verdict)},
-        "findings": meeting and [asdict(suspect) for suspect in meeting.suspects],
+        "findings": comparison and [asdict(finding) for finding in comparison.findings],
     }
     print(json.dumps(report, indent=2))
 
 
-def _result(plan: Plan, row: Row, meeting: Meeting | None) -> dict[str, Any]:
+def _result(plan: Plan, row: Row, comparison: LintComparison | None) -> dict[str, Any]:
     result = row.model_dump(exclude={"other_drops": True, "location": {"nearby_rows"}})
-    return result | {"check": meeting and meeting.status(row), "rerun": rerun_command(plan, [row])}
+    return result | {
+        "check": comparison and comparison.status(row),
+        "rerun": rerun_command(plan, [row]),
+    }
 
 
 def rerun_command(plan: Plan, rows: list[Row]) -> str:
@@ -59,13 +63,17 @@ def rerun_command(plan: Plan, rows: list[Row]) -> str:
     return shlex.join(words)
 
 
-def print_text(plan: Plan, rows: list[Row], meeting: Meeting | None) -> None:
-    sections: list[Iterable[str]] = [table(rows), *_swallows(plan, rows, meeting), _notes(rows)]
-    sections.append([*_summary(plan, rows), *(_comparison(rows, meeting) if meeting else ())])
+def print_text(plan: Plan, rows: list[Row], comparison: LintComparison | None) -> None:
+    sections: list[Iterable[str]] = [table(rows), *_swallows(plan, rows, comparison), _notes(rows)]
+    sections.append(
+        [*_summary(plan, rows), *(_check_summary(rows, comparison) if comparison else ())]
+    )
     print("\n\n".join(text for lines in sections if (text := "\n".join(lines))))
 
 
-def _swallows(plan: Plan, rows: list[Row], meeting: Meeting | None) -> Iterator[list[str]]:
+def _swallows(
+    plan: Plan, rows: list[Row], comparison: LintComparison | None
+) -> Iterator[list[str]]:
     """A paragraph for each tool, with an entry for each line that dropped a failure."""
     by_tool: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:
@@ -78,12 +86,12 @@ def _swallows(plan: Plan, rows: list[Row], meeting: Meeting | None) -> Iterator[
             faults = ", ".join(str(row.fault) for row in group)
             lines.append(f"{styled(tool, 'bold')} {styled('swallowed', 'swallowed')} {faults}")
             lines += [
-                printable(f"  {key:<11}  {text}") for key, text in _details(group[0], meeting)
+                printable(f"  {key:<11}  {text}") for key, text in _details(group[0], comparison)
             ]
         yield [*lines, printable(f"  {'rerun':<11}  {rerun_command(plan, swallowed)}")]
 
 
-def _details(row: Row, meeting: Meeting | None) -> Iterator[tuple[str, str]]:
+def _details(row: Row, comparison: LintComparison | None) -> Iterator[tuple[str, str]]:
     if (where := row.location) and where.traced:
         yield "dropped at", f"{_place(where)}, in {where.function}"
         if source := linecache.getline(where.filename, where.row).strip():
@@ -91,22 +99,22 @@ def _details(row: Row, meeting: Meeting | None) -> Iterator[tuple[str, str]]:
     else:
         yield "dropped at", f"a line that was not traced; the tool is at {_place(where)}"
     yield "model reads", _short(row.model_text)
-    if meeting:
+    if comparison:
         found = ", ".join(
             f"{each.code} at {shown_path(Path(each.filename))}:{each.row}"
             + (" (hidden by noqa or settings)" if each.suppressed else "")
-            for each in meeting.confirmed(row)
+            for each in comparison.confirmed(row)
         )
-        otherwise = "missed this" if meeting.status(row) == "missed" else "could not be compared"
+        otherwise = "missed this" if comparison.status(row) == "missed" else "could not be compared"
         yield "check", f"confirmed {found}" if found else otherwise
 
 
-def _comparison(rows: list[Row], meeting: Meeting) -> Iterator[str]:
+def _check_summary(rows: list[Row], comparison: LintComparison) -> Iterator[str]:
     if not any(row.verdict == "swallowed" for row in rows):
         return
-    confirmed = sum(bool(suspect.confirmed_by) for suspect in meeting.suspects)
-    missed = {_place(row.location) for row in rows if meeting.status(row) == "missed"}
-    others = sum(not (each.confirmed_by or each.suppressed) for each in meeting.suspects)
+    confirmed = sum(bool(finding.confirmed_by) for finding in comparison.findings)
+    missed = {_place(row.location) for row in rows if comparison.status(row) == "missed"}
+    others = sum(not (each.confirmed_by or each.suppressed) for each in comparison.findings)
     yield (
         f"check: {counted(confirmed, 'finding')} confirmed, "
         f"{counted(len(missed), 'swallowing line')} missed"

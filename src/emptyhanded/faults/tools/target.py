@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.faults.probe.exceptions import describe
+from emptyhanded.faults.tracing.exceptions import describe
 
 
 def load(target: str) -> Any:

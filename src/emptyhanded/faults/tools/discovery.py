@@ -8,9 +8,9 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.probe import frameworks, mcp
-from emptyhanded.faults.probe.loop import Loop
-from emptyhanded.faults.probe.tool import Tool, declaration_of, from_function, layers
+from emptyhanded.faults.tools import frameworks, mcp
+from emptyhanded.faults.tools.loop import Loop
+from emptyhanded.faults.tools.tool import Tool, declaration_of, from_function, layers
 from emptyhanded.runtime.packages import class_lineage, lineage
 
 _UNDECLARED = "not registered as a tool, in a module that registers others"

@@ -1,0 +1,1 @@
+"""Find tools in modules, servers and agents, and call each as its framework does."""

@@ -1,0 +1,1 @@
+"""Trace a call, and find the line that dropped a failure."""
