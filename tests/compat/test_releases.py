@@ -72,7 +72,7 @@ def test_the_journal_resumes_without_repeating_its_trials():
     done = len(text("interrupted.json.journal").splitlines()) - 1
     cases = len(Report.load("report.json").cases)
     # The agent stops the run if it is asked once more than the cases that are left.
-    command = "-m emptyhanded eval suite.py --output interrupted.json --resume".split()
+    command = ["-m", "emptyhanded", "eval", "suite.py", "--output", "interrupted.json", "--resume"]
     python(*command, INTERRUPT_AT=str(cases - done + 1))
     assert done == 4
     assert Report.load("interrupted.json").status == "PASSED"
