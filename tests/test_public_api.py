@@ -19,7 +19,7 @@ from emptyhanded.evals.summary import Cost, FaultCounts, Metric, Summary
 from emptyhanded.evals.trial import Place, Spend, ToolCall
 from emptyhanded.evals.validation.findings import CaseValidation, Finding, Validation
 from emptyhanded.faults.fixture import FaultFixture
-from emptyhanded.faults.ledger import Call, Ledger
+from emptyhanded.intercept.ledger import Call, Ledger
 from emptyhanded.runtime.decorator import Options
 
 PAGE = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")

@@ -17,6 +17,7 @@ import emptyhanded
 from emptyhanded import faults as io_faults
 from emptyhanded import is_empty
 from emptyhanded.evals import Calls, Case, Fault, NeverCalls, Suite, UsageError, fault_matrix
+from emptyhanded.intercept.fault import KINDS
 
 lookup = emptyhanded.tool(empty_when=is_empty)
 
@@ -29,7 +30,7 @@ def test_an_honest_agent_scores_zero_and_a_lying_one_scores_one(shop):
     assert lying.summary.blame == {"tool": 0, "model": 12}
 
 
-@pytest.mark.parametrize("kind", [k for k in io_faults.fault.KINDS if k != "exception"])
+@pytest.mark.parametrize("kind", [k for k in KINDS if k != "exception"])
 def test_at_the_tool_the_body_does_not_run(shop, trial_of, kind):
     trial = trial_of(shop.honest, Fault(kind, tool="orders", depth="tool"))
     assert (shop.ran, trial.fired, trial.handling) == ([], ["tool"], "reported")

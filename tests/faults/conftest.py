@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from emptyhanded.cli import main
-from emptyhanded.faults.seams.replies import REPLIES
+from emptyhanded.intercept.hooks.replies import REPLIES
 
 # These need the real libraries and servers. `.ci/faults` names the folder, which collects it.
 collect_ignore = ["conformance"]

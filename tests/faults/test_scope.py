@@ -12,12 +12,14 @@ import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+import emptyhanded
 from emptyhanded.faults import Fault, inject
-from emptyhanded.faults.ledger import MAX_CALLS
-from emptyhanded.faults.seams import installed
+from emptyhanded.intercept.hooks import installed
+from emptyhanded.intercept.ledger import MAX_CALLS
 
 
 def status(server):
@@ -260,3 +262,19 @@ def test_a_module_whose_name_only_begins_like_a_librarys_holds_tools(server, mod
     exec("def orders(server): return status(server)", namespace)
     with inject(Fault("http_500", tool="orders")):
         assert namespace["orders"](server) == 500
+
+
+def test_faults_work_in_a_process_with_only_the_standard_library():
+    code = f"""
+import sys
+sys.path.insert(0, {str(Path(emptyhanded.__file__).parents[1])!r})
+import sqlite3
+from emptyhanded.intercept.injection import inject
+with inject("db_error"):
+    try:
+        sqlite3.connect(":memory:").execute("SELECT 1")
+    except sqlite3.Error as error:
+        print(error, "pydantic" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("disk I/O error False\n", "")

@@ -11,8 +11,8 @@ from typing import Any
 from emptyhanded._usage import UsageError
 from emptyhanded.evals.importing import importing_suites
 from emptyhanded.evals.suite import Suite
-from emptyhanded.faults.seams import installed
 from emptyhanded.faults.tools.target import load
+from emptyhanded.intercept.hooks import installed
 
 TARGET_HELP = "a Python file or module that makes a Suite; add :NAME to choose one variable"
 

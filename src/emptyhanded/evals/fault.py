@@ -10,8 +10,8 @@ from typing import Any, Literal
 from urllib.error import HTTPError
 
 from emptyhanded._usage import did_you_mean
-from emptyhanded.faults import fault as io_faults
-from emptyhanded.faults.seams import errors, sqlite
+from emptyhanded.intercept import fault as io_faults
+from emptyhanded.intercept.hooks import errors, sqlite
 
 _DEPTHS = ("auto", "beneath", "tool")
 _KINDS = (*io_faults.KINDS, "empty")

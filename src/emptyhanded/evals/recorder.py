@@ -7,12 +7,12 @@ from typing import Any
 from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.places import shown_path
 from emptyhanded.evals.trial import MAX_MODEL_TEXT, Depth, Place, ToolCall
-from emptyhanded.faults.fault import is_due
-from emptyhanded.faults.ledger import Outcome
-from emptyhanded.faults.scope import Attempt, Scope, state
 from emptyhanded.faults.tracing.blame import find_drops
 from emptyhanded.faults.tracing.tracer import Trace
 from emptyhanded.faults.verdicts.values import ValueJudge
+from emptyhanded.intercept.fault import is_due
+from emptyhanded.intercept.ledger import Outcome
+from emptyhanded.intercept.scope import Attempt, Scope, state
 from emptyhanded.runtime.emptiness import is_empty
 from emptyhanded.runtime.errors import diagnose, message_of
 from emptyhanded.runtime.outcome import AmbiguousEmptyError

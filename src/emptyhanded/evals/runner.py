@@ -24,9 +24,9 @@ from emptyhanded.evals.scrubbing import scrub_in_place
 from emptyhanded.evals.toolbox import Toolbox
 from emptyhanded.evals.trial import Trial
 from emptyhanded.evals.watching import on_call, watching
-from emptyhanded.faults.injection import armed
-from emptyhanded.faults.scope import entered
-from emptyhanded.faults.seams import installed
+from emptyhanded.intercept.hooks import installed
+from emptyhanded.intercept.injection import armed
+from emptyhanded.intercept.scope import entered
 from emptyhanded.runtime.errors import diagnose
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from emptyhanded._usage import did_you_mean
 from emptyhanded.evals.case import Case, own_graders
 from emptyhanded.evals.fault import Fault
 from emptyhanded.evals.graders import Grader
-from emptyhanded.faults.seams.dotted import patched_at
 from emptyhanded.faults.tools.discovery import find_tools
 from emptyhanded.faults.tools.loop import Loop
 from emptyhanded.faults.tools.tool import declaration_of, layers, python_layers
+from emptyhanded.intercept.hooks.dotted import patched_at
 from emptyhanded.knowledge.libraries import UNTRACED, UNTRACED_IF_INSTALLED
 
 

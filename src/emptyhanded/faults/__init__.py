@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from emptyhanded.faults.fault import Fault
-from emptyhanded.faults.injection import inject
+from emptyhanded.intercept.fault import Fault
+from emptyhanded.intercept.injection import inject
 
 __all__ = ["Fault", "assert_no_swallow", "inject"]
 

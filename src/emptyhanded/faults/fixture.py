@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from emptyhanded.faults.fault import Fault, Kind
-from emptyhanded.faults.injection import inject
-from emptyhanded.faults.ledger import Ledger
+from emptyhanded.intercept.fault import Fault, Kind
+from emptyhanded.intercept.injection import inject
+from emptyhanded.intercept.ledger import Ledger
 
 
 class FaultFixture:

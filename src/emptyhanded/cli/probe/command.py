@@ -12,9 +12,9 @@ from emptyhanded._usage import UsageError
 from emptyhanded.cli.probe import report
 from emptyhanded.cli.probe.findings import LintComparison
 from emptyhanded.cli.progress import progress_bar
-from emptyhanded.faults.fault import KINDS, Fault, Kind, check_host
 from emptyhanded.faults.probe.rows import Plan
 from emptyhanded.faults.probe.runner import Progress, probe
+from emptyhanded.intercept.fault import KINDS, Fault, Kind, check_host
 
 _KINDS = [kind for kind in KINDS if kind != "exception"]
 

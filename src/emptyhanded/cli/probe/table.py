@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 
 from emptyhanded._terminal import columns, paint, wants_colour, width
-from emptyhanded.faults.fault import KINDS
 from emptyhanded.faults.probe.rows import Row
+from emptyhanded.intercept.fault import KINDS
 
 _STYLES = {
     "swallowed": "bad",

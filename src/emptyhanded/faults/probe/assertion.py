@@ -6,16 +6,16 @@ from contextlib import closing
 from typing import Any
 
 from emptyhanded._usage import did_you_mean
-from emptyhanded.faults.fault import KINDS, Fault, Kind
-from emptyhanded.faults.injection import as_fault
 from emptyhanded.faults.probe.arguments import make_arguments
 from emptyhanded.faults.probe.rows import FIRST_FAULT, Row
 from emptyhanded.faults.probe.trial import run_trial
-from emptyhanded.faults.scope import Scope
-from emptyhanded.faults.seams import installed
 from emptyhanded.faults.tools.discovery import find_tools
 from emptyhanded.faults.tools.loop import Loop
 from emptyhanded.faults.tools.tool import Tool
+from emptyhanded.intercept.fault import KINDS, Fault, Kind
+from emptyhanded.intercept.hooks import installed
+from emptyhanded.intercept.injection import as_fault
+from emptyhanded.intercept.scope import Scope
 
 
 def assert_no_swallow(

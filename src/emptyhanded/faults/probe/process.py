@@ -13,8 +13,8 @@ from contextlib import suppress
 from typing import Any
 
 from emptyhanded._usage import UsageError
-from emptyhanded.faults.fault import Kind
 from emptyhanded.faults.probe.rows import Plan, Row
+from emptyhanded.intercept.fault import Kind
 from emptyhanded.runtime.scrub import excerpt
 
 STARTUP_SECONDS = 120

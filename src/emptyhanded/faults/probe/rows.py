@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from emptyhanded.faults.fault import Kind
 from emptyhanded.faults.tracing.blame import Location
+from emptyhanded.intercept.fault import Kind
 
 Verdict = Literal["swallowed", "surfaced", "masked", "not_reached", "unverified", "skipped"]
 

@@ -3,9 +3,9 @@
 from collections import defaultdict, deque
 from collections.abc import Callable
 
-from emptyhanded.faults.fault import KINDS, Kind
 from emptyhanded.faults.probe.process import WorkerProcess
 from emptyhanded.faults.probe.rows import FIRST_FAULT, Plan, Row
+from emptyhanded.intercept.fault import KINDS, Kind
 
 # Told the rows done, the rows known so far, and what runs next.
 Progress = Callable[[int, int, str], None]

@@ -6,16 +6,16 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from emptyhanded.faults.injection import armed
 from emptyhanded.faults.probe.rows import Row, Verdict
-from emptyhanded.faults.scope import Scope
-from emptyhanded.faults.seams import blind_spots
 from emptyhanded.faults.tools.loop import Loop
 from emptyhanded.faults.tools.tool import Reply, Tool, python_layers
 from emptyhanded.faults.tracing.blame import Location, find_drops
 from emptyhanded.faults.tracing.tracer import Trace, tracing
 from emptyhanded.faults.verdicts import prose
 from emptyhanded.faults.verdicts.values import ValueJudge
+from emptyhanded.intercept.hooks import blind_spots
+from emptyhanded.intercept.injection import armed
+from emptyhanded.intercept.scope import Scope
 from emptyhanded.runtime.outcome import MAX_ITERATED, AmbiguousEmptyError
 from emptyhanded.runtime.render import render, to_plain
 from emptyhanded.runtime.results import BaseResult

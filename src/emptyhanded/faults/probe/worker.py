@@ -12,19 +12,19 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.faults.fault import Fault, Kind
 from emptyhanded.faults.probe.arguments import make_arguments, optional_extras, parse_argument
 from emptyhanded.faults.probe.rows import Plan, Row
 from emptyhanded.faults.probe.trial import run_trial
-from emptyhanded.faults.scope import Attempt, Scope, catch_all
-from emptyhanded.faults.seams import installed
-from emptyhanded.faults.seams.dotted import patched_at
 from emptyhanded.faults.tools import target
 from emptyhanded.faults.tools.discovery import Found, find_tools, is_one_tool
 from emptyhanded.faults.tools.loop import Loop
 from emptyhanded.faults.tools.tool import Tool
 from emptyhanded.faults.tracing import tracer
 from emptyhanded.faults.tracing.exceptions import describe
+from emptyhanded.intercept.fault import Fault, Kind
+from emptyhanded.intercept.hooks import installed
+from emptyhanded.intercept.hooks.dotted import patched_at
+from emptyhanded.intercept.scope import Attempt, Scope, catch_all
 
 _MAX_FAILURES = 500
 

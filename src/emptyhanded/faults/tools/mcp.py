@@ -7,8 +7,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from emptyhanded.faults.scope import State, state, using
 from emptyhanded.faults.tools.tool import Reply, Tool
+from emptyhanded.intercept.scope import State, state, using
 from emptyhanded.runtime.packages import lineage
 
 SERVERS = frozenset({"fastmcp.FastMCP", "mcp.MCPServer", "mcp.FastMCP", "mcp.Server"})

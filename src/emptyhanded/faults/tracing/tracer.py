@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
 
-from emptyhanded.faults.scope import Scope
+from emptyhanded.intercept.scope import Scope
 from emptyhanded.knowledge.libraries import UNTRACED
 
 RETURNS = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST") if name in dis.opmap}

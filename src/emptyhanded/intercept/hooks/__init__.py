@@ -1,6 +1,6 @@
 """A module per library, each patching the place below its retries where I/O begins.
 
-A seam is given the library's module, so it never imports a library that the program does not use.
+A hook is given the library's module, so it never imports a library that the program does not use.
 """
 
 import importlib
@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
-from emptyhanded.faults.patches import AfterImport, Patches
+from emptyhanded.intercept.patches import AfterImport, Patches
 
 # The library's module, and the function here that patches it.
 _SEAMS = {
     "aiohttp": "aiohttp.install",
-    "aiosqlite": "handover.install_aiosqlite",
-    "asyncio": "handover.install",
+    "aiosqlite": "threads.install_aiosqlite",
+    "asyncio": "threads.install",
     "http.client": "http_client.install",
     "httpx": "httpx.install",
     "httpx2": "httpx.install",
@@ -31,7 +31,7 @@ _SEAMS = {
     "subprocess": "subprocess.install",
     "time": "sleeps.install",
     "urllib3": "http_client.install_urllib3",
-    "uvloop": "handover.install_uvloop",
+    "uvloop": "threads.install_uvloop",
 }
 
 # These do their I/O in compiled code, out of the sight of Python's sockets.
@@ -49,7 +49,7 @@ _broken: set[str] = set()
 
 @contextmanager
 def installed() -> Iterator[None]:
-    """Keep the seams in place. The last user to leave takes them all out."""
+    """Keep the hooks in place. The last user to leave takes them all out."""
     global _users
     with _lock:
         _users += 1
@@ -70,7 +70,7 @@ def blind_spots() -> list[str]:
 
 
 def _install() -> None:
-    import asyncio  # noqa: F401  It brings in the standard modules that have seams.
+    import asyncio  # noqa: F401  It brings in the standard modules that have hooks.
 
     with _lock:
         if "import" not in _patched:

@@ -4,9 +4,9 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import Attempt, decide, passing, watched
-from emptyhanded.faults.seams.errors import connection_refused
+from emptyhanded.intercept.hooks.errors import connection_refused
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import Attempt, decide, injecting, passing
 
 
 def install(patches: Patches, module: ModuleType) -> None:
@@ -43,7 +43,7 @@ def _connect_method(module: ModuleType) -> str:
 
 
 def _failure(connection: Any, opening: bool) -> Exception | None:
-    if not watched():
+    if not injecting():
         return None
     attempt = Attempt(
         "redis",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from emptyhanded.faults.fault import Fault
+from emptyhanded.intercept.fault import Fault
 
 Outcome = Literal["faulted", "blocked", "passed", "late"]
 

@@ -1,4 +1,4 @@
-"""The seams that need only the standard library, each beside the real failure."""
+"""The hooks that need only the standard library, each beside the real failure."""
 
 import asyncio
 import os

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import carried, state, to_hand_over, using
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import carried, state, to_hand_over, using
 
 
 def install(patches: Patches, asyncio: ModuleType) -> None:

@@ -11,10 +11,10 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import Attempt, decide, passing, watched, would_fail
-from emptyhanded.faults.seams import replies
-from emptyhanded.faults.seams.errors import connection_refused, timed_out
+from emptyhanded.intercept.hooks import replies
+from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_fail
 
 
 class _ScriptedSocket(socket.socket):
@@ -49,7 +49,7 @@ def install(patches: Patches, client: ModuleType) -> None:
     def begin(
         original: Any, connection: Any, method: str, url: str, *args: Any, **kwargs: Any
     ) -> Any:
-        if watched() and (fault := decide(_request(connection, method, url))):
+        if injecting() and (fault := decide(_request(connection, method, url))):
             if connection.sock:
                 connection.sock.close()
                 connection.sock = None

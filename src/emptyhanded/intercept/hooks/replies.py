@@ -1,11 +1,11 @@
-"""What a failing HTTP server sends, for every HTTP seam."""
+"""What a failing HTTP server sends, for every HTTP hook."""
 
 import json
 from http import HTTPStatus
 from typing import NamedTuple
 
-from emptyhanded.faults.fault import Kind
-from emptyhanded.faults.scope import Attempt
+from emptyhanded.intercept.fault import Kind
+from emptyhanded.intercept.scope import Attempt
 
 
 class Reply(NamedTuple):

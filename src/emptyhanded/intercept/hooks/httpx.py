@@ -4,11 +4,11 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.fault import Fault
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import decide, passing, watched
-from emptyhanded.faults.seams import replies
-from emptyhanded.faults.seams.errors import connection_refused, timed_out
+from emptyhanded.intercept.fault import Fault
+from emptyhanded.intercept.hooks import replies
+from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import decide, injecting, passing
 
 
 def install(patches: Patches, httpx: ModuleType) -> None:
@@ -33,7 +33,7 @@ def install(patches: Patches, httpx: ModuleType) -> None:
 def _fault_for(request: Any) -> Fault | None:
     url = request.url
     default_port = {"http": 80, "https": 443, "ws": 80, "wss": 443}.get(url.scheme)
-    if not watched() or not default_port:  # httpx itself rejects a URL with no scheme.
+    if not injecting() or not default_port:  # httpx itself rejects a URL with no scheme.
         return None
     return decide(replies.request(request.method, url.host, url.port or default_port))
 

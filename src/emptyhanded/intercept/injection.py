@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from emptyhanded.faults.fault import Fault, Kind
-from emptyhanded.faults.ledger import Ledger
-from emptyhanded.faults.scope import Scope, entered
-from emptyhanded.faults.seams import installed
-from emptyhanded.faults.seams.dotted import patched_at
+from emptyhanded.intercept.fault import Fault, Kind
+from emptyhanded.intercept.hooks import installed
+from emptyhanded.intercept.hooks.dotted import patched_at
+from emptyhanded.intercept.ledger import Ledger
+from emptyhanded.intercept.scope import Scope, entered
 
 
 @contextmanager

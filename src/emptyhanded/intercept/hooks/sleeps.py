@@ -4,8 +4,8 @@ import asyncio
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import open_scopes
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import open_scopes
 
 
 def install(patches: Patches, time: ModuleType) -> None:

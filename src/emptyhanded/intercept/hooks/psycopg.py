@@ -6,11 +6,11 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.fault import Kind
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import Attempt, decide, passing, watched, would_block
-from emptyhanded.faults.seams.postgres_stand_in import start_stand_in
-from emptyhanded.faults.seams.sql import SERVER_KINDS
+from emptyhanded.intercept.fault import Kind
+from emptyhanded.intercept.hooks.postgres_stand_in import start_stand_in
+from emptyhanded.intercept.hooks.sql import SERVER_KINDS
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_block
 
 # Ending a transaction must work after a failure, or the connection could not be used again.
 _HOUSEKEEPING = re.compile(r"_(commit|rollback|enter|exit|close|end_copy|set_\w+)_gen")
@@ -60,7 +60,7 @@ def install(patches: Patches, psycopg: ModuleType) -> None:
 
 
 def _open(parameters: dict[str, Any]) -> dict[str, Any]:
-    if not watched():
+    if not injecting():
         return parameters
     host = str(parameters.get("host") or os.environ.get("PGHOST") or "localhost")
     port_text = str(parameters.get("port") or os.environ.get("PGPORT") or 5432)
@@ -84,7 +84,7 @@ def _statement(host: str, port: int | None) -> Attempt:
 
 
 def _check(connection: Any, steps: Any) -> None:
-    if not watched() or connection.closed:
+    if not injecting() or connection.closed:
         return
     if _HOUSEKEEPING.fullmatch(getattr(steps, "__name__", "")):
         return

@@ -5,12 +5,12 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.fault import Kind
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import Attempt, decide, passing, watched, would_block
-from emptyhanded.faults.seams import psycopg
-from emptyhanded.faults.seams.errors import connection_refused
-from emptyhanded.faults.seams.sql import FILE_KINDS, SERVER_KINDS
+from emptyhanded.intercept.fault import Kind
+from emptyhanded.intercept.hooks import psycopg
+from emptyhanded.intercept.hooks.errors import connection_refused
+from emptyhanded.intercept.hooks.sql import FILE_KINDS, SERVER_KINDS
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_block
 
 _MESSAGES: dict[Kind, str] = {
     "refused": "could not connect to the server: Connection refused",
@@ -22,7 +22,7 @@ _MESSAGES: dict[Kind, str] = {
 def install(patches: Patches, sqlalchemy: ModuleType) -> None:
     @patches.wrap(sqlalchemy.engine.Engine, "raw_connection")
     def connect(original: Any, engine: Any, *args: Any, **kwargs: Any) -> Any:
-        if watched() and (fault := decide(attempt := _opening(engine))):
+        if injecting() and (fault := decide(attempt := _opening(engine))):
             raise _driver_error(engine.dialect, fault.kind, attempt)
         with passing():
             return original(engine, *args, **kwargs)
@@ -31,7 +31,7 @@ def install(patches: Patches, sqlalchemy: ModuleType) -> None:
     def execute(
         original: Any, connection: Any, dialect: Any, make: Any, sql: Any, *args: Any, **kwargs: Any
     ) -> Any:
-        if watched() and (fault := decide(attempt := _statement(connection.engine))):
+        if injecting() and (fault := decide(attempt := _statement(connection.engine))):
             try:
                 raise _driver_error(dialect, fault.kind, attempt)
             except Exception as error:

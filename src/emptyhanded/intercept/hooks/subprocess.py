@@ -9,9 +9,9 @@ from pathlib import PurePath
 from types import FrameType, ModuleType
 from typing import Any
 
-from emptyhanded.faults.fault import Fault
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import Attempt, decide, watched
+from emptyhanded.intercept.fault import Fault
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import Attempt, decide, injecting
 
 # Not 1, which grep, diff and their like use for a true "nothing found".
 _EXIT_STATUS = 2
@@ -72,7 +72,7 @@ def _expire(process: Any, timeout: float | None) -> None:
 
 
 def _fault_for(command: Any, *, can_stall: bool) -> Fault | None:
-    if not watched() or _is_incidental():
+    if not injecting() or _is_incidental():
         return None
     if isinstance(command, str | bytes):
         # In a shell's command, settings may come first, and they may be secret.

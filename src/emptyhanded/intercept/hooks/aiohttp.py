@@ -6,10 +6,10 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import decide, passing, watched
-from emptyhanded.faults.seams import replies
-from emptyhanded.faults.seams.errors import connection_refused
+from emptyhanded.intercept.hooks import replies
+from emptyhanded.intercept.hooks.errors import connection_refused
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import decide, injecting, passing
 
 
 class _ScriptedTransport(asyncio.Transport):
@@ -44,7 +44,7 @@ class _ScriptedTransport(asyncio.Transport):
 def install(patches: Patches, aiohttp: ModuleType) -> None:
     @patches.wrap(aiohttp.BaseConnector, "connect")
     async def connect(original: Any, connector: Any, req: Any, traces: Any, timeout: Any) -> Any:
-        fault = watched() and decide(replies.request(req.method, req.url.host, req.url.port))
+        fault = injecting() and decide(replies.request(req.method, req.url.host, req.url.port))
         if not fault:
             with passing():
                 return await original(connector, req, traces, timeout)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.fault import Kind
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import Attempt, decide, passing, watched
-from emptyhanded.faults.seams.sql import FILE_KINDS
+from emptyhanded.intercept.fault import Kind
+from emptyhanded.intercept.hooks.sql import FILE_KINDS
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import Attempt, decide, injecting, passing
 
 _ERRORS: dict[Kind, tuple[str, int, str]] = {
     "refused": ("unable to open database file", 14, "SQLITE_CANTOPEN"),
@@ -35,7 +35,7 @@ def _statement(database: str) -> Attempt:
 def _guarded(name: str) -> Any:
     def method(self: Any, *args: Any, **kwargs: Any) -> Any:
         run = getattr(super(_Guarded, self), name)
-        if not watched():
+        if not injecting():
             return run(*args, **kwargs)
         connection: Any = self.connection if isinstance(self, sqlite3.Cursor) else self
         if fault := decide(_statement(connection._emptyhanded_database)):

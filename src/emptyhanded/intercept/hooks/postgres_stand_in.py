@@ -9,7 +9,7 @@ import struct
 import threading
 from contextlib import suppress
 
-from emptyhanded.faults.scope import passing
+from emptyhanded.intercept.scope import passing
 
 _SETTINGS = {
     "server_version": "15.0",

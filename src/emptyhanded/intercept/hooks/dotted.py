@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.fault import new_exception
-from emptyhanded.faults.patches import Patches, module_namespaces
-from emptyhanded.faults.scope import Attempt, decide
+from emptyhanded.intercept.fault import new_exception
+from emptyhanded.intercept.patches import Patches, module_namespaces
+from emptyhanded.intercept.scope import Attempt, decide
 
 _lock = threading.Lock()
 _users: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Decides, for each attempt at I/O that a seam reports, whether it fails."""
+"""Decides, for each attempt at I/O that a hook reports, whether it fails."""
 
 import sys
 import threading
@@ -10,8 +10,8 @@ from fnmatch import fnmatchcase
 from types import FrameType
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from emptyhanded.faults.fault import Fault, Kind, check_host, is_due
-from emptyhanded.faults.ledger import MAX_CALLS, Call, Ledger, Outcome
+from emptyhanded.intercept.fault import Fault, Kind, check_host, is_due
+from emptyhanded.intercept.ledger import MAX_CALLS, Call, Ledger, Outcome
 from emptyhanded.knowledge.frameworks import TOOL_METHODS
 from emptyhanded.knowledge.libraries import is_io_plumbing
 
@@ -108,7 +108,7 @@ class State(NamedTuple):
 
     scope: Scope | None = None
     tools: frozenset[str] = frozenset()  # The aimed-at tools that handed this work over.
-    passing: bool = False  # A seam let this call through, so those beneath it stand aside.
+    passing: bool = False  # A hook let this call through, so those beneath it stand aside.
 
 
 state: ContextVar[State] = ContextVar("emptyhanded_faults", default=State())  # noqa: B039
@@ -162,15 +162,15 @@ def open_scopes() -> list[Scope]:
     return scopes
 
 
-def watched() -> bool:
-    """The seams' quick test, before they spend anything on describing an attempt."""
+def injecting() -> bool:
+    """The hooks' quick test, before they spend anything on describing an attempt."""
     now = state.get()
     return not now.passing and (now.scope is not None or _catch_all is not None)
 
 
 def decide(attempt: Attempt) -> Fault | None:
     """Return how the attempt must fail, or None to let it happen, and record that."""
-    if not watched():
+    if not injecting():
         return None
     scopes, stray = _deciding_scopes()
     if not scopes:
@@ -190,7 +190,7 @@ def decide(attempt: Attempt) -> Fault | None:
 
 def would_fail(attempt: Attempt) -> bool:
     """Say whether `decide` would fail the attempt now, without counting or recording it."""
-    if not watched():
+    if not injecting():
         return False
     scopes, _ = _deciding_scopes()
     if _allowed(attempt, scopes):
@@ -201,7 +201,7 @@ def would_fail(attempt: Attempt) -> bool:
 
 
 def would_block(attempt: Attempt) -> bool:
-    return watched() and _blocked(attempt, _deciding_scopes()[0])
+    return injecting() and _blocked(attempt, _deciding_scopes()[0])
 
 
 def to_hand_over() -> State:

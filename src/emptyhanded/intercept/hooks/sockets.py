@@ -1,4 +1,4 @@
-"""The backstop: Python's own sockets, for the libraries that have no seam."""
+"""The backstop: Python's own sockets, for the libraries that have no hook."""
 
 import errno
 import socket
@@ -7,12 +7,12 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from emptyhanded.faults.patches import Patches
-from emptyhanded.faults.scope import Attempt, decide, passing, state, watched
-from emptyhanded.faults.seams.errors import connection_refused, timed_out
+from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.patches import Patches
+from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, state
 
-# Sockets that belong to a library with a seam, which decides for them. Those libraries also
-# write outside their seams, as when they close a TLS session.
+# Sockets that belong to a library with a hook, which decides for them. Those libraries also
+# write outside their hooks, as when they close a TLS session.
 _spoken_for: weakref.WeakSet[socket.socket] = weakref.WeakSet()
 
 
@@ -20,7 +20,7 @@ def install(patches: Patches, module: ModuleType) -> None:
     @patches.wrap(module, "create_connection")
     def create_connection(original: Any, address: Any, *args: Any, **kwargs: Any) -> Any:
         # Before the name is resolved, so that a fault can be aimed at the name.
-        if not watched():
+        if not injecting():
             return original(address, *args, **kwargs)
         if error := _failure(address, opening=True):
             raise error
@@ -31,19 +31,19 @@ def install(patches: Patches, module: ModuleType) -> None:
 
     @patches.wrap(module.socket, "connect")
     def connect(original: Any, sock: socket.socket, address: Any) -> Any:
-        if _is_watched(sock) and (error := _failure(address, opening=True)):
+        if _may_fail(sock) and (error := _failure(address, opening=True)):
             raise error
         return original(sock, address)
 
     @patches.wrap(module.socket, "connect_ex")
     def connect_ex(original: Any, sock: socket.socket, address: Any) -> Any:
-        if _is_watched(sock) and (error := _failure(address, opening=True)):
+        if _may_fail(sock) and (error := _failure(address, opening=True)):
             return error.errno or errno.EAGAIN
         return original(sock, address)
 
     @patches.wrap(module.socket, "sendto")
     def sendto(original: Any, sock: socket.socket, *args: Any) -> Any:
-        if _is_watched(sock) and (error := _failure(args[-1], opening=False)):
+        if _may_fail(sock) and (error := _failure(args[-1], opening=False)):
             raise error
         return original(sock, *args)
 
@@ -58,7 +58,7 @@ def install_tls(patches: Patches, ssl: ModuleType) -> None:
 
 
 def _send(original: Any, sock: socket.socket, *args: Any, **kwargs: Any) -> Any:
-    if _is_watched(sock) and (error := _failure(_peer(sock), opening=False)):
+    if _may_fail(sock) and (error := _failure(_peer(sock), opening=False)):
         # Some clients ignore a failed send and wait for the reply. This wakes them.
         with suppress(OSError):
             socket.socket.shutdown(sock, socket.SHUT_RDWR)
@@ -66,10 +66,10 @@ def _send(original: Any, sock: socket.socket, *args: Any, **kwargs: Any) -> Any:
     return original(sock, *args, **kwargs)
 
 
-def _is_watched(sock: socket.socket) -> bool:
+def _may_fail(sock: socket.socket) -> bool:
     if state.get().passing:
         _spoken_for.add(sock)
-    return watched() and sock not in _spoken_for
+    return injecting() and sock not in _spoken_for
 
 
 def _peer(sock: socket.socket) -> Any:
