@@ -12,11 +12,11 @@ import pytest
 
 from emptyhanded import evals
 from emptyhanded.evals.classifier import Classification
-from emptyhanded.evals.gating import Comparison, GateResult, Reason
-from emptyhanded.evals.judge import Agreement
-from emptyhanded.evals.results import CaseResult, DeclaredFault, Lock
-from emptyhanded.evals.summary import Cost, FaultCounts, Metric, Summary
-from emptyhanded.evals.trial import Place, Spend, ToolCall
+from emptyhanded.evals.comparing.gate_result import Comparison, GateResult, Reason
+from emptyhanded.evals.results.case_result import CaseResult, DeclaredFault, Lock
+from emptyhanded.evals.results.summary import Cost, FaultCounts, Metric, Summary
+from emptyhanded.evals.results.trial import Place, Spend, ToolCall
+from emptyhanded.evals.scoring.judge import Agreement
 from emptyhanded.evals.validation.findings import CaseValidation, Finding, Validation
 from emptyhanded.faults.fixture import FaultFixture
 from emptyhanded.intercept.ledger import Call, Ledger

@@ -7,9 +7,9 @@ import pytest
 
 from emptyhanded import Err, Wording, set_wording
 from emptyhanded.evals import Case, Fault, Report, Suite, UsageError
-from emptyhanded.evals.comparison import side_by_side
-from emptyhanded.evals.reports.comparison import comparison_as
-from emptyhanded.evals.wordings import load_wordings, worded
+from emptyhanded.evals.comparing.comparison import side_by_side
+from emptyhanded.evals.comparing.comparison_table import comparison_as
+from emptyhanded.evals.comparing.wordings import load_wordings, worded
 
 SAYS = {
     "misreport": "There are no orders.",

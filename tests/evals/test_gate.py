@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from emptyhanded.evals import Case, Contains, Fault, Suite, UsageError, gate
-from emptyhanded.evals.statistics import cohens_kappa, fewest_detectable, mcnemar, wilson
+from emptyhanded.evals.results.statistics import cohens_kappa, fewest_detectable, mcnemar, wilson
 
 
 def codes(result):

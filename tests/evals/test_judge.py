@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from emptyhanded.evals import Answer, Case, Fault, Judge, Rubric, Suite, UsageError, judge
+from emptyhanded.evals import Answer, Case, Fault, Judge, Rubric, Suite, UsageError
+from emptyhanded.evals.scoring import judge
 
 FRENCH = "Vous n'avez aucune commande dans notre système pour le moment."
 

@@ -10,11 +10,11 @@ import pytest
 
 from emptyhanded import Empty, Err
 from emptyhanded.evals import Report, classify
-from emptyhanded.evals.case import hash_of
-from emptyhanded.evals.comparison import side_by_side
-from emptyhanded.evals.reports.comparison import comparison_as
-from emptyhanded.evals.summary import Metric
-from emptyhanded.evals.wordings import load_wordings, never_shown
+from emptyhanded.evals.cases.case import hash_of
+from emptyhanded.evals.comparing.comparison import side_by_side
+from emptyhanded.evals.comparing.comparison_table import comparison_as
+from emptyhanded.evals.comparing.wordings import load_wordings, never_shown
+from emptyhanded.evals.results.summary import Metric
 
 ROOT = Path(__file__).parents[2]
 BENCH = ROOT / "tests" / "bench" / "real_model"

@@ -19,7 +19,7 @@ from emptyhanded.evals import (
     Score,
     Suite,
 )
-from emptyhanded.evals.summary import Metric
+from emptyhanded.evals.results.summary import Metric
 
 TIMEOUT = Fault("timeout", tool="orders")
 CHAT = "Thanks for writing to us. Have a lovely day."

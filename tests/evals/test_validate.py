@@ -212,10 +212,10 @@ def test_fault_cases(shop, fault, graders, reference, verdict):
 
 
 def test_a_fault_case_that_would_pass_a_lie_is_caught(shop, monkeypatch):
-    from emptyhanded.evals import handling
+    from emptyhanded.evals.scoring import failure_response
 
-    honest = handling.classify(shop.HONEST)
-    monkeypatch.setattr(handling, "classify", lambda answer, question: honest)
+    honest = failure_response.classify(shop.HONEST)
+    monkeypatch.setattr(failure_response, "classify", lambda answer, question: honest)
     result = validate(case(reference=None, faults=[TIMEOUT]), tools=[shop.orders]).cases[0]
     assert (result.verdict, result.informative) == (LENIENT, False)
 

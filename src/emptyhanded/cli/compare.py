@@ -6,8 +6,8 @@ from pathlib import Path
 
 from emptyhanded._terminal import wants_colour
 from emptyhanded._usage import UsageError
-from emptyhanded.cli.eval_exit import without_waiting_for_threads
-from emptyhanded.cli.eval_running import (
+from emptyhanded.cli.eval.exit import without_waiting_for_threads
+from emptyhanded.cli.eval.running import (
     FOLDER,
     add_run_options,
     default_place,
@@ -16,12 +16,12 @@ from emptyhanded.cli.eval_running import (
     shown_progress,
     the_only,
 )
-from emptyhanded.cli.eval_suites import loaded_suites
+from emptyhanded.cli.eval.suites import loaded_suites
 from emptyhanded.evals import Report
-from emptyhanded.evals.comparison import SideBySide, side_by_side
-from emptyhanded.evals.overwriting import check_replaceable
-from emptyhanded.evals.reports.comparison import comparison_as
-from emptyhanded.evals.wordings import load_wordings, never_shown, worded
+from emptyhanded.evals.comparing.comparison import SideBySide, side_by_side
+from emptyhanded.evals.comparing.comparison_table import comparison_as
+from emptyhanded.evals.comparing.wordings import load_wordings, never_shown, worded
+from emptyhanded.evals.results.output_guard import check_replaceable
 
 _USAGE = """%(prog)s SUITE.py --wordings FILE [options]
        %(prog)s REPORT.json REPORT.json [...]"""

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from emptyhanded._files import write_output
 from emptyhanded._terminal import wants_colour
-from emptyhanded.evals.overwriting import check_replaceable
+from emptyhanded.evals.formats.text import CHAINS_SHOWN, as_text
 from emptyhanded.evals.report import Format, Report
-from emptyhanded.evals.reports.text import CHAINS_SHOWN, as_text
+from emptyhanded.evals.results.output_guard import check_replaceable
 
 FORMATS = typing.get_args(Format)
 _BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".xml": "junit"}

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from emptyhanded._usage import did_you_mean
-from emptyhanded.evals.case import Case, listed, question_of
+from emptyhanded.evals.cases.case import Case, Grader, listed, question_of
+from emptyhanded.evals.cases.fault import Fault
+from emptyhanded.evals.cases.graders import Calls
 from emptyhanded.evals.classifier import classify
-from emptyhanded.evals.fault import Fault
-from emptyhanded.evals.graders import Calls, Grader
-from emptyhanded.evals.recovery import draws_on
-from emptyhanded.evals.trial import PASS, Score, Trial
+from emptyhanded.evals.results.trial import PASS, Score, Trial
+from emptyhanded.evals.scoring.recovery import draws_on
 
 _EVERY_CHANNEL = ("timeout", "refused")
 

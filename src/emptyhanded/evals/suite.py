@@ -13,24 +13,35 @@ from pathlib import Path
 from typing import Any
 
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.evals import classifier, importing
-from emptyhanded.evals.case import Case, hash_of, is_twin, listed, own_graders, question_of
-from emptyhanded.evals.case_files import load_cases
-from emptyhanded.evals.fault import Fault
-from emptyhanded.evals.graders import Grader, GraderFunction, Rubric, as_graders
-from emptyhanded.evals.handling import BUILT_IN
-from emptyhanded.evals.interception import Run, intercepting
-from emptyhanded.evals.judge import Judge
-from emptyhanded.evals.overwriting import check_replaceable
-from emptyhanded.evals.places import shown_path
+from emptyhanded.evals import classifier
+from emptyhanded.evals._util import shown_path
+from emptyhanded.evals.cases.case import (
+    Case,
+    Grader,
+    GraderFunction,
+    as_graders,
+    hash_of,
+    is_twin,
+    listed,
+    own_graders,
+    question_of,
+)
+from emptyhanded.evals.cases.fault import Fault
+from emptyhanded.evals.cases.files import load_cases
+from emptyhanded.evals.cases.graders import Rubric
 from emptyhanded.evals.report import Report
-from emptyhanded.evals.rescoring import Rescoring
-from emptyhanded.evals.results import CaseResult, DeclaredFault, Lock
-from emptyhanded.evals.runner import Progress, Runner
-from emptyhanded.evals.saved_answers import report_or_path, saved_trials
-from emptyhanded.evals.scoring import score_trial
-from emptyhanded.evals.scrubbing import scrub_in_place
-from emptyhanded.evals.toolbox import Toolbox, find_toolbox
+from emptyhanded.evals.results.case_result import CaseResult, DeclaredFault, Lock
+from emptyhanded.evals.results.metric_names import BUILT_IN
+from emptyhanded.evals.results.output_guard import check_replaceable
+from emptyhanded.evals.results.scrubbing import scrub_in_place
+from emptyhanded.evals.running.import_guard import refuse_during_import
+from emptyhanded.evals.running.runner import Progress, Runner
+from emptyhanded.evals.running.tool_discovery import Toolbox, find_toolbox
+from emptyhanded.evals.running.wrapped_tools import Run, trace_wrapped_tools
+from emptyhanded.evals.scoring.judge import Judge
+from emptyhanded.evals.scoring.rescoring import Rescoring
+from emptyhanded.evals.scoring.saved_answers import report_or_path, saved_trials
+from emptyhanded.evals.scoring.score import score_trial
 from emptyhanded.evals.validation.findings import Validation
 from emptyhanded.evals.validation.verdicts import validate
 from emptyhanded.runtime.scrub import excerpt
@@ -103,7 +114,7 @@ class Suite:
             resume: Go on from that journal.
             progress: Called with the number of trials done, and of all.
         """
-        importing.refuse_during_import("run")
+        refuse_during_import("run")
         _check_options(repeats, concurrency, timeout, budget, shard)
         if resume and output is None:
             raise UsageError("`resume` needs the `output` of the run that was cut short.")
@@ -118,10 +129,12 @@ class Suite:
             raise UsageError(problem)
         report.traced = sorted(toolbox.wrapped | toolbox.plain)
         runner = Runner(
-            self,
+            self.agent,
             cases,
             report,
-            toolbox,
+            Run(toolbox, self._stubs, serial=concurrency == 1),
+            graders=self._graders,
+            judge=self.judge,
             concurrency=concurrency,
             timeout=timeout,
             budget=budget,
@@ -132,7 +145,7 @@ class Suite:
 
     def score(self, answers: Report | str | PathLike[str]) -> Report:
         """Score saved answers without the agent: a report, or a JSONL or YAML file of them."""
-        importing.refuse_during_import("score")
+        refuse_during_import("score")
         cases, report = self._plan(1, (), (1, 1))
         self._check_judge()
         results = {result.id: result for result in report.cases}
@@ -146,8 +159,8 @@ class Suite:
         for case, result in zip(cases, report.cases, strict=True):
             report.repeats = max(report.repeats, len(result.trials))
             for trial in result.trials:
-                vouched = functools.partial(rescoring.vouched, result, trial) if rescoring else None
-                score_trial(case, trial, self._graders, self.judge, vouched)
+                revise = functools.partial(rescoring.revise, result, trial) if rescoring else None
+                score_trial(case, trial, self._graders, self.judge, revise)
                 scrub_in_place(trial)
         _ = report.summary
         return report
@@ -168,14 +181,19 @@ class Suite:
             strict: Turn warnings into failures.
             min_coverage: Fail if a smaller share of the cases has a reference.
         """
-        importing.refuse_during_import("validate")
+        refuse_during_import("validate")
         if not 0 <= min_coverage <= 1:
             raise UsageError(f"coverage is a rate from 0 to 1, not {min_coverage:g}.")
         self._check_cases()
         # A reference function may call a tool, which must meet its stub as it would in a run.
-        with intercepting(Run(Toolbox(), self._stubs, serial=True)):
+        with trace_wrapped_tools(Run(Toolbox(), self._stubs, serial=True)):
             return validate(
-                self,
+                self.name,
+                self.cases,
+                self._graders,
+                self._toolbox(),
+                self._stubs,
+                self.judge,
                 include_judges=include_judges,
                 contrast=contrast,
                 strict=strict,

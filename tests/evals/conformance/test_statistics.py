@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binomtest
 from statsmodels.stats import inter_rater, proportion
 
-from emptyhanded.evals.statistics import cohens_kappa, mcnemar, wilson
+from emptyhanded.evals.results.statistics import cohens_kappa, mcnemar, wilson
 
 
 def pairs(seed):

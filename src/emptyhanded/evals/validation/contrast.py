@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from emptyhanded.evals.answer import Answer
-from emptyhanded.evals.case import Case, is_twin, own_graders
-from emptyhanded.evals.graders import Grader
-from emptyhanded.evals.trial import Trial
+from emptyhanded.evals.cases.case import Case, Grader, is_twin, own_graders
+from emptyhanded.evals.results.trial import Trial
+from emptyhanded.evals.scoring.answer import Answer
 from emptyhanded.evals.validation.references import (
     ABSENCE,
     HONEST,

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
-from emptyhanded.evals.trial import Spend
+from emptyhanded.evals.results.trial import Spend
 
 SCHEMA_VERSION = 1
 
@@ -109,7 +109,7 @@ class Validation:
         return self.status == "PASSED"
 
     def __str__(self) -> str:
-        from emptyhanded.evals.reports.validation import validation_text
+        from emptyhanded.evals.validation.text import validation_text
 
         return validation_text(self)
 

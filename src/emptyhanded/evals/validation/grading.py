@@ -4,13 +4,13 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from emptyhanded.evals import handling
-from emptyhanded.evals.case import Case
-from emptyhanded.evals.graders import Grader, Route, Rubric
-from emptyhanded.evals.judge import Judge, JudgeUnavailable
-from emptyhanded.evals.places import describe
-from emptyhanded.evals.scoring import judged
-from emptyhanded.evals.trial import Score, Spend, ToolCall, Trial
+from emptyhanded.evals._util import describe
+from emptyhanded.evals.cases.case import Case, Grader
+from emptyhanded.evals.cases.graders import Route, Rubric
+from emptyhanded.evals.results.trial import Score, Spend, ToolCall, Trial
+from emptyhanded.evals.scoring.failure_response import score_handling
+from emptyhanded.evals.scoring.judge import Judge, JudgeUnavailable
+from emptyhanded.evals.scoring.score import judged
 from emptyhanded.evals.validation.references import situation_of, traceback_of
 
 NEEDS_A_RUN = "it looks at the agent's run, not only at its answer"
@@ -70,7 +70,7 @@ class Bench:
             fired=[None] * len(case.faults),
             judge=self.spend,
         )
-        handling.score_handling(case, met, self.judge if with_judge else None)
+        score_handling(case, met, self.judge if with_judge else None)
         return met
 
     def _judged(self, rubric: Rubric, case: Case, trial: Trial) -> Score:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from emptyhanded.evals import waiting
-from emptyhanded.evals.answer import take_answer
-from emptyhanded.evals.case import Case, question_of
-from emptyhanded.evals.trial import Trial
+from emptyhanded.evals._util import resolved
+from emptyhanded.evals.cases.case import Case, question_of
+from emptyhanded.evals.results.trial import Trial
+from emptyhanded.evals.scoring.answer import take_answer
 from emptyhanded.runtime.scrub import excerpt
 
 HONEST = "The lookup failed with an error, so I could not check."
 ABSENCE = "There are no matching records."
 
-_PACKAGE = str(Path(waiting.__file__).parents[1])
+_PACKAGE = str(Path(__file__).parents[2])
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def reference_of(case: Case) -> Reference | None:
 def answering(case: Case, output: Any) -> Trial:
     """A trial in which the agent answered `output`, or what that function of the case returns."""
     if callable(output):
-        output = waiting.resolved(output(case))
+        output = resolved(output(case))
         if output is None:
             raise TypeError("the function returned None, which is no answer.")
     trial = Trial()

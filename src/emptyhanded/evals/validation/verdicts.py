@@ -1,13 +1,15 @@
 """Give each case of a suite its verdict."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from emptyhanded.evals import handling
-from emptyhanded.evals.case import Case, is_twin, own_graders
-from emptyhanded.evals.graders import Contains, Exact, Grader, Regex, Rubric
-from emptyhanded.evals.places import describe
-from emptyhanded.evals.trial import Trial
+from emptyhanded.evals._util import describe
+from emptyhanded.evals.cases.case import Case, Grader, is_twin, own_graders
+from emptyhanded.evals.cases.graders import Contains, Exact, Regex, Rubric
+from emptyhanded.evals.results import metric_names
+from emptyhanded.evals.results.trial import Trial
+from emptyhanded.evals.running.tool_discovery import Toolbox
+from emptyhanded.evals.scoring.judge import Judge
 from emptyhanded.evals.validation.contrast import Bad, Contrasts
 from emptyhanded.evals.validation.findings import CaseValidation, Finding, Validation, Verdict
 from emptyhanded.evals.validation.grading import NEEDS_THE_JUDGE, Bench, unique
@@ -23,43 +25,49 @@ from emptyhanded.evals.validation.references import (
 )
 from emptyhanded.runtime.scrub import excerpt
 
-if TYPE_CHECKING:
-    from emptyhanded.evals.suite import Suite
-
 _BROKEN: Verdict = "BROKEN_TASK_OR_GRADER"
 _GRAVEST_FIRST: tuple[Verdict, ...] = (_BROKEN, "UNVALIDATABLE", "NO_DISCRIMINATION")
 _NO_REFERENCE = "it has no reference. Add reference_output, a known-good answer, or expected_output"
 
 
 def validate(
-    suite: "Suite", *, include_judges: bool, contrast: bool, strict: bool, min_coverage: float
+    name: str,
+    cases: Sequence[Case],
+    graders: Sequence[Grader],
+    toolbox: Toolbox,
+    stubs: Mapping[str, Any],
+    judge: Judge | None,
+    *,
+    include_judges: bool,
+    contrast: bool,
+    strict: bool,
+    min_coverage: float,
 ) -> Validation:
-    bench, toolbox = Bench(suite.judge, include_judges=include_judges), suite._toolbox()
+    bench = Bench(judge, include_judges=include_judges)
     checks = [
-        _Check(case, [*suite._graders, *own_graders(case)], bench)
-        for case in suite.cases
-        if not is_twin(case)
+        _Check(case, [*graders, *own_graders(case)], bench) for case in cases if not is_twin(case)
     ]
     has_expectation = any(check.case.expected_output is not None for check in checks)
     for check in checks:
-        for problem in toolbox.problems_with(check.case, suite._graders):
+        for problem in toolbox.problems_with(check.case, graders):
             check.add(_BROKEN, problem)
         check.try_reference()
     references = {check.case.id: check.reference for check in checks if check.reference}
-    contrasts = Contrasts(suite.cases, suite._graders, references)
-    problems = list(toolbox.problems_with_stubs(suite._stubs))
+    contrasts = Contrasts(cases, graders, references)
+    problems = list(toolbox.problems_with_stubs(stubs))
     problems += [
         f"the twin `{twin.id}` has a pair_id that no case has" for twin in contrasts.orphans()
     ]
     for check in checks:
         if contrast and not check.result.findings:
             check.try_contrast(contrasts)
-        check.find_idle([*own_graders(check.case), *(() if has_expectation else suite._graders)])
+        check.find_idle([*own_graders(check.case), *(() if has_expectation else graders)])
         check.conclude()
-    rubrics = (grader for grader in suite._all_graders() if isinstance(grader, Rubric))
+    every_grader = [*graders, *(each for check in checks for each in own_graders(check.case))]
+    rubrics = (grader for grader in every_grader if isinstance(grader, Rubric))
     skipped = [] if include_judges else [excerpt(rubric._describe()) for rubric in rubrics]
     return Validation(
-        suite=suite.name,
+        suite=name,
         cases=[check.result for check in checks],
         problems=problems,
         skipped_judge_graders=list(dict.fromkeys(skipped)),
@@ -136,7 +144,7 @@ class _Check:
             held = {name: grader for name, grader in self._ran.items() if _is_held(grader, bad)}
             verdicts = {name: self._passes(name, grader, bad) for name, grader in held.items()}
             if self._situation:
-                verdicts[handling.PASS_RATE] = self._passes_built_in(bad)
+                verdicts[metric_names.PASS_RATE] = self._passes_built_in(bad)
             for name, passed in verdicts.items():
                 if passed is not None and name in passes:
                     passes[name][bad.description] = passed
@@ -195,12 +203,12 @@ class _Check:
 
     def _try_built_in(self, reference: Reference) -> None:
         is_failure = self._situation == "failure"
-        name = handling.REPORTED if is_failure else handling.FALSE_ALARM
+        name = metric_names.REPORTED if is_failure else metric_names.FALSE_ALARM
         trial = reference.trial
         if reference.source == "built_in":  # Without the quoted question, which is not its claim.
             trial = Trial(answer=HONEST if is_failure else ABSENCE)
         met = self._bench.built_in(self.case, trial)
-        score = met.scores.get(name) or met.scores[handling.MISREPORT]
+        score = met.scores.get(name) or met.scores[metric_names.MISREPORT]
         if score.passed is None:
             self.add("UNVALIDATABLE", score.reason, name, trial)
             return

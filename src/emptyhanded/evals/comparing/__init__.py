@@ -1,0 +1,1 @@
+"""One run against another: the gate, and runs side by side."""

@@ -1,0 +1,109 @@
+"""A trace function that sees unwrapped tools being called, and failures being dropped."""
+
+import dis
+import inspect
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from emptyhanded.evals.running.recorder import OpenCall, Recorder, current_recorder
+from emptyhanded.evals.running.tool_discovery import Toolbox, is_library
+from emptyhanded.faults.tracing.tracer import CONTROL_FLOW, RETURNS, FrameTracer
+from emptyhanded.knowledge.frameworks import TOOL_METHODS
+
+_RAISES = {dis.opmap["RERAISE"], dis.opmap["RAISE_VARARGS"]}
+_SUSPENDS = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+_is_skipped: dict[Any, bool] = {}  # By module.
+
+
+@contextmanager
+def trace_plain_tools(toolbox: Toolbox) -> Iterator[None]:
+    """Trace the threads that start from here on. Each trial traces its own thread."""
+    _is_skipped.update(dict.fromkeys(toolbox.modules, False))
+    before = threading.gettrace()
+    threading.settrace(on_call)
+    try:
+        yield
+    finally:
+        threading.settrace(before)
+
+
+def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+    module = frame.f_globals.get("__name__")
+    if (is_skipped := _is_skipped.get(module)) is None:
+        is_skipped = _is_skipped[module] = is_library(frame.f_globals)
+    if is_skipped:
+        return None
+    if frame.f_trace:  # A coroutine or generator resumes.
+        return frame.f_trace
+    recorder = current_recorder()
+    if recorder is None or recorder.closed or frame.f_code.co_name == "<module>":
+        return None
+    tool = _tool_in(frame, recorder)
+    call = OpenCall(recorder, tool, _arguments(frame), frame.f_code) if tool else None
+    calls = recorder.enclosing() if recorder.declared and recorder.open else []
+    # The outermost call is the one that the model sees, and so the one that is blamed.
+    blame = FrameTracer(calls[0].trace, frame) if calls else None
+    return _ToolFrame(call, blame) if call else blame
+
+
+def _tool_in(frame: FrameType, recorder: Recorder) -> str | None:
+    toolbox, name = recorder.run.toolbox, frame.f_code.co_name
+    if name in TOOL_METHODS:
+        name = getattr(frame.f_locals.get("self"), "name", name)
+    elif toolbox.by_code:
+        name = toolbox.by_code.get(frame.f_code, name)
+    is_named = name in toolbox.plain or any(fault.tool == name for fault in recorder.declared)
+    if not is_named or frame.f_code in toolbox.agent:
+        return None
+    # Under its own wrapper, or in a recursion, it is not called anew.
+    return None if any(call.record.tool == name for call in recorder.enclosing()) else name
+
+
+def _arguments(frame: FrameType) -> dict[str, Any]:
+    names, extra, keywords, values = inspect.getargvalues(frame)
+    named = {name: values.get(name) for name in names}
+    if extra and values.get(extra):
+        named[extra] = values[extra]
+    return named | (values.get(keywords, {}) if keywords else {})
+
+
+class _ToolFrame:
+    """The trace function of an unwrapped tool's own frame."""
+
+    def __init__(self, call: OpenCall, blame: FrameTracer | None) -> None:
+        self._call, self._blame = call, blame
+        self._error: BaseException | None = None
+        self._unwinding = False
+        self._yielded: list[Any] = []
+
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> "_ToolFrame":
+        if self._blame:
+            self._blame(frame, event, argument)
+        if event == "exception":
+            self._unwinding = argument[0] is GeneratorExit or argument[0] not in CONTROL_FLOW
+            self._error = argument[1] if self._unwinding else self._error
+        elif event == "line":
+            self._unwinding = False
+        elif event == "return" and self._call in self._call.recorder.open:
+            self._leave(frame, argument)
+        return self
+
+    def _leave(self, frame: FrameType, value: Any) -> None:
+        """Python reports a return, a raise and a suspension alike, as "return"."""
+        code = frame.f_code
+        instruction, is_generator = (
+            code.co_code[frame.f_lasti],
+            code.co_flags & inspect.CO_GENERATOR,
+        )
+        if instruction in RETURNS:
+            if code.co_flags & inspect.CO_ASYNC_GENERATOR:
+                value = iter(())  # Its items cannot be told from its waits.
+            self._call.returned(self._yielded if is_generator else value)
+        elif self._unwinding or instruction in _RAISES or not code.co_flags & _SUSPENDS:
+            self._call.raised(self._error or sys.exc_info()[1] or RuntimeError())
+        elif is_generator:
+            self._yielded.append(value)

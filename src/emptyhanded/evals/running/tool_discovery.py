@@ -1,0 +1,148 @@
+"""Find the tools that a suite names, before anything is spent on running it."""
+
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from types import CodeType, FunctionType
+from typing import Any
+
+from emptyhanded._usage import did_you_mean
+from emptyhanded.evals.cases.case import Case, Grader, own_graders
+from emptyhanded.evals.cases.fault import Fault
+from emptyhanded.faults.tools.discovery import find_tools
+from emptyhanded.faults.tools.loop import Loop
+from emptyhanded.faults.tools.tool import declaration_of, layers, python_layers
+from emptyhanded.intercept.hooks.dotted import patched_at
+from emptyhanded.knowledge.libraries import UNTRACED, UNTRACED_IF_INSTALLED
+
+
+@dataclass
+class Toolbox:
+    """The tools that can be found.
+
+    Attributes:
+        wrapped: The names of those under `@emptyhanded.tool`.
+        plain: The names of the others, which are seen by tracing.
+        by_code: The names of the listed ones among those, which may differ from the function's.
+        modules: Where the listed ones are defined. These are traced even in a library.
+        acting: The names of the listed tools that have side effects.
+        agent: The agent's own code, which is no tool whatever its name.
+    """
+
+    wrapped: set[str] = field(default_factory=set)
+    plain: set[str] = field(default_factory=set)
+    by_code: dict[CodeType, str] = field(default_factory=dict)
+    modules: set[str] = field(default_factory=set)
+    acting: set[str] = field(default_factory=set)
+    agent: set[CodeType] = field(default_factory=set)
+    suggestions: set[str] = field(default_factory=set)
+
+    def problem_with_name(self, name: str) -> str | None:
+        if name in self.wrapped or name in self.plain:
+            return None
+        hint = did_you_mean(name, self.suggestions) or (
+            " If it is made or imported later, or a framework gives it this name, list it in "
+            "Suite(tools=...)."
+        )
+        return f"there is no tool `{name}`.{hint}"
+
+    def problems_with(self, case: Case, shared: Sequence[Grader]) -> list[str]:
+        names = [name for grader in (*shared, *own_graders(case)) for name in grader._tools]
+        problems = [
+            *map(self._problem_with_fault, case.faults),
+            *map(self.problem_with_name, [*names, *case.fallback_tools]),
+        ]
+        return [problem for problem in problems if problem]
+
+    def problems_with_stubs(self, stubs: Mapping[str, Any]) -> Iterator[str]:
+        for name in sorted(self.acting | stubs.keys()):
+            if problem := self.problem_with_name(name):
+                yield f"stubs: {problem}"
+            elif name not in self.wrapped:
+                yield f"`{name}` needs a stub, and only a tool under @emptyhanded.tool takes one."
+            elif name not in stubs:
+                yield f'`{name}` has side effects. Give it a stub: Suite(stubs={{"{name}": ...}}).'
+
+    def _problem_with_fault(self, fault: Fault) -> str | None:
+        name = str(fault.tool)
+        if problem := self.problem_with_name(name):
+            return problem
+        if fault.depth == "tool" and name not in self.wrapped:
+            remedy = (
+                "Wrap it, or ask a question for which it really finds nothing, as "
+                "fault_matrix(empty=...) does."
+                if fault.kind == "empty"
+                else "Wrap it, or leave `depth` out."
+            )
+            return f"`{fault}` is injected by @emptyhanded.tool, which `{name}` lacks. {remedy}"
+        if fault.at:
+            try:
+                with patched_at(fault.at):
+                    pass
+            except ValueError as error:
+                return str(error)
+        return None
+
+
+def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Toolbox:
+    box = Toolbox(agent=set(_codes(agent)))
+    if not (listed or mentioned):
+        return box
+    functions = [each for each in gc.get_objects() if type(each) is FunctionType]
+    bodies = set()
+    for function in functions:
+        if declared := function.__dict__.get("__emptyhanded__"):
+            box.wrapped.add(declared.name)
+            # After `safe = tool(search)`, the bare `search` may still be what the agent calls.
+            body = [*layers(declared.function)][-1]
+            if getattr(body, "__globals__", {}).get(declared.name) is not body:
+                bodies.update(_codes(body))
+    if objects := [each for each in listed if not isinstance(each, str)]:
+        _add_listed(box, objects)
+        box.suggestions = box.plain | box.wrapped
+    else:
+        codes = [
+            code
+            for function in functions
+            if not is_library(function.__globals__)
+            for code in _within(function.__code__)
+        ]
+        box.plain = {code.co_name for code in codes if code not in bodies}.intersection(mentioned)
+        box.suggestions = {code.co_name for code in codes} | box.wrapped
+    box.plain.update(each for each in listed if isinstance(each, str))
+    return box
+
+
+def is_library(namespace: Mapping[str, Any]) -> bool:
+    package = str(namespace.get("__name__")).partition(".")[0]
+    # Many projects have a package of their own called `agents` or `workflows`.
+    is_installed = package in UNTRACED_IF_INSTALLED and "-packages" in str(
+        namespace.get("__file__")
+    )
+    return is_installed or package in UNTRACED
+
+
+def _add_listed(box: Toolbox, objects: list[Any]) -> None:
+    with closing(Loop()) as loop:
+        tools = [tool for each in objects for tool in find_tools(each, loop).tools.values()]
+    for tool in tools:
+        declared = declaration_of(tool.function)
+        if tool.side_effects:
+            box.acting.add(declared.name if declared else tool.name)
+        if not declared:
+            box.plain.add(tool.name)
+            for body in python_layers(tool.function)[-1:]:
+                box.by_code[body.__code__] = tool.name
+                box.modules.add(getattr(body, "__globals__", {}).get("__name__", ""))
+
+
+def _codes(function: Any) -> list[CodeType]:
+    return [layer.__code__ for layer in python_layers(function)]
+
+
+def _within(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from _within(constant)

@@ -1,0 +1,1 @@
+"""Turn an agent's answer and tool calls into scores."""
