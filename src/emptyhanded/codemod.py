@@ -5,9 +5,9 @@ import argparse
 import libcst as cst
 from libcst.codemod import CodemodCommand, CodemodContext
 
-from emptyhanded.lint.discovery import absolute
-from emptyhanded.lint.fixes.mend import mend
+from emptyhanded.lint.fix.apply import mend
 from emptyhanded.lint.project.run import Request, load
+from emptyhanded.lint.source.discovery import absolute
 
 __all__ = ["FixCommand"]
 

@@ -10,7 +10,7 @@ import pytest
 
 from emptyhanded.cli import main
 from emptyhanded.lint import engine
-from emptyhanded.lint.project import answers, graph
+from emptyhanded.lint.project import jobs
 
 SWALLOW = """\
 def search(api):
@@ -85,8 +85,8 @@ def folder(tmp_path, capsysbinary, monkeypatch):
 
 @pytest.fixture
 def work(monkeypatch):
-    """The names of the files that are indexed, linked, traced and analysed afresh."""
-    done = {"index": [], "link": [], "trace": [], "analyse": []}
+    """The names of the files that are indexed, linked and analysed afresh."""
+    done = {"index": [], "link": [], "analyse": []}
 
     def record(owner, name, stage, name_of):
         real = getattr(owner, name)
@@ -98,7 +98,6 @@ def work(monkeypatch):
         monkeypatch.setattr(owner, name, recording)
 
     record(engine, "index", "index", lambda source, name: name)
-    record(engine, "analyse", "analyse", lambda source, module, *_: module.name)
-    record(answers, "Inquiry", "link", lambda atlas, file: file.path.stem)
-    record(graph, "Callees", "trace", lambda inquiry, _: inquiry.own.name)
+    record(jobs.Jobs, "link", "link", lambda self, file: self._index.files[file].path.stem)
+    record(jobs.Jobs, "analyse", "analyse", lambda self, job: self._index.files[job.file].path.stem)
     return done

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from emptyhanded.lint.adoption import baseline_file
+from emptyhanded.lint.suppress import baseline_file
 
 ROOT = Path(__file__).parents[2]
 SETTING = '[tool.emptyhanded]\nbaseline = "known.json"\n'
@@ -405,7 +405,7 @@ def test_a_plain_run_imports_none_of_this(folder):
     folder.write("a.py")
     script = "import sys; from emptyhanded.cli import main; main(['check']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    assert "emptyhanded.cli.check_output" in loaded
+    assert "emptyhanded.cli.check.output" in loaded
     for name in ("baseline", "sarif", "check_ci", "add_noqa", "unused_noqa", "landmarks"):
         assert name not in loaded
 

@@ -76,7 +76,7 @@ def test_a_changed_helper_changes_the_finding_on_an_unchanged_tool(shop, paths):
 
 
 @pytest.mark.parametrize("earlier", [("check",), ("check", "--select", "ALL"), ("fix", "--diff")])
-def test_how_deep_an_earlier_run_looked_changes_no_answer(shop, earlier):
+def test_the_rules_of_an_earlier_run_change_no_answer(shop, earlier):
     lookup = shop.swallow.replace("def search", "def get_row").replace("[]", "None")
     shop.write("shop/client.py", f"{lookup}def search(api):\n    return [get_row(api)]\n")
     shop.run(*earlier)
@@ -85,22 +85,19 @@ def test_how_deep_an_earlier_run_looked_changes_no_answer(shop, earlier):
     assert checked(shop, "--select", "EH106") == ["EH106"]
 
 
-def test_an_opt_in_rules_eh001_is_not_kept_for_a_run_without_it(folder, monkeypatch):
-    monkeypatch.setattr("emptyhanded.lint.flow.context.MAX_STEPS", 1)
-    folder.write("a.py", folder.swallow.replace("[]", "None"))
-    assert checked(folder, "--select", "EH106") == ["EH001"]
-    assert checked(folder) == []
-    assert checked(folder, "--select", "EH106") == ["EH001"]
-
-
-def test_what_the_screen_wrongly_passed_over_is_not_kept_for_a_run_that_would_miss_it(
-    folder, monkeypatch
-):
-    monkeypatch.setattr("emptyhanded.lint.index.screen.may_end_empty", lambda *_: False)
-    folder.write("a.py")
-    assert checked(folder) == []
-    assert checked(folder, "--extend-select", "EH106") == ["EH101"]
-    assert checked(folder) == []
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("def give(): return ['x']", "def give(): return []"),
+        ("def give(): raise OSError", "def give(): return []"),
+    ],
+)
+def test_a_fact_from_another_file_is_read_again_when_it_changes(folder, before, after):
+    folder.write("a.py", "from b import give\n" + folder.swallow.replace("[]", "give()"))
+    folder.write("b.py", before)
+    assert checked(folder, "a.py") == []
+    folder.write("b.py", after)
+    assert checked(folder, "a.py") == ["EH101"]
 
 
 def test_a_shared_answer_is_redone_for_each_file_that_relied_on_it(shop):
@@ -157,7 +154,7 @@ def test_another_build_of_the_linter_does_not_reuse_it(folder, tmp_path):
     command = [sys.executable, "-Bm", "emptyhanded", "check"]
     environment = {**os.environ, "PYTHONPATH": str(copy.parent)}
     assert b"raise instead" in subprocess.run(command, env=environment, capture_output=True).stdout
-    rule = copy / "lint/rules/except_returns_empty.py"
+    rule = copy / "lint/rules/eh101_except_returns_empty.py"
     rule.write_text(rule.read_text().replace("raise instead", "mend it"))
     assert b"mend it" in subprocess.run(command, env=environment, capture_output=True).stdout
 

@@ -1,9 +1,9 @@
-"""Callers are sought by name first. One that is missed would make an unsafe fix pass for safe."""
+"""A caller that is missed would make an unsafe fix pass for safe."""
 
 import pytest
 
-from emptyhanded.lint.discovery import Discovery
 from emptyhanded.lint.project.run import Request, load
+from emptyhanded.lint.source.discovery import Discovery
 
 METHOD = "class Store:\n    def {}(self):\n        return 1\n"
 FUNCTION = "def target():\n    return 1\n"
@@ -14,8 +14,7 @@ def callers(folder, name):
     project = load(Request(discovery.files(["."]), discovery))
     (file,) = (each for each in project.files if each.path.name == "a.py")
     (target,) = (each for each in project.workspace.module(file).functions if each.name == name)
-    found = {caller.scope.qualified_name for caller in project.callers(target)}
-    return found, "_resolved" in vars(project._search)
+    return {caller.scope.qualified_name for caller in project.callers(target)}
 
 
 @pytest.mark.parametrize(
@@ -44,12 +43,9 @@ def test_a_caller_is_found_under_another_name(folder, name, own, between, call):
     folder.write("a.py", own)
     folder.write("b.py", between)
     folder.write("c.py", f"import b\ndef report():\n    {call}\ndef idle():\n    b.print()\n")
-    for number in range(20):
-        folder.write(f"other{number}.py", "")
-    found, has_resolved_all = callers(folder, name)
+    found = callers(folder, name)
     assert "report" in found
     assert "idle" not in found
-    assert has_resolved_all == ("__call__" in own + between or name == "__init__")
 
 
 def test_a_decorated_function_calls_the_wrapper(folder):
@@ -57,12 +53,4 @@ def test_a_decorated_function_calls_the_wrapper(folder):
         "a.py", "def quiet(f):\n    def inner():\n        return f()\n    return wraps(f)\n"
     )
     folder.write("b.py", "from a import quiet as hush\n@hush\ndef report(): ...\n")
-    assert callers(folder, "inner")[0] == {"report"}
-
-
-def test_where_its_names_are_everywhere_every_call_is_resolved(folder):
-    folder.write("a.py", FUNCTION)
-    aliases = "".join(f"name{n + 1} = name{n}\n" for n in range(9))
-    folder.write("b.py", f"from a import target as name0\n{aliases}")
-    folder.write("c.py", "import b\ndef report():\n    b.name9()\n")
-    assert callers(folder, "target") == ({"report"}, True)
+    assert callers(folder, "inner") == {"report"}

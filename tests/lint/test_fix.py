@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from emptyhanded.lint.fixes import disk
+from emptyhanded.lint.fix import disk
 
 ROOT = Path(__file__).parents[2]
 RAISING = "def search(api):\n    return api.search()\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from emptyhanded.lint import noqa
+from emptyhanded.lint.suppress import noqa
 
 ROOT = Path(__file__).parents[2]
 TOOL = """
@@ -214,8 +214,8 @@ def test_flake8_never_reports_eh002(folder):
 
 
 def test_a_file_is_tokenized_once_however_many_tools_it_accepts(folder, monkeypatch):
-    calls, real = [], noqa.stretches
-    monkeypatch.setattr(noqa, "stretches", lambda lines: calls.append(lines) or real(lines))
+    calls, real = [], noqa.logical_lines
+    monkeypatch.setattr(noqa, "logical_lines", lambda lines: calls.append(lines) or real(lines))
     accepted = "@tool\ndef find_{}(api):\n    return search(api)  # noqa: EH202\n"
     tools = "".join(map(accepted.format, range(20)))
     folder.write("a.py", f"from langchain_core.tools import tool\n{folder.swallow}{tools}")
@@ -224,8 +224,8 @@ def test_a_file_is_tokenized_once_however_many_tools_it_accepts(folder, monkeypa
 
 
 def test_each_file_is_tokenized_once_though_their_tools_alternate(folder, monkeypatch):
-    calls, real = [], noqa.stretches
-    monkeypatch.setattr(noqa, "stretches", lambda lines: calls.append(lines) or real(lines))
+    calls, real = [], noqa.logical_lines
+    monkeypatch.setattr(noqa, "logical_lines", lambda lines: calls.append(lines) or real(lines))
     accepted = "def find_{}(api):\n    return search(api)  # noqa: EH202\n"
     for name in "ab":
         folder.write(

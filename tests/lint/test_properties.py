@@ -10,14 +10,12 @@ from unittest import mock
 import libcst as cst
 import pytest
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES
+from emptyhanded.lint import engine
+from emptyhanded.lint.analysis.fragment import Fragment
 from emptyhanded.lint.engine import check_source, index
-from emptyhanded.lint.fragment import Fragment
-from emptyhanded.lint.index import screen
-from emptyhanded.lint.index.packing import pack, unpack
-from emptyhanded.lint.index.summary import Risk
-from emptyhanded.lint.source import Source
-from emptyhanded.lint.syntax import walk
+from emptyhanded.lint.index.serialize import pack, unpack
+from emptyhanded.lint.source.cst import walk
+from emptyhanded.lint.source.text import Source
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = sorted([*ROOT.glob("rules/EH[123]*/*.py"), *ROOT.glob("tests/lint/data/**/*.py")])
@@ -183,7 +181,7 @@ def wrapped(api):
 
 
 def varied_module(seed):
-    """Short functions, so that the screen's verdict on each hangs on a single feature."""
+    """Short functions, so that the filter's verdict on each hangs on a single feature."""
     chance = random.Random(seed)
     functions = [HELPERS]
     for number in range(60):
@@ -216,36 +214,27 @@ def varied_module(seed):
 
 
 def findings(text, **options):
-    found = check_source(Source(text), "module", **options).findings
+    found = check_source(Source(text), "module", **options)
     assert "EH001" not in [finding.code for finding in found], found
     return found
 
 
-def unscreened(text):
-    def pass_all(bodies, resolver):
-        mark(bodies, resolver)
-        for function in bodies:
-            function.risk, function.returns_prose = Risk.EMPTY, False
-
-    mark = screen.mark
-    with mock.patch.object(screen, "mark", pass_all):
+def unfiltered(text):
+    with mock.patch.object(engine, "is_candidate", lambda *_: True):
         return findings(text, rewrites=False)
 
 
 def assert_nothing_is_hidden(text):
-    everything = unscreened(text)
-    assert findings(text, rewrites=False) == everything
-    by_default = [finding for finding in everything if finding.code in DEFAULT_CODES]
-    assert findings(text, opt_in=False, rewrites=False) == by_default
+    assert findings(text, rewrites=False) == unfiltered(text)
 
 
-def test_the_screen_hides_nothing_in_the_fixtures():
+def test_the_filter_hides_nothing_in_the_fixtures():
     for path in FIXTURES:
         assert_nothing_is_hidden(path.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_screen_hides_nothing_in_random_functions(seed):
+def test_the_filter_hides_nothing_in_random_functions(seed):
     assert_nothing_is_hidden(varied_module(seed))
 
 
@@ -265,47 +254,26 @@ def test_the_screen_hides_nothing_in_random_functions(seed):
         "rows = []\nif url:\n    rows.append(url)\n    sys.exit()\nwith suppress(OSError):\n    rows += api.search()\nreturn rows",
     ],
 )
-def test_the_screen_passes_failures_that_are_easy_to_overlook(body):
+def test_the_filter_passes_failures_that_are_easy_to_overlook(body):
     body = textwrap.indent(f"reply = api.client.get('/x')\n{body}\nreturn reply.rows", "    ")
     text = f"import sys\nERROR = 'error'\nKEY = 'rows'\ndef search(api, url):\n{body}\n"
-    assert findings(text, opt_in=False)
+    assert findings(text)
     assert_nothing_is_hidden(text)
-
-
-def test_the_screen_passes_over_many_harmless_functions():
-    text = varied_module(0)
-    flagged = {each.function for each in unscreened(text)}
-    harmless = [f for f in index(Source(text), "module").functions if f.number not in flagged]
-    assert sum(f.risk < Risk.EMPTY for f in harmless) > len(harmless) / 3
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        "rows = []\nfor url in urls:\n    try:\n        rows.append(api.fetch(url))\n    except OSError:\n        continue\nreturn rows",
-        "yield urls\ntry:\n    yield api.search()\nexcept OSError:\n    pass",
-        "reply = requests.get(urls)\nreply.raise_for_status()\nreturn reply.json().get('rows', [])",
-        "body = api.search()\nif 'error' in body:\n    return 'It failed'\nreturn body.get('rows', [])",
+        "try:\n    return api.search()\nexcept OSError as error:\n    raise Failed from error",
+        "try:\n    import rich\nexcept ImportError:\n    return []",
+        "reply = requests.get(urls)\nreply.raise_for_status()\nreturn reply.text",
+        "log.error('x')\nreturn {'error': api.search()}",
     ],
 )
-def test_the_screen_passes_over_a_failure_that_cannot_end_empty(body):
+def test_the_filter_passes_over_a_function_where_no_failure_is_let_go(body):
     text = f"import requests\ndef search(api, urls):\n{textwrap.indent(body, '    ')}\n"
-    assert index(Source(text), "module").functions[0].risk < Risk.EMPTY
+    assert not index(Source(text), "module").functions[0].failure_sites
     assert_nothing_is_hidden(text)
-
-
-def test_no_tool_that_the_screen_calls_prose_returns_a_collection():
-    texts = ["f'Found {len(rows)}'", "'\\n'.join(rows)", "'[]'", "page.strip()", "'a' + page"]
-    chance, passed_over = random.Random(0), 0
-    for _ in range(400):
-        lines = [f"{name} = {chance.choice(VALUES + texts)}" for name in ("rows", "page")]
-        lines += [chance.choice(OTHERS[4:]), f"return {chance.choice(VALUES + texts * 6)}"]
-        body = textwrap.indent("\n".join(lines), "    ")
-        text = f"{HELPERS}@app.tool\ndef find(self, api, url) -> str:\n{body}\n"
-        if index(Source(text), "module").functions[-1].returns_prose:
-            passed_over += 1
-            assert "EH201" not in [finding.code for finding in findings(text, rewrites=False)]
-    assert passed_over > 100
 
 
 @pytest.mark.parametrize("end", ["):\n    'Doc.'\n   ", "):  # Note.\n    # More.\n   ", "):"])

@@ -14,10 +14,10 @@ SCRIPT = """
 import multiprocessing, os, sys, time
 from emptyhanded.cli import main
 from emptyhanded.lint import engine
-from emptyhanded.lint.project import pool
+from emptyhanded.lint.project import workers
 
 multiprocessing.set_start_method({method!r})
-pool._cores = lambda: 2
+workers._cores = lambda: 2
 real = engine.{stage}
 
 def patched(source, *rest):
@@ -32,7 +32,7 @@ STALL = "open(f'{os.getpid()}.pid', 'w').close(); time.sleep(600)"
 CTRL_C_IN_IMPORT = """
 import signal, sys
 from emptyhanded.cli import main
-from emptyhanded.lint.project import pool
+from emptyhanded.lint.project import workers
 
 class Interrupts:
     def {hook}(self, *_):
@@ -43,7 +43,7 @@ class Finder:
         if name == "libcst":
             {trigger}
 
-pool._cores = lambda: {cores}
+workers._cores = lambda: {cores}
 sys.meta_path.insert(0, Finder())
 sys.exit(main(["check"]))
 """

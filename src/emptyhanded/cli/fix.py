@@ -10,11 +10,11 @@ from emptyhanded._text import counted, printable
 from emptyhanded.cli import lint_options
 from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.progress import progress_if_slow
-from emptyhanded.lint.collector import collector_off
-from emptyhanded.lint.fixes.disk import mend_on_disk
-from emptyhanded.lint.fixes.mend import Mending, mend
-from emptyhanded.lint.fixes.patch import patch
-from emptyhanded.lint.project.plan import Safety
+from emptyhanded.lint.fix.apply import FixResult, mend
+from emptyhanded.lint.fix.disk import mend_on_disk
+from emptyhanded.lint.fix.patch import patch
+from emptyhanded.lint.fix.safety import Safety
+from emptyhanded.lint.garbage import collector_off
 from emptyhanded.lint.project.run import Entry, entries, load
 from emptyhanded.lint.project.workspace import File
 
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     return 1 if remaining or left_alone or unfinished or (args.diff and mending.originals) else 0
 
 
-def _print_patch(mending: Mending) -> None:
+def _print_patch(mending: FixResult) -> None:
     paths = {file: file.path.resolve() for file in mending.originals}
     base = Path.cwd().resolve()
     if not all(path.is_relative_to(base) for path in paths.values()):
@@ -77,7 +77,7 @@ def _place(file: File, line: int) -> str:
     return f"{shown_path(file.path)}:{file.label(line)}"
 
 
-def _changes(mending: Mending, *, is_preview: bool) -> Iterator[str]:
+def _changes(mending: FixResult, *, is_preview: bool) -> Iterator[str]:
     if not mending.originals:
         checked = sum(file.is_checked and not file.is_unchecked for file in mending.project.files)
         yield f"Checked {counted(checked, 'file')} and changed none."
@@ -97,7 +97,7 @@ def _imports(data: bytes | None) -> int:
     return (data or b"").count(b"import emptyhanded")
 
 
-def _exposed(mending: Mending) -> Iterator[str]:
+def _exposed(mending: FixResult) -> Iterator[str]:
     project = mending.project
     exposed = list(mending.exposed())
     if exposed:
@@ -112,7 +112,7 @@ def _exposed(mending: Mending) -> Iterator[str]:
             yield f"      and {len(edges) - _MOST_CALLERS:,} more, direct or not"
 
 
-def _unfinished(mending: Mending) -> Iterator[str]:
+def _unfinished(mending: FixResult) -> Iterator[str]:
     left = list(mending.unfinished())
     if left:
         yield from ("", "These tools will now see an exception, and no wrapper will:")

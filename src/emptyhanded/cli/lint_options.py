@@ -8,10 +8,10 @@ from pathlib import Path
 
 from emptyhanded._usage import UsageError
 from emptyhanded.lint.catalogue import Selection
-from emptyhanded.lint.discovery import Discovery, absolute, project_root
-from emptyhanded.lint.patterns import Patterns
 from emptyhanded.lint.project.run import Request
-from emptyhanded.lint.reading import size_limit
+from emptyhanded.lint.source.discovery import Discovery, absolute, project_root
+from emptyhanded.lint.source.globs import Patterns
+from emptyhanded.lint.source.reading import size_limit
 
 _CACHE_FOLDER = ".emptyhanded_cache"
 

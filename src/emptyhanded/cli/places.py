@@ -4,7 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from emptyhanded.lint.discovery import repository
+from emptyhanded.lint.source.discovery import repository
 
 
 def shown_path(path: Path) -> str:

@@ -1,58 +1,62 @@
 """The rules by code, and choosing among them."""
 
+import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
+from typing import Literal
 
 from emptyhanded._usage import UsageError, did_you_mean
 
+_HERE = Path(__file__).parent
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Rule:
+    """Each module in `rules/` declares one, as `RULE`, with literal arguments."""
+
     code: str
     name: str
     summary: str
     is_default: bool = True
+    # What the module's `check` is given: one analysed function, or one tool in its project.
+    # A rule about a whole file is called by name.
+    scope: Literal["function", "tool", "file"] = "function"
+    # "advice" calls the module's `advise`, and is never applied.
+    fix: Literal["raise", "wrap", "raise-and-wrap", "advice", None] = None
+    needs_other_files: bool = False  # A file that was not checked may hide one of its findings.
+
+    def load(self) -> ModuleType:
+        stem = f"{self.code}_{self.name}".lower().replace("-", "_")
+        return import_module(f"emptyhanded.lint.rules.{stem}")
 
     def page(self) -> str:
-        installed = Path(__file__).parent / "pages" / f"{self.code}.md"
-        in_checkout = Path(__file__).parents[3] / "rules" / f"{self.code}-{self.name}" / "README.md"
+        page = Path(f"{self.code}-{self.name}", "README.md")
+        installed, in_checkout = _HERE / "pages" / page, _HERE.parents[2] / "rules" / page
         return (installed if installed.is_file() else in_checkout).read_text(encoding="utf-8")
 
 
-_RULES = (
-    Rule("EH001", "unchecked-file", "A file could not be read, parsed or analysed."),
-    Rule("EH002", "unused-noqa", "A `# noqa` of ours suppresses nothing.", is_default=False),
-    Rule("EH101", "except-returns-empty", "A handler returns an empty result."),
-    Rule("EH102", "failure-falls-through", "A dropped exception leads on to an empty result."),
-    Rule("EH103", "failure-claims-absence", 'A failure is answered with "not found".'),
-    Rule("EH104", "bad-status-returns-empty", "A failed reply is answered with an empty result."),
-    Rule(
-        "EH105",
-        "silent-partial-result",
-        "A partial result is returned as if complete.",
-        is_default=False,
-    ),
-    Rule(
-        "EH106",
-        "failure-returns-falsy",
-        'A failed lookup returns None, "", 0 or False.',
-        is_default=False,
-    ),
-    Rule("EH201", "undeclared-empty", "A tool does not say what its empty result means."),
-    Rule("EH202", "tool-reaches-swallow", "A tool calls a function that swallows a failure."),
-    Rule("EH203", "falsy-empty-predicate", 'An `empty_when` calls 0, False or "" empty.'),
-    Rule("EH204", "misplaced-wrapper", "The wrapper is outermost, or lacks its `deliver`."),
-    Rule("EH205", "error-as-success", "A tool returns an error as a success.", is_default=False),
-    Rule("EH301", "result-collapsed", "A caller merges `Err` with `Empty` again."),
-)
+def _declared_in(module: Path) -> Rule:
+    """Read a rule's declaration without importing it: a cached run should not load libcst."""
+    for node in ast.parse(module.read_bytes()).body:
+        match node:
+            case ast.Assign(targets=[ast.Name(id="RULE")], value=ast.Call(keywords=keywords)):
+                return Rule(**{str(each.arg): ast.literal_eval(each.value) for each in keywords})
+    raise ImportError(f"{module.name} does not declare a RULE")
+
+
+_RULES = [_declared_in(module) for module in sorted(_HERE.glob("rules/eh*.py"))]
+_CODES = {rule.name: rule.code for rule in _RULES}
 RULES = {rule.code: rule for rule in _RULES}
 DEFAULT_CODES = frozenset(rule.code for rule in _RULES if rule.is_default)
-UNCHECKED = "EH001"
-UNUSED_NOQA = "EH002"
-REACHES_SWALLOW = "EH202"
-SWALLOW_CODES = frozenset(code for code in RULES if code.startswith("EH1"))
-IN_DEPTH_CODES = frozenset(RULES) - DEFAULT_CODES - {UNUSED_NOQA}  # These need more analysis.
+SWALLOW_CODES = frozenset(rule.code for rule in _RULES if rule.fix == "raise")
+WRAP_CODES = frozenset(rule.code for rule in _RULES if rule.fix == "wrap")
+UNCHECKED = _CODES["unchecked-file"]
+UNUSED_NOQA = _CODES["unused-noqa"]
+REACHES_SWALLOW = _CODES["tool-reaches-swallow"]
+ERROR_AS_SUCCESS = _CODES["error-as-success"]
 
 
 def find_rule(code_or_name: str) -> Rule:

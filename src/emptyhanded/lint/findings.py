@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emptyhanded.lint.catalogue import UNCHECKED
-from emptyhanded.lint.source import Place, Span, UncheckedError
+from emptyhanded.lint.index.model import Gives
+from emptyhanded.lint.source.text import Place, Span, UncheckedError
 
 
 class Edit(NamedTuple):
@@ -14,12 +15,12 @@ class Edit(NamedTuple):
 
 
 class Rewrite(NamedTuple):
-    """How to mend a finding in its own function."""
+    """How to fix a finding in its own function."""
 
     advice: str
     edits: tuple[Edit, ...] = ()
     by_hand: str = ""  # Why only the author can decide, if so.
-    is_in_helper: bool = False  # The finding goes once a helper's None on failure is mended.
+    is_in_helper: bool = False  # The finding goes once a helper's None on failure is fixed.
 
 
 class Step(NamedTuple):
@@ -37,13 +38,18 @@ class Finding:
     span: Span
     function: int | None = None  # Its position among the module's functions, which edits keep.
     rewrite: Rewrite | None = None
-    chain: tuple[Step, ...] = ()
+    gives: Gives | None = None  # What a swallow leaves the caller with.
+    is_latent: bool = False  # A swallow that counts only if a caller makes an empty answer of it.
     is_suppressed: bool = False
-    is_mishap: bool = False  # An EH001 that is no fault of the file, so is not cached.
+    chain: tuple[Step, ...] = ()
+    is_transient: bool = False  # An EH001 that is no fault of the file, so is not cached.
 
 
 def unchecked(error: UncheckedError) -> Finding:
     span = Span(error.position, error.position)
     return Finding(
-        UNCHECKED, f"This file was not checked, because {error}", span, is_mishap=error.is_mishap
+        UNCHECKED,
+        f"This file was not checked, because {error}",
+        span,
+        is_transient=error.is_transient,
     )

@@ -1,19 +1,21 @@
-"""The flake8 plugin. It sees one file, and leaves `# noqa` and printing to flake8."""
+"""The flake8 plugin. It reports on one file, and leaves `# noqa` and printing to flake8."""
 
 import ast
 import gc
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from emptyhanded._usage import UsageError
-from emptyhanded.lint.catalogue import IN_DEPTH_CODES, RULES, Selection
-from emptyhanded.lint.collector import collector_off
-from emptyhanded.lint.discovery import absolute
+from emptyhanded.lint.catalogue import RULES, Selection
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.findings import Finding, unchecked
+from emptyhanded.lint.garbage import collector_off
+from emptyhanded.lint.project.neighbours import Neighbours
 from emptyhanded.lint.settings import SettingsFinder
-from emptyhanded.lint.source import Source, UncheckedError
+from emptyhanded.lint.source.discovery import absolute
+from emptyhanded.lint.source.text import Source, UncheckedError
 
 
 class Plugin:
@@ -50,12 +52,12 @@ class Plugin:
         settings = SettingsFinder().for_folder(path.parent)  # Afresh: an editor keeps us loaded.
         codes = settings.rules_for(path, Selection(extend_select=tuple(self._requested))).codes
         source = Source("".join(self._lines))
-        report = check_source(
+        findings = check_source(
             source,
             path.stem,
             settings.conventions,
             tree=self._tree,
-            opt_in=bool(codes & IN_DEPTH_CODES),
+            importer_for=partial(Neighbours, path),
             rewrites=False,
         )
-        return [finding for finding in report.findings if finding.code in codes]
+        return [finding for finding in findings if finding.code in codes]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
 from emptyhanded.lint.conventions import Conventions
-from emptyhanded.lint.patterns import Patterns
+from emptyhanded.lint.source.globs import Patterns
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Row
 from emptyhanded.faults.tracing.blame import Location
 from emptyhanded.lint.catalogue import SWALLOW_CODES, UNCHECKED, Selection
-from emptyhanded.lint.discovery import absolute
 from emptyhanded.lint.engine import check_source
-from emptyhanded.lint.reading import decode, read
+from emptyhanded.lint.project.neighbours import Neighbours
 from emptyhanded.lint.settings import SettingsFinder
-from emptyhanded.lint.source import UncheckedError
+from emptyhanded.lint.source.discovery import absolute
+from emptyhanded.lint.source.reading import decode, read
+from emptyhanded.lint.source.text import UncheckedError
 
 Status = Literal["confirmed", "missed", "unchecked"]
 
@@ -68,7 +70,13 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Finding]]:
         except (UsageError, UncheckedError):  # noqa: EH105 - its rows then say "unchecked"
             continue
         codes = settings.rules_for(path, Selection()).codes
-        findings = check_source(source, path.stem, settings.conventions, rewrites=False).findings
+        findings = check_source(
+            source,
+            path.stem,
+            settings.conventions,
+            importer_for=partial(Neighbours, path),
+            rewrites=False,
+        )
         if not any(finding.code == UNCHECKED for finding in findings):
             found[filename] = [
                 Finding(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)

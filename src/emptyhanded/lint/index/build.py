@@ -1,27 +1,16 @@
 """One walk over a file's `ast`, to fill in its summary."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from emptyhanded.lint.index import screen
-from emptyhanded.lint.index.calls import Calls, keywords_of
+from emptyhanded.lint.index.calls import Calls, Nodes, keywords_of
+from emptyhanded.lint.index.candidates import failure_sites
 from emptyhanded.lint.index.frameworks import LIST_KEYWORDS, REGISTRARS, may_register
 from emptyhanded.lint.index.import_slot import import_slot
-from emptyhanded.lint.index.nodes import Nodes
-from emptyhanded.lint.index.references import (
-    annotation_text,
-    called_name,
-    instances_of,
-    last_name,
-    members_of,
-    spell,
-    values_of,
-)
-from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.shapes import always_raises, is_blank, returns_error_dict
-from emptyhanded.lint.index.summary import (
+from emptyhanded.lint.index.model import (
     Alias,
     Call,
     Class,
@@ -31,12 +20,24 @@ from emptyhanded.lint.index.summary import (
     Registration,
     Scope,
 )
-from emptyhanded.lint.source import MAX_DEPTH, TOO_DEEP, UncheckedError
-from emptyhanded.lint.words import vocabulary
+from emptyhanded.lint.index.references import (
+    annotation_text,
+    called_name,
+    dotted_name,
+    instances_of,
+    last_name,
+    members_of,
+    values_of,
+)
+from emptyhanded.lint.index.resolve import Resolver
+from emptyhanded.lint.index.shapes import always_raises, is_blank
+from emptyhanded.lint.names import vocabulary
+from emptyhanded.lint.source.text import MAX_DEPTH, TOO_DEEP, UncheckedError
 
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
 _SCOPES = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef})
 _LEAF_FIELDS = vocabulary("ctx op ops attr arg name names module level conversion type_comment")
+_RAISING_OPTIONS = vocabulary("raise_for_status event_hooks hooks")
 _MAX_ALTERNATIVES = 8
 
 
@@ -47,7 +48,9 @@ def build(tree: ast.Module, name: str) -> Module:
             module.plain_imports[alias.asname or alias.name.partition(".")[0]] = statement.lineno
     builder = _Builder(module)
     builder.visit(tree, 0)
-    screen.mark(builder.bodies, Resolver())
+    resolver = Resolver()
+    for function, nodes in builder.bodies.items():
+        function.failure_sites = failure_sites(function, nodes, resolver)
     return module
 
 
@@ -56,7 +59,7 @@ class _Builder:
         self.module = module
         self.scope: Scope = module
         self.globals: set[tuple[Scope, str]] = set()
-        self.nodes = Nodes()  # Those of the current function.
+        self.nodes: Nodes = defaultdict(list)  # Those of the current function.
         self.bodies: dict[Function, Nodes] = {}
         self.calls = module.calls = Calls(module, self.nodes)  # Those of the current scope.
 
@@ -74,7 +77,8 @@ class _Builder:
             raise UncheckedError(TOO_DEEP, getattr(node, "lineno", 1))
         depth += 1
         if kind in _SCOPES:
-            self.class_(node, depth) if kind is ast.ClassDef else self.function(node, depth)
+            enter = self.class_ if kind is ast.ClassDef else self.function
+            enter(node, depth)
             return
         fields, note = _steps(kind)
         for name in fields:
@@ -89,6 +93,7 @@ class _Builder:
 
     def function(self, node: AnyFunction, depth: int) -> None:
         outer, outer_nodes, outer_calls = self.scope, self.nodes, self.calls
+        start = node.body[0]
         function = Function(
             node.name,
             outer,
@@ -96,11 +101,9 @@ class _Builder:
             first_line=min(part.lineno for part in (node, *node.decorator_list)),
             line=node.lineno,
             last_line=node.end_lineno or node.lineno,
-            body_start=(0, 0)
-            if type(start := node.body[0]) in _SCOPES
-            else (start.lineno, start.col_offset),
+            body_start=(0, 0) if type(start) in _SCOPES else (start.lineno, start.col_offset),
             decorators=[
-                Call(spell(d), d.lineno, d.col_offset, keywords=keywords_of(d))
+                Call(dotted_name(d), d.lineno, d.col_offset, keywords=keywords_of(d))
                 for d in node.decorator_list
             ],
         )
@@ -109,7 +112,7 @@ class _Builder:
             outer.bindings[node.name] = function
         _bind_parameters(function, node.args)
 
-        self.scope, self.nodes = function, Nodes(node.body)
+        self.scope, self.nodes = function, defaultdict(list)
         self.calls = function.calls = Calls(function, self.nodes)
         for statement in node.body:
             self.visit(statement, depth)
@@ -122,7 +125,7 @@ class _Builder:
 
     def class_(self, node: ast.ClassDef, depth: int) -> None:
         outer, outer_calls = self.scope, self.calls
-        bases = [spell(base).removesuffix(".[]") for base in node.bases]
+        bases = [dotted_name(base).removesuffix(".[]") for base in node.bases]
         self.scope = outer.bindings[node.name] = found = Class(node.name, outer, bases=bases)
         self.calls = found.calls = Calls(found, self.nodes)
         self.module.classes.append(found)
@@ -184,11 +187,14 @@ class _Builder:
         if name in ("append", "extend") and type(node.func) is ast.Attribute:
             for value in node.args:
                 self.add_members(node.func.value, value)
-        if name in REGISTRARS or not name or not LIST_KEYWORDS.isdisjoint(keywords_of(node)):
+        keywords = keywords_of(node)
+        if not _RAISING_OPTIONS.isdisjoint(keywords):
+            self.module.has_raising_client = True
+        if name in REGISTRARS or not name or not LIST_KEYWORDS.isdisjoint(keywords):
             self.register(node)
 
     def register(self, node: ast.Call) -> None:
-        callee, keywords = spell(node.func), keywords_of(node)
+        callee, keywords = dotted_name(node.func), keywords_of(node)
         given = [(None, each) for each in node.args] + [(k.arg, k.value) for k in node.keywords]
         self.module.registrations += [
             Registration(self.scope, callee, keyword, keywords, members_of(value))
@@ -236,7 +242,7 @@ class _Builder:
         if (
             isinstance(target, ast.Attribute)
             and isinstance(scope, Function)
-            and spell(target.value) == scope.receiver
+            and dotted_name(target.value) == scope.receiver
         ):
             return scope.parent, target.attr
         return None, ""
@@ -309,13 +315,12 @@ def _describe_result(function: Function, node: AnyFunction, nodes: Nodes) -> Non
         values = [r for each in returns if each.value for r in values_of(each.value)]
         function.returns = values[:_MAX_ALTERNATIVES]
 
-    function.returns_error_dict = returns_error_dict(nodes)
     function.returns_blank = bool(returns) and all(is_blank(each.value) for each in returns)
 
     body = [s for s in node.body if not (type(s) is ast.Expr and type(s.value) is ast.Constant)]
     function.is_stub = all(
         isinstance(s, ast.Pass)
-        or (isinstance(s, ast.Raise) and "NotImplemented" in spell(s.exc or s))
+        or (isinstance(s, ast.Raise) and "NotImplemented" in dotted_name(s.exc or s))
         for s in body
     )
     function.never_returns = last_name(function.annotation) in ("NoReturn", "Never") or (

@@ -4,10 +4,11 @@ import builtins
 from enum import IntEnum
 from functools import cache
 
+from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_PACKAGES
+from emptyhanded.lint.index.model import Call, Class, Function, Scope, Use
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
-from emptyhanded.lint.index.summary import Class, Function, Scope, Use
-from emptyhanded.lint.words import has_word, names_computation, vocabulary, words
+from emptyhanded.lint.names import has_word, names_computation, vocabulary, words
 
 
 class Effect(IntEnum):
@@ -18,24 +19,7 @@ class Effect(IntEnum):
     CERTAIN = 4
 
 
-HTTP_PACKAGES = vocabulary("requests httpx httpx2 aiohttp urllib3 curl_cffi niquests")
 HTTP_VERBS = vocabulary("get post put patch delete request send")
-IO_PACKAGES = HTTP_PACKAGES | vocabulary(
-    "urllib http socket ssl subprocess smtplib imaplib poplib ftplib xmlrpc shelve dbm glob shutil "
-    "zipfile tarfile aiofiles fsspec paramiko websockets grpc sqlite3 aiosqlite psycopg psycopg2 "
-    "asyncpg pymysql MySQLdb mysql pyodbc oracledb duckdb sqlalchemy pymongo motor redis neo4j "
-    "elasticsearch opensearchpy cassandra snowflake chromadb pinecone qdrant_client weaviate "
-    "pymilvus boto3 botocore aioboto3 googleapiclient azure kubernetes docker openai anthropic "
-    "litellm cohere ollama slack_sdk github gitlab jira atlassian stripe supabase playwright "
-    "selenium feedparser keyring pypdf PyPDF2 pdfplumber fitz pymupdf docx openpyxl"
-)
-_MEMORY_PACKAGES = vocabulary(
-    "builtins json re ast math datetime time collections itertools functools operator copy string "
-    "textwrap typing typing_extensions dataclasses enum inspect importlib logging warnings sys "
-    "traceback uuid hashlib base64 random decimal types os pathlib io html xml yaml tomllib csv "
-    "contextlib threading asyncio anyio numpy pydantic bs4 lxml structlog loguru codecs struct "
-    "pickle platform mimetypes unicodedata difflib fnmatch shlex statistics ipaddress weakref"
-)
 _MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.cookies.")
 _UNTYPED = ("typing.", "builtins.object.", "builtins.getattr.", "collections.abc.Callable")
 
@@ -73,32 +57,25 @@ _MAX_CALL_DEPTH = 6
 class Effects:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
-        self._known: dict[tuple[Function, int], Effect] = {}
 
-    def of_call(
-        self,
-        scope: Scope,
-        reference: str,
-        *,
-        awaited: bool,
-        has_keywords: bool,
-        depth: int = _MAX_CALL_DEPTH,
-    ) -> Effect:
+    def of_call(self, scope: Scope, call: Call, depth: int = _MAX_CALL_DEPTH) -> Effect:
+        reference = call.reference
         if is_logging(reference):
             return Effect.NONE
         symbols = self._resolver.resolve(scope, reference)
         known = [self._of_symbol(symbol, depth) for symbol in symbols]
+        seen = max(filter(None, known), default=Effect.NONE)
         guess = _by_name(reference)
-        if known and None not in known:
-            # What a function of this file does may be out of sight, if its name promises I/O.
-            is_promised = guess >= Effect.LIKELY and any(isinstance(s, Bound) for s in symbols)
-            return max([Effect.UNKNOWN if is_promised else Effect.NONE, *filter(None, known)])
-        is_remote_style = awaited or (
-            has_keywords
-            and is_delegated(reference)
-            and (guess > Effect.NONE or last_name(reference) in _SHARED_METHODS)
-        )
-        return max(guess, Effect.LIKELY if is_remote_style else guess, *filter(None, known))
+        passes_options = bool(call.keywords) and is_delegated(reference)
+        if call.is_remote_style or (
+            passes_options and (guess > Effect.NONE or last_name(reference) in _SHARED_METHODS)
+        ):
+            guess = max(guess, Effect.LIKELY)
+        if not known or None in known:
+            return max(guess, seen)
+        # A helper is judged by its body, unless that only calls code which is out of sight.
+        is_helper = any(isinstance(symbol, Bound) for symbol in symbols)
+        return max(guess, seen) if is_helper and seen > Effect.NONE else seen
 
     def _of_symbol(self, symbol: Symbol, depth: int) -> Effect | None:
         match symbol:
@@ -113,25 +90,14 @@ class Effects:
     def of_function(self, function: Function, depth: int = _MAX_CALL_DEPTH) -> Effect:
         if depth == 0:
             return Effect.NONE
-        if (function, depth) not in self._known:
-            worst = Effect.NONE
-            for reference, _, _, use, awaited, keywords in function.calls:
-                if use is not Use.HANDED and worst is not Effect.CERTAIN:
-                    effect = self.of_call(
-                        function,
-                        reference,
-                        awaited=awaited,
-                        has_keywords=bool(keywords),
-                        depth=depth,
-                    )
-                    worst = max(worst, effect)
-            self._known[function, depth] = worst
-        return self._known[function, depth]
-
-
-def is_address(text: str, reference: str) -> bool:
-    """Whether an argument, given as its literal text and its spelling, is a URL or its path."""
-    return "/" in text or words(reference)[-1:] in (("url",), ("endpoint",))
+        memo, key = self._resolver.memo, ("effect", function, depth)
+        if (known := memo.recall(key)) is None:
+            mark, worst = memo.begin(key, None), Effect.NONE
+            for call in function.calls:
+                if call.use is not Use.HANDED and worst is not Effect.CERTAIN:
+                    worst = max(worst, self.of_call(function, call, depth))
+            memo.finish(key, known := [worst], mark)
+        return Effect(known[0])
 
 
 @cache
@@ -157,7 +123,7 @@ def _of_external(name: str) -> Effect | None:
         return None
     if name.startswith("builtins.") and not hasattr(builtins, name.split(".")[1]):
         return None  # Undefined here: it may come from a star import.
-    if package in _MEMORY_PACKAGES:
+    if package in MEMORY_PACKAGES:
         return Effect.NONE if name.count("()") < 2 and ".[]" not in name else None
     if package in IO_PACKAGES and name.count("()") < 2 and last not in (*_MEMORY_METHODS, "text"):
         return Effect.CERTAIN

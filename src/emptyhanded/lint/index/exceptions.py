@@ -4,11 +4,11 @@ import re
 from enum import IntEnum
 from functools import cache
 
-from emptyhanded.lint.index.effects import IO_PACKAGES
+from emptyhanded.knowledge.libraries import IO_PACKAGES
+from emptyhanded.lint.index.model import Class, Function
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import External, Many, Resolver
-from emptyhanded.lint.index.summary import Class, Function
-from emptyhanded.lint.words import vocabulary
+from emptyhanded.lint.names import vocabulary
 
 
 class Caught(IntEnum):
@@ -41,7 +41,7 @@ _BROAD = vocabulary("Exception BaseException ExceptionGroup")
 
 
 def caught(resolver: Resolver, function: Function, reference: str) -> Caught:
-    """See through an import's alias, a tuple of types, and a class of this file."""
+    """See through an import's alias, a tuple of types, and a class of the project."""
     names, vague = [], (Caught.SPECIFIC, Caught.ANYTHING)
     for symbol in resolver.resolve(function, reference):
         match symbol.item if isinstance(symbol, Many) else symbol:

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-Ground = int | str  # A file that was looked into, or a name under which a module was sought.
+Dependency = int | str  # A file that was looked into, or a name under which a module was sought.
 
 _MOST_ANSWERS = 30_000
-_CUT_SHORT = -1  # Stands among the grounds of an answer that met a cycle or a limit.
+_CUT_SHORT = -1  # Stands among the dependencies of an answer that met a cycle or a limit.
 
 
 class Memo:
     def __init__(self) -> None:
-        self._answers: dict[object, tuple[list[Any], tuple[Ground, ...]]] = {}
-        self._trail: list[Ground] = []  # In the order of their use.
+        self._answers: dict[object, tuple[list[Any], tuple[Dependency, ...]]] = {}
+        self._trail: list[Dependency] = []  # In the order of their use.
         self._fleeting: list[object] = []
 
     def recall(self, key: object) -> list[Any] | None:
@@ -27,18 +27,18 @@ class Memo:
         return len(self._trail)
 
     def finish(self, key: object, answer: list[Any], mark: int, *, is_local: bool = False) -> None:
-        grounds = tuple(set(self._trail[mark:])) if len(self._trail) > mark else ()
-        if is_local or _CUT_SHORT in grounds:
+        dependencies = tuple(set(self._trail[mark:])) if len(self._trail) > mark else ()
+        if is_local or _CUT_SHORT in dependencies:
             self._fleeting.append(key)
-        self._answers[key] = answer, grounds
+        self._answers[key] = answer, dependencies
 
-    def consult(self, ground: Ground) -> None:
-        self._trail.append(ground)
+    def consult(self, dependency: Dependency) -> None:
+        self._trail.append(dependency)
 
     def cut_short(self) -> None:
         self._trail.append(_CUT_SHORT)
 
-    def conclude(self) -> set[Ground]:
+    def conclude(self) -> set[Dependency]:
         """Return what the answers since the last call depend on.
 
         Local answers are forgotten now, to save memory. So are those that were cut short, since
@@ -48,5 +48,5 @@ class Memo:
             self._answers.pop(self._fleeting.pop(), None)
         if len(self._answers) > _MOST_ANSWERS:
             self._answers.clear()
-        grounds, self._trail = set(self._trail), []
-        return grounds - {_CUT_SHORT}
+        dependencies, self._trail = set(self._trail), []
+        return dependencies - {_CUT_SHORT}

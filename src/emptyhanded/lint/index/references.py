@@ -15,7 +15,7 @@ _HOLDERS = {"RunContext": "deps", "RunContextWrapper": "context", "ToolRuntime":
 _MAPPINGS = {"dict", "mapping", "mutablemapping", "defaultdict"}
 
 
-def spell(node: ast.AST) -> str:
+def dotted_name(node: ast.AST) -> str:
     steps = ""
     while type(node) is not ast.Name:
         if type(node) is ast.Attribute:
@@ -44,7 +44,7 @@ def values_of(node: ast.expr) -> list[str]:
             return values_of(node.args[0])
         if name == "cast" and len(node.args) == 2:
             return instances_of(node.args[0])
-    reference = spell(node)
+    reference = dotted_name(node)
     return [] if reference[0] == "?" else [reference]
 
 
@@ -70,7 +70,7 @@ def instances_of(annotation: ast.expr) -> list[str]:
     """Return a reference for each kind of value that the annotation admits."""
     match annotation:
         case ast.Name() | ast.Attribute():
-            return [f"{spell(annotation)}.()"]
+            return [f"{dotted_name(annotation)}.()"]
         case ast.Constant(value=str(text)) if len(text) < 200:
             try:
                 return instances_of(ast.parse(text.strip(), mode="eval").body)
@@ -84,7 +84,7 @@ def instances_of(annotation: ast.expr) -> list[str]:
 
 
 def _instances_of_generic(generic: ast.expr, inner: ast.expr) -> list[str]:
-    name = last_name(spell(generic))
+    name = last_name(dotted_name(generic))
     arguments = inner.elts if isinstance(inner, ast.Tuple) and inner.elts else [inner]
     if name in ("Optional", "Union"):
         return [reference for argument in arguments for reference in instances_of(argument)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from emptyhanded.lint.index.memo import Memo
-from emptyhanded.lint.index.summary import Alias, Binding, Class, Function, Import, Module, Scope
+from emptyhanded.lint.index.model import Alias, Binding, Class, Function, Import, Module, Scope
 
 _MAX_SYMBOLS = 64
 _MAX_INDIRECTION = 60
@@ -14,6 +14,14 @@ _MAX_ANCESTORS = 500
 class External(NamedTuple):
     """A name from outside the indexed files, spelled as a reference: `httpx.Client.().get`."""
 
+    name: str
+    origin: Module | None = None  # The module that imported it.
+
+
+class Constant(NamedTuple):
+    """A name in capitals with a literal value, which is in its scope's `constants`."""
+
+    scope: Scope
     name: str
 
 
@@ -43,7 +51,7 @@ class Many(NamedTuple):
     step: str = "[]"
 
 
-Symbol = External | Package | Class | Instance | Bound | Many
+Symbol = External | Constant | Package | Class | Instance | Bound | Many
 
 
 class Importer(Protocol):
@@ -129,8 +137,9 @@ class Resolver:
                 binding = cls.bindings[name]
                 if isinstance(binding, Function) and binding.is_property:
                     return [Bound(binding, owner.of), *self._result(Bound(binding, owner.of))]
-                return self._binding(binding, cls, owner.of)
-        return [External(f"{c.name}.().{name}") for c in ancestry if isinstance(c, External)]
+                return self._lookup(cls, name, owner.of)
+        outside = (each for each in ancestry if isinstance(each, External))
+        return [External(f"{each.name}.().{name}", each.origin) for each in outside]
 
     def _name(self, scope: Scope, name: str, receiver: Class | None) -> list[Symbol]:
         if name == "?":
@@ -145,9 +154,13 @@ class Resolver:
                 return [cls if current.has_decorator("classmethod") else Instance(cls)]
             # A class's names are not visible from inside its methods.
             if name in current.bindings and (current is scope or not isinstance(current, Class)):
-                return self._binding(current.bindings[name], current, receiver)
+                return self._lookup(current, name, receiver)
             current = current.parent
         return self._unbound(scope.module, name) or [External(f"builtins.{name}")]
+
+    def _lookup(self, owner: Scope, name: str, receiver: Class | None) -> list[Symbol]:
+        found = self._binding(owner.bindings[name], owner, receiver)
+        return [*found, Constant(owner, name)] if name in owner.constants else found
 
     def _binding(self, bound: Binding | None, owner: Scope, receiver: Class | None) -> list[Symbol]:
         if isinstance(owner, Module):
@@ -169,7 +182,7 @@ class Resolver:
         first = "" if imported.level else steps.pop(0)
         tops = self._importer.top_level(importer, imported.level, first) if self._importer else []
         if self._importer is None or not tops:
-            return [External("." * imported.level + imported.name)]
+            return [External("." * imported.level + imported.name, importer)]
         found: list[Symbol] = [*tops]
         for position, step in enumerate(steps, 1):
             # Before the last name only modules count, though `__init__` may rebind the name.
@@ -177,7 +190,7 @@ class Resolver:
             inner = [child for each in packages if (child := self._importer.child(each, step))]
             found = list(inner) or self._take(found, step)
         # What the project's `agents` folder lacks must come from the installed `agents`.
-        return found or [External("." * imported.level + imported.name)]
+        return found or [External("." * imported.level + imported.name, importer)]
 
     def _from_stars(self, module: Module, name: str) -> list[Symbol]:
         sources = _flatten(self._import(module, star) for star in module.star_imports)
@@ -200,8 +213,8 @@ class Resolver:
         match symbol, step:
             case _ if step.startswith("*"):
                 return [Many(symbol, step[1:] or "[]")]
-            case External(name), _:
-                return [External(f"{name}.{step}")]
+            case External(name, origin), _:
+                return [External(f"{name}.{step}", origin)]
             case Many(item, taken), _ if step == taken:
                 return [item]
             case Many(), "values" | "()":

@@ -3,16 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from emptyhanded.lint.index.nodes import Nodes
-from emptyhanded.lint.words import claims_absence, names_error
-
-
-def returns_error_dict(nodes: Nodes) -> bool:
-    """True of a function with `except ...: return {"error": ...}`."""
-    handlers = nodes[ast.ExceptHandler]
-    returned = [h.body[-1].value for h in handlers if isinstance(h.body[-1], ast.Return)]
-    keys = [key for value in returned if isinstance(value, ast.Dict) for key in value.keys]
-    return any(isinstance(key, ast.Constant) and key.value == "error" for key in keys)
+from emptyhanded.lint.names import claims_absence, names_error
 
 
 def always_raises(body: Sequence[ast.stmt]) -> bool:
@@ -24,17 +15,6 @@ def always_raises(body: Sequence[ast.stmt]) -> bool:
         ends = isinstance(last, ast.Raise)
     exits = (ast.Return, ast.Continue, ast.Break)
     return ends and not any(isinstance(n, exits) for s in body[:-1] for n in ast.walk(s))
-
-
-def ends(block: Sequence[ast.stmt]) -> bool:
-    """True only where it is plain that the block cannot run off its end."""
-    match block[-1] if block else None:
-        case ast.If(body=body, orelse=orelse):
-            return ends(body) and ends(orelse)
-        case ast.Try(body=body, handlers=handlers, orelse=orelse):
-            return (ends(body) or ends(orelse)) and all(ends(each.body) for each in handlers)
-        case last:
-            return isinstance(last, ast.Raise | ast.Return)
 
 
 def is_blank(node: ast.expr | None) -> bool:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from emptyhanded.lint.conventions import is_listed
 from emptyhanded.lint.index.frameworks import BY_NAME, LIST_KEYWORDS, Framework, framework_of
+from emptyhanded.lint.index.model import Class, Function, Module, Registration, Use
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Instance, Many, Resolver, Symbol
-from emptyhanded.lint.index.summary import Class, Function, Module, Registration, Use
-from emptyhanded.lint.words import names_write
 
 # `@server.tool` marks a tool even when the server is made somewhere that we cannot see.
 _INSTANCE_DECORATORS = ("tool", "tool_plain")
@@ -45,13 +44,6 @@ def combined(declarations: Iterable[tuple[Function, Tool]]) -> dict[Function, To
     return tools
 
 
-def is_plain(function: Function, tool: Tool) -> bool:
-    """True only of a tool with no wrapper of ours, that sends prose, a receipt or a stream."""
-    may_be_wrapped = len(function.decorators) > (tool.decorator is not None)
-    is_command = names_write(function.name) and function.annotation in ("", "str")
-    return (is_command or function.returns_prose or function.is_generator) and not may_be_wrapped
-
-
 def wrapper_position(function: Function, resolver: Resolver) -> int | None:
     """Return the position of our own `@tool` among the function's decorators."""
     assert function.parent is not None
@@ -62,7 +54,7 @@ def wrapper_position(function: Function, resolver: Resolver) -> int | None:
     return None
 
 
-def result_calls(module: Module, resolver: Resolver) -> dict[int, frozenset[str]]:
+def result_calls(module: Module, resolver: Resolver) -> dict[int, tuple[str, ...]]:
     """Return, by function, the references by which it calls for an Ok, Empty or Err."""
     found = {
         function.number: frozenset(
@@ -73,7 +65,7 @@ def result_calls(module: Module, resolver: Resolver) -> dict[int, frozenset[str]
         )
         for function in module.functions
     }
-    return {number: references for number, references in found.items() if references}
+    return {number: tuple(sorted(references)) for number, references in found.items() if references}
 
 
 def gives_result(function: Function, resolver: Resolver) -> bool:

@@ -46,9 +46,12 @@ class Cache:
         self._fresh: dict[_Slot, tuple[str, str]] = {}
         self._unsaved: set[_Slot] = set()
         self._asked: set[str] = set()
-        self._reader: sqlite3.Connection | None = None
+        self._readers: dict[int, sqlite3.Connection] = {}  # By process: none may cross a fork.
         self._is_damaged = False
         self.is_saving = True
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_readers": {}}
 
     @property
     def is_kept(self) -> bool:
@@ -76,24 +79,14 @@ class Cache:
         is_whole = isinstance(value, bytes) and checksum == _checksum(key, value)
         return value.decode() if is_whole else None
 
-    def last(self, path: Path, kind: str) -> tuple[str, str] | None:
-        """Return the key and the value that it holds, whatever the key."""
-        slot = (str(path), kind)
-        if slot in self._fresh or slot not in self._stored:
-            return self._fresh.get(slot)
-        key = str(self._stored[slot][0]).removeprefix(_build())
-        value = self.get(path, kind, key)
-        return None if value is None else (key, value)
-
     def put(self, path: Path, kind: str, key: str, value: str) -> None:
         slot = (str(path), kind)
         self._fresh[slot] = (key, value)
         self._unsaved.add(slot)
 
     def save(self) -> None:
-        if self._reader is not None:
-            self._reader.close()
-            self._reader = None
+        if reader := self._readers.pop(os.getpid(), None):
+            reader.close()
         if self._file and self.is_saving and (self._unsaved or self._deleted):
             with suppress(OSError, sqlite3.Error):
                 self._write(self._file)
@@ -135,10 +128,11 @@ class Cache:
         if self._file is None or not os.path.lexists(self._file):
             return []
         try:
-            if self._reader is None:
+            process = os.getpid()
+            if process not in self._readers:
                 address = f"{self._file.as_uri()}?mode=ro"
-                self._reader = sqlite3.connect(address, timeout=_PATIENCE, uri=True)
-            return self._reader.execute(query, arguments).fetchall()
+                self._readers[process] = sqlite3.connect(address, timeout=_PATIENCE, uri=True)
+            return self._readers[process].execute(query, arguments).fetchall()
         except (sqlite3.Error, ValueError) as error:  # noqa: EH101 - what is missing is redone
             self._is_damaged |= "locked" not in str(error)
             return []

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from emptyhanded.lint.index.effects import IO_PACKAGES
+from emptyhanded.knowledge.libraries import IO_PACKAGES
 from emptyhanded.lint.index.frameworks import framework_of
 from emptyhanded.lint.index.resolve import Package
-from emptyhanded.lint.reading import is_notebook
+from emptyhanded.lint.source.reading import is_notebook
 
 Location = tuple[str, ...]  # The parts of a path, without `.py` or `__init__.py`.
 
@@ -17,7 +17,7 @@ Location = tuple[str, ...]  # The parts of a path, without `.py` or `__init__.py
 class Layout:
     def __init__(self, paths: Mapping[int, Path], consult: Callable[[str], None]) -> None:
         """`consult` is told each name on whose state an answer depends."""
-        self._paths = paths
+        self.paths = paths
         self._consult = consult
         self._found: dict[tuple[Location, str], list[Package]] = {}
 
@@ -55,7 +55,7 @@ class Layout:
     @cached_property
     def _packages(self) -> dict[Location, Package]:
         found: dict[Location, Package] = {}
-        for number, path in self._paths.items():
+        for number, path in self.paths.items():
             *folder, name = path.parts
             if name == "__init__.py":
                 found[(*folder,)] = Package((*folder,), number)
@@ -67,12 +67,12 @@ class Layout:
 
     @cached_property
     def _folders(self) -> set[Location]:
-        direct = {path.parts[:-1] for path in self._paths.values()}
+        direct = {path.parts[:-1] for path in self.paths.values()}
         return {parts[:end] for parts in direct for end in range(1, len(parts) + 1)}
 
     @cached_property
     def _regular(self) -> set[Location]:
-        return {path.parts[:-1] for path in self._paths.values() if path.name == "__init__.py"}
+        return {path.parts[:-1] for path in self.paths.values() if path.name == "__init__.py"}
 
     @cached_property
     def _top_levels(self) -> dict[str, list[Location]]:

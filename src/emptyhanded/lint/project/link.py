@@ -1,22 +1,23 @@
-"""Linking the files: which functions are tools, and what the rules must be told of each file."""
+"""Linking the indexed files, and running the rules with what that reveals."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES
-from emptyhanded.lint.engine import Brief
-from emptyhanded.lint.index.summary import Function, Scope, Use
-from emptyhanded.lint.index.tools import Tool
-from emptyhanded.lint.project import depth
-from emptyhanded.lint.project.answers import Atlas
-from emptyhanded.lint.project.callers import Callers
+from emptyhanded.lint import engine
+from emptyhanded.lint.facts import FunctionContext, FunctionReport, analyse_all
+from emptyhanded.lint.index.model import Function, Scope, Use
+from emptyhanded.lint.project.call_graph import CallGraph, Node, is_test
 from emptyhanded.lint.project.declarations import Declarations
-from emptyhanded.lint.project.graph import CallGraph
-from emptyhanded.lint.project.swallows import Swallows
-from emptyhanded.lint.project.workspace import File, Workspace
-from emptyhanded.lint.source import room_to_recurse
+from emptyhanded.lint.project.jobs import AnalysisJob, Jobs
+from emptyhanded.lint.project.queries import Address, ProjectIndex, QueryCache, scope_number
+from emptyhanded.lint.project.reach import Reachability
+from emptyhanded.lint.project.reports import pack_report, unpack_report
+from emptyhanded.lint.project.workspace import File, Workspace, crashed
+from emptyhanded.lint.source.text import room_to_recurse
+
+_BYTES_PER_LINE = 150  # Analysing a line takes about as long as indexing so many bytes.
 
 
 class Caller(NamedTuple):
@@ -25,39 +26,32 @@ class Caller(NamedTuple):
     use: Use
 
 
-def link(workspace: Workspace, files: Sequence[File], *, is_thorough: bool = True) -> "Project":
-    """Link the indexed files, and run the rules on those that matter with what that reveals.
-
-    Any dropped failure beneath a tool holds back its wrapper, whatever rules are on. Unless
-    `is_thorough`, those of the opt-in rules are sought only for tools with something to report.
-    """
-    with room_to_recurse():
-        project = Project(workspace, files)
-        workspace.analyse(project.briefs(), lambda: project.graph.beneath_tools)
-        tools = [tool for tool in project.tools if project.file_of(tool).is_checked]
-        if is_thorough or any(file.followed - DEFAULT_CODES for file in files):
-            wanted = depth.beneath(tools, project.atlas, project.graph)
-        else:
-            tools, wanted = depth.for_findings(tools, project.atlas, project.graph)
-        wanted |= {file: file.report.shallow for file in files if file.has_opt_in_rules}
-        workspace.deepen(wanted, lambda: project.find_callers(tools))
-    return project
-
-
 class Project:
+    """Making one fills in each indexed file's findings."""
+
     def __init__(self, workspace: Workspace, files: Sequence[File]) -> None:
         self.workspace = workspace
         self.files = files
-        self.atlas = Atlas(workspace, files)
-        self._declarations = Declarations(self.atlas)
-        self.graph = CallGraph(self.atlas, self._declarations)
-        self.tools = self._declarations.tools
-        self.swallows = Swallows(self.atlas, self.graph)
-        self._search = Callers(self.atlas, self._declarations, self.graph)
+        self.index = ProjectIndex(workspace, files)
+        self._declarations = Declarations(self.index)
+        self._jobs = Jobs(self.index, self._declarations)
         self._callers: dict[Function, list[Caller]] = {}
+        with room_to_recurse():
+            self.tools = self._declarations.tools
+            self._queries = QueryCache(self.index, "analysis", self._declarations.subclass_states())
+            self._links = self._link()
+            calls = {
+                self.index.address_in(file, number): each
+                for file, link in self._links.items()
+                for number, each in enumerate(link["calls"])
+                if any(each)
+            }
+            self.graph = CallGraph(self.index, self._declarations, calls)
+            self._report(analyse_all(self._candidates(), cache(self._calling), self._analyse))
+        self.swallows = Reachability(self.index, self.graph)
 
     def file_of(self, scope: Scope) -> File:
-        return self.atlas.file_of(scope)
+        return self.index.file_of(scope)
 
     def function(self, file: File, number: int) -> Function:
         return self.workspace.module(file).functions[number]
@@ -66,55 +60,31 @@ class Project:
         return function in self._declarations.wrapped
 
     def callers(self, function: Function) -> list[Caller]:
+        """Return the calls to a function from outside the tests."""
         if function not in self._callers:
-            edges = self._search.of(self.atlas.address(function))
-            found = (Caller(self.atlas.scope(e.caller), e.line, Use(e.use)) for e in edges)
+            edges = self.graph.calls_to(self.index.address(function))
+            found = (Caller(self.index.scope(e.caller.scope), e.line, Use(e.use)) for e in edges)
             self._callers[function] = list(dict.fromkeys(found))
         return self._callers[function]
 
     def remember(self) -> None:
         """Keep what has been worked out so far, for the next link."""
-        self._declarations.answers.store()
-        self.graph.answers.store()
-        self._search.answers.store()
+        for queries in (self._declarations.queries, self._queries, self.graph.queries):
+            queries.store()
         self.workspace.cache.save()
 
     def discard(self) -> None:
         """Free its memory for the next link, whoever still refers to it."""
-        vars(self.atlas).clear()  # It and its resolver refer to each other.
+        vars(self.index).clear()  # The index and its resolver refer to each other.
         vars(self).clear()
-
-    def briefs(self) -> dict[File, Brief]:
-        """A brief is the same whichever files are checked, so that all runs share one report."""
-        tools: dict[File, dict[int, Tool]] = defaultdict(dict)
-        for function, tool in self.tools.items():
-            tools[self.file_of(function)][function.number] = tool
-        return {
-            file: Brief(file.conventions, tools[file], self._declarations.result_calls(file))
-            for file in self._worth_analysing()
-        }
-
-    def find_callers(self, tools: Sequence[Function]) -> None:
-        """Work out ahead of time those that a plan will ask for."""
-        for tool in tools:
-            wrap = self.file_of(tool).report.wraps.get(tool.number)
-            if wrap and wrap.edits and not wrap.by_hand:
-                self.callers(tool)
-
-    def _worth_analysing(self) -> list[File]:
-        reached: set[int] = set()
-        if not all(file.is_checked for file in self.files):
-            tools = [self.atlas.address(t) for t in self.tools if self.file_of(t).is_checked]
-            reached = {node[0] for node in (*self.graph.closure(tools), *self.graph.guessed(tools))}
-        return [f for number, f in self.atlas.files.items() if f.is_checked or number in reached]
 
     def unchecked_beneath(self, tool: Function) -> File | None:
         """Return a file that the tool calls into, and that could not be checked."""
-        for node in self.graph.closure([self.atlas.address(tool)]) if self.unchecked else ():
-            own = self.atlas.files[node[0]]
+        for node in self.graph.closure([Node(self.index.address(tool))]) if self.unchecked else ():
+            own = self.index.file_at(node.scope)
             if own.is_unchecked:
                 return own
-            for name in self._declarations.outside_names(own, node[1]) if self._unindexed else ():
+            for name in self._declarations.outside_names(node.scope) if self._unindexed else ():
                 if name in self._unindexed:
                     return self._unindexed[name]
         return None
@@ -131,3 +101,88 @@ class Project:
             for file in self.files
             if not file.is_indexed
         }
+
+    def _link(self) -> dict[File, dict[str, Any]]:
+        files, answers = self.index.files, self._queries.answers
+        stale = [number for number, file in files.items() if "link" not in answers(file)]
+        results = self.workspace.run(
+            self._jobs.link, stale, lambda number: len(files[number].data or b"") // 3, "Linking"
+        )
+        for number, result in zip(stale, results, strict=True):
+            if result is None:
+                files[number].findings = crashed()
+            else:
+                self._queries.add(files[number], {"link": result[0]}, result[1])
+        return {file: answers(file)["link"] for file in files.values() if "link" in answers(file)}
+
+    def _candidates(self) -> dict[Address, FunctionContext]:
+        found = {
+            self.index.address_in(file, number): FunctionContext()
+            for file, link in self._links.items()
+            if file.is_checked or not is_test(file.path)
+            for number in link["candidates"]
+        }
+        for function, tool in self.tools.items():
+            found[self.index.address(function)] = FunctionContext(tool)
+        for wrapped in self._declarations.giving_results:
+            for caller, reference in self._calling(wrapped):
+                context = found.get(caller, FunctionContext())
+                calls = sorted({*context.result_calls, reference})
+                found[caller] = context._replace(result_calls=tuple(calls))
+        return found
+
+    def _calling(self, function: Address) -> list[tuple[Address, str]]:
+        """Return each function that takes this one's result, and the reference it calls by."""
+        edges = [*self.graph.calls_to(function), *self.graph.calls_to(function, in_tests=True)]
+        return [
+            (edge.caller.scope, edge.reference)
+            for edge in edges
+            if edge.use < Use.HANDED and self._is_function(edge.caller.scope)
+        ]
+
+    def _is_function(self, scope: Address) -> bool:
+        link = self._links.get(self.index.file_at(scope))
+        return link is not None and scope_number(scope) < link["functions"]
+
+    def _analyse(self, wanted: Mapping[Address, FunctionContext]) -> dict[Address, FunctionReport]:
+        reports: dict[Address, FunctionReport] = {}
+        stale: dict[File, dict[int, FunctionContext]] = defaultdict(dict)
+        for address, context in wanted.items():
+            file, number = self.index.file_at(address), scope_number(address)
+            if packed := self._queries.answers(file).get(_question(number, context)):
+                reports[address] = unpack_report(packed)
+            else:
+                stale[file][number] = context
+        jobs = [AnalysisJob(self.index.numbers[file], each) for file, each in stale.items()]
+        jobs.sort(key=self._size, reverse=True)  # So that no core waits for a large one at the end.
+        if jobs:
+            engine.load_rules()
+        results = self.workspace.run(self._jobs.analyse, jobs, self._size, "Checking")
+        for job, result in zip(jobs, results, strict=True):
+            file = self.index.files[job.file]
+            fresh, consulted = result or ({n: FunctionReport(crashed()) for n in job.functions}, ())
+            reports.update({self.index.address_in(file, n): each for n, each in fresh.items()})
+            answers = {
+                _question(number, job.functions[number]): pack_report(report)
+                for number, report in fresh.items()
+                if not any(finding.is_transient for finding in report.findings)
+            }
+            self._queries.add(file, answers, consulted)
+        return reports
+
+    def _size(self, job: AnalysisJob) -> int:
+        functions = (self.index.module(job.file).functions[number] for number in job.functions)
+        lines = sum(each.last_line - each.line + 1 for each in functions)
+        return max(_BYTES_PER_LINE * lines, len(self.index.files[job.file].data or b""))
+
+    def _report(self, reports: Mapping[Address, FunctionReport]) -> None:
+        by_file: dict[File, dict[int, FunctionReport]] = defaultdict(dict)
+        for address, report in reports.items():
+            by_file[self.index.file_at(address)][scope_number(address)] = report
+        for file in self._links:
+            file.findings = engine.merged(by_file[file].values())
+            file.wraps = {number: each.wrap for number, each in by_file[file].items() if each.wrap}
+
+
+def _question(function: int, context: FunctionContext) -> str:
+    return f"{function} {tuple(context)}"

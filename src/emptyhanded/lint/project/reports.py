@@ -1,38 +1,28 @@
-"""A file's report as JSON, to pass between processes and to cache."""
+"""Findings and reports in a form that suits JSON, for the cache."""
 
-import json
 from typing import Any
 
-from emptyhanded.lint.engine import FileReport
+from emptyhanded.lint.facts import FunctionReport
 from emptyhanded.lint.findings import Edit, Finding, Rewrite
-from emptyhanded.lint.source import Position, Span
+from emptyhanded.lint.source.text import Position, Span
 
 
-def pack_report(report: FileReport) -> str:
-    lists = [list(map(_finding_row, each)) for each in (report.findings, report.none_on_failure)]
-    return json.dumps(
-        [*lists, list(report.wraps.items()), sorted(report.shallow)], separators=(",", ":")
-    )
+def pack_report(report: FunctionReport) -> list[Any]:
+    findings = [
+        [f.code, f.message, f.span, f.function, f.rewrite, f.gives, f.is_latent, f.is_suppressed]
+        for f in report.findings
+    ]
+    return [findings, report.wrap, report.gives, report.collapsed]
 
 
-def unpack_report(packed: str) -> FileReport:
-    findings, nones, wraps, shallow = json.loads(packed)
-    return FileReport(
-        list(map(_finding, findings)),
-        list(map(_finding, nones)),
-        {number: _rewrite(row) for number, row in wraps},
-        set(shallow),
-    )
-
-
-def _finding_row(f: Finding) -> list[object]:
-    return [f.code, f.message, f.span, f.function, f.rewrite, f.is_suppressed]
+def unpack_report(packed: list[Any]) -> FunctionReport:
+    findings, wrap, *rest = packed
+    return FunctionReport(list(map(_finding, findings)), wrap and _rewrite(wrap), *rest)
 
 
 def _finding(row: list[Any]) -> Finding:
-    code, message, span, function, rewrite, is_suppressed = row
-    rewrite = rewrite and _rewrite(rewrite)
-    return Finding(code, message, _span(span), function, rewrite, is_suppressed=is_suppressed)
+    code, message, span, function, rewrite, *rest = row
+    return Finding(code, message, _span(span), function, rewrite and _rewrite(rewrite), *rest)
 
 
 def _rewrite(row: list[Any]) -> Rewrite:

@@ -3,31 +3,29 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
-from emptyhanded.lint.catalogue import REACHES_SWALLOW, SWALLOW_CODES, Selection
-from emptyhanded.lint.discovery import Discovery
+from emptyhanded.lint.catalogue import RULES, SWALLOW_CODES, WRAP_CODES, Selection
 from emptyhanded.lint.findings import Finding, Rewrite
-from emptyhanded.lint.noqa import Suppressions
-from emptyhanded.lint.project import tool_reaches_swallow
+from emptyhanded.lint.fix.safety import Plan, Safety
 from emptyhanded.lint.project.cache import Cache
-from emptyhanded.lint.project.link import Project, link
-from emptyhanded.lint.project.plan import Plan, Safety
+from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.workspace import File, Progress, Workspace
-from emptyhanded.lint.source import room_to_recurse
-
-_WRAP_CODES = ("EH201", "EH204")
+from emptyhanded.lint.source.discovery import Discovery
+from emptyhanded.lint.source.text import room_to_recurse
+from emptyhanded.lint.suppress.noqa import Suppressions
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A finding, with what the project as a whole says about mending it."""
+    """A finding, with what the project as a whole says about fixing it."""
 
     file: File
     finding: Finding
     safety: Safety = Safety.BY_HAND
     obstacle: str = ""
-    wrap: Rewrite | None = None  # The second half of the mending, for a swallow in a tool.
+    wrap: Rewrite | None = None  # The second half of the fixing, for a swallow in a tool.
     function: str = ""  # The qualified name of the function that it is in, if any.
 
 
@@ -41,7 +39,7 @@ class Request:
     progress: Progress | None = None
 
 
-def load(request: Request, frozen: Container[Path] = (), *, is_thorough: bool = True) -> Project:
+def load(request: Request, frozen: Container[Path] = ()) -> Project:
     """Check the requested files, and index the rest of their project and the `frozen` ones."""
     workspace = Workspace(Cache(request.cache_folder), request.progress)
     files = [_file(path, request, is_checked=path not in frozen) for path in request.paths]
@@ -53,7 +51,7 @@ def load(request: Request, frozen: Container[Path] = (), *, is_thorough: bool = 
             context = [_file(path, request, is_checked=False) for path in others]
             workspace.index(context)
             files += context
-        return link(workspace, files, is_thorough=is_thorough)
+        return Project(workspace, files)
     finally:
         workspace.cache.save()  # Even after Ctrl-C, so that the next run carries on from here.
 
@@ -75,10 +73,7 @@ def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
         found += _of_tools(plan)
     if project.workspace.cache.is_kept:
         project.remember()
-    if with_suppressed:
-        for file in (each for each in project.files if each.is_checked):
-            found += [Entry(file, f) for f in file.report.none_on_failure if f.is_suppressed]
-    else:
+    if not with_suppressed:
         found = [e for e in found if not e.finding.is_suppressed]
     shown = [_named(e, project) for e in found if e.finding.code in e.file.codes]
     return in_order(shown)
@@ -97,19 +92,19 @@ def _named(entry: Entry, project: Project) -> Entry:
 
 
 def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
-    for finding in file.report.findings:
-        if finding.code not in file.codes:
+    for finding in file.findings:
+        if finding.code not in file.codes or (finding.is_latent and not finding.is_suppressed):
             continue
-        if finding.function is None or finding.rewrite is None:
+        if finding.is_latent or finding.function is None or finding.rewrite is None:
             yield Entry(file, finding)
             continue
         function = plan.project.function(file, finding.function)
-        wrap = file.report.wraps.get(finding.function)
-        if finding.code in _WRAP_CODES:
+        wrap = file.wraps.get(finding.function)
+        if finding.code in WRAP_CODES:
             yield Entry(file, finding, *plan.wrap_safety(function))
         elif finding.code in SWALLOW_CODES:
             yield Entry(file, finding, *plan.swallow_safety(function, finding), wrap)
-        elif finding.code == "EH205" and not finding.rewrite.by_hand:
+        elif RULES[finding.code].fix == "raise-and-wrap" and not finding.rewrite.by_hand:
             safety, obstacle = plan.wrap_safety(function)
             yield Entry(file, finding, safety if obstacle else Safety.UNSAFE, obstacle, wrap)
         else:
@@ -118,13 +113,14 @@ def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
 
 def _of_tools(plan: Plan) -> Iterator[Entry]:
     suppressions = cache(lambda file: Suppressions(file.source))
-    for tool in plan.tools:
+    rules = [rule for rule in RULES.values() if rule.scope == "tool"]
+    for rule, tool in product(rules, plan.tools):
         file = plan.project.file_of(tool)
-        if REACHES_SWALLOW not in file.codes:
+        if rule.code not in file.codes:
             continue
-        for finding, reaches in tool_reaches_swallow.check(plan.project, tool):
+        for finding, reaches in rule.load().check(plan.project, tool):
             own = [r for r in reaches if not (r.finding.rewrite and r.finding.rewrite.is_in_helper)]
             verdicts = [plan.swallow_safety(r.function, r.finding) for r in own or reaches]
             safety, obstacle = max(verdicts, key=lambda verdict: list(Safety).index(verdict[0]))
             [marked] = suppressions(file).marked([finding])
-            yield Entry(file, marked, safety, obstacle, file.report.wraps.get(tool.number))
+            yield Entry(file, marked, safety, obstacle, file.wraps.get(tool.number))

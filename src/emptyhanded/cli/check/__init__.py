@@ -1,0 +1,5 @@
+"""`emptyhanded check`"""
+
+from emptyhanded.cli.check.command import add_arguments, run
+
+__all__ = ["add_arguments", "run"]

@@ -1,0 +1,133 @@
+"""Findings as SARIF 2.1.0, with what GitHub's code scanning requires of it."""
+
+import os
+import re
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import quote
+
+from emptyhanded._text import printable
+from emptyhanded.cli.check.ci import fingerprints
+from emptyhanded.cli.places import repository_path
+from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA, Rule
+from emptyhanded.lint.findings import Step
+from emptyhanded.lint.project.run import Entry
+from emptyhanded.lint.project.workspace import File
+from emptyhanded.lint.source.text import Place
+
+Json = dict[str, object]
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_LONGEST_DESCRIPTION = 1024
+
+
+def as_sarif(found: Sequence[Entry], files: Sequence[File]) -> Json:
+    driver = {
+        "name": "emptyhanded",
+        "version": version("emptyhanded"),
+        "rules": [_rule(rule) for rule in RULES.values()],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [_invocation(found, files)],
+        "results": list(map(_result, found, fingerprints(found))),
+    }
+    return {
+        "$schema": _SCHEMA,
+        "version": "2.1.0",
+        "properties": {"schema_version": 1},
+        "runs": [run],
+    }
+
+
+def _rule(rule: Rule) -> Json:
+    page = rule.page()
+    first_paragraph = " ".join(page.split("\n\n")[2].split())
+    return {
+        "id": rule.code,
+        "name": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": first_paragraph[:_LONGEST_DESCRIPTION]},
+        "help": {"text": page, "markdown": page},
+        "defaultConfiguration": {"enabled": rule.is_default, "level": _level(rule.code)},
+    }
+
+
+def _level(code: str) -> str:
+    return "warning" if code == UNUSED_NOQA else "error"
+
+
+def _invocation(found: Sequence[Entry], files: Sequence[File]) -> Json:
+    """An unchecked file is listed even where EH001 is ignored."""
+    reasons = {e.file.path: e.finding.message for e in found if e.finding.code == UNCHECKED}
+    unchecked = [file.path for file in files if file.is_unchecked]
+    notifications = [
+        {
+            "level": "warning",
+            "message": _message(reasons.get(path, "This file was not checked")),
+            "associatedRule": {"id": UNCHECKED},
+            "locations": [{"physicalLocation": {"artifactLocation": _artifact(path)}}],
+        }
+        for path in unchecked
+    ]
+    # GitHub drops every result of an unsuccessful run, which one bad file should not cause.
+    is_successful = len(unchecked) < len(files)
+    return {"executionSuccessful": is_successful, "toolExecutionNotifications": notifications}
+
+
+def _result(entry: Entry, fingerprint: str) -> Json:
+    finding = entry.finding
+    result: Json = {
+        "ruleId": finding.code,
+        "ruleIndex": list(RULES).index(finding.code),
+        "level": _level(finding.code),
+        "message": _message(finding.message),
+        "locations": [
+            _location(entry.file.path, entry.function, *map(entry.file.place, finding.span))
+        ],
+        "partialFingerprints": {"emptyhanded/v1": fingerprint},
+    }
+    if finding.chain:
+        result["codeFlows"] = [{"threadFlows": [{"locations": _flow(finding.chain)}]}]
+    return result
+
+
+def _flow(chain: Sequence[Step]) -> list[Json]:
+    deeds = [*(f"calls {step.function}" for step in chain[1:]), "drops the failure"]
+    return [
+        {
+            "nestingLevel": depth,
+            "location": _location(path, function, place)
+            | {"message": _message(f"{function} {deeds[depth]}")},
+        }
+        for depth, (path, function, place) in enumerate(chain)
+    ]
+
+
+def _location(path: Path, function: str, start: Place, end: Place | None = None) -> Json:
+    region = {"startLine": start.line}
+    if start.cell is None:  # A notebook's columns are not those of its JSON.
+        region["startColumn"] = start.column
+        if end is not None:  # Otherwise the region runs to the end of its line.
+            region |= {"endLine": end.line, "endColumn": end.column}
+    location: Json = {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
+    if function:
+        location["logicalLocations"] = [{"fullyQualifiedName": function, "kind": "function"}]
+    return location
+
+
+def _artifact(path: Path) -> Json:
+    shown = repository_path(path)
+    if shown.is_absolute():
+        return {"uri": shown.as_uri()}
+    return {"uri": quote(os.fsencode(shown.as_posix())), "uriBaseId": "%SRCROOT%"}
+
+
+def _message(text: str) -> Json:
+    """In SARIF's plain text, `{0}` is a placeholder and `[a](b)` is a link."""
+    text = re.sub(r"[{}]", r"\g<0>\g<0>", printable(text))
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}

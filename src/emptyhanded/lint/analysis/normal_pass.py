@@ -1,0 +1,103 @@
+"""The walk in which all goes well. It notes where things can fail, and what is returned."""
+
+from dataclasses import dataclass
+
+import libcst as cst
+
+from emptyhanded.lint.analysis.context import Context
+from emptyhanded.lint.analysis.expressions import Evaluator
+from emptyhanded.lint.analysis.statements import Frame, State, Walker, merged
+from emptyhanded.lint.analysis.values import (
+    EMPTY,
+    ERROR,
+    YIELDED,
+    Kind,
+    Reply,
+    Value,
+)
+from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.source.cst import Statement, Try, dotted_name, statements
+
+
+@dataclass
+class Point:
+    """A statement, with the way to it and the state before it."""
+
+    trail: list[Frame]
+    state: State
+
+
+@dataclass
+class Guard(Point):
+    """A `try` or `with`, and what its body does."""
+
+    node: Try | cst.With
+    effect: Effect = Effect.NONE  # The strongest among its calls.
+    decodes_reply: bool = False
+
+
+class NormalPass(Walker):
+    def __init__(self, context: Context, function: cst.FunctionDef) -> None:
+        super().__init__(context)
+        self.guards: list[Guard] = []
+        self.origins: dict[Reply, Point] = {}
+        self.results: list[tuple[cst.Return, Value]] = []
+        self.returning: dict[cst.Return, State] = {}
+        self._open: list[Guard] = []
+
+        body = statements(function.body)
+        given = function.params
+        parameters = [*given.posonly_params, *given.params, *given.kwonly_params]
+        variables = {
+            p.name.value: Value(Kind.GIVEN, reply=context.parameter(p)) for p in parameters
+        }
+        self._before = start = State({**variables, YIELDED: EMPTY})
+        for parameter in parameters:
+            self.origins[context.parameter(parameter)] = Point([Frame(function, body, 0)], start)
+        self.run(function, body, start)
+
+    def statement(self, node: Statement, state: State) -> State | None:
+        self._before = state._replace(reacting=False) if state.reacting else state
+        return super().statement(node, state)
+
+    def evaluated(self, evaluator: Evaluator, state: State) -> State:
+        for reply in evaluator.made:
+            self.origins.setdefault(reply, Point(list(self.trail), self._before))
+        for guard in self._open:
+            unknown = Effect.UNKNOWN if evaluator.called_unknown else Effect.NONE
+            guard.effect = max(guard.effect, unknown, *(reply.effect for reply in evaluator.made))
+            guard.decodes_reply |= evaluator.decoded_reply
+        return state
+
+    def returned(self, node: cst.Return | None, value: Value, state: State) -> None:
+        if node is not None and not state.reacting:
+            self.results.append((node, value))
+            self.returning[node] = state
+
+    def try_(self, node: Try, state: State) -> State | None:
+        self._begin(node, state)
+        ended = self.run(node, statements(node.body), state)
+        self._open.pop()
+        ended = self.run(node.orelse or node, statements(node.orelse), ended)
+        handled = []
+        for handler in node.handlers:
+            caught = {dotted_name(handler.name.name): ERROR} if handler.name else {}
+            inside = state.setting(caught)._replace(reacting=True)
+            handled.append(self.run(handler, statements(handler.body), inside))
+        recovered = merged(handled)
+        after = ended or (recovered and recovered._replace(reacting=state.reacting))
+        finished = self.finish_try(node, after or state)
+        return finished if after else None
+
+    def with_(self, node: cst.With, state: State) -> State | None:
+        self._begin(node, state)
+        ended = super().with_(node, state)
+        self._open.pop()
+        return ended or (
+            state if self.context.suppressed(node) or self.context.gives_up_quietly(node) else None
+        )
+
+    def _begin(self, node: Try | cst.With, state: State) -> None:
+        guard = Guard(list(self.trail), state._replace(reacting=False), node)
+        self.guards.append(guard)
+        self._open.append(guard)

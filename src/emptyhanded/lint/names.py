@@ -1,0 +1,183 @@
+"""What names and messages say. The linter has no types to go by, so it reads as a reviewer does."""
+
+import re
+from functools import cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+_ABSENCE = re.compile(
+    r"\bnot (been )?found\b|\bnot_found\b|\b(does|do|did)( not|n.t) (exist|match|have any)"
+    r"|\bno (\S+ ){0,5}(found|available|match\w*|exists?|returned|yet|recorded)\b"
+    r"|\bno (\w+ ){0,2}(results?|data|records?|rows|items|entries|hits|information|content)\b"
+    r"|\bno such\b|\bnothing (was )?(found|match\w*|to show|here)|\b(0|zero) (results|matches)"
+    r"|\b(there (are|is|were|was)|you have|has|found) no\b|\b(is|are) empty\b|\bnone found\b"
+    r"|\b(could ?n.t|could not|can.t|cannot|unable to|did ?n.t|did not) (find|locate)\b"
+    r"|^\W*no (?!.*(connect|access|permission|key|credential|token|provided|given|configured))\w",
+    re.IGNORECASE,
+)
+_ABSENCE_HINT = re.compile(r"no|n.t|zero|0 |empty|unable")  # Far quicker, and in every match.
+_FAILURE = re.compile(
+    r"error|fail|exception|time[d ]*out|unavailable|unreachable|unhealthy|denied|unauthori[sz]ed"
+    r"|forbidden|try again|retry|went wrong|problem|invalid|unknown|incomplete|partial|degraded"
+    r"|offline|rate.limit|not respond|no response|inaccessible|\bdown\b"
+    r"|\b(could ?n.t|could not|can.t|cannot|unable to)\b(?! (find|locate))"
+)
+_ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
+_ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Fields and variables that hold a failure when they are true, and those that do when false.
+ERROR_WORDS = vocabulary(
+    "error errors err exception exceptions failed failure failures fault warning warnings "
+    "incomplete partial degraded skipped unavailable timed errmsg"
+)
+SUCCESS_WORDS = vocabulary("ok success successful succeeded complete healthy available valid")
+
+# The fields of a reply that say whether it failed, in lowercase and without underscores.
+HTTP_STATUS_FIELDS = vocabulary("statuscode status httpstatus httpstatuscode code getcode")
+EXPLICIT_HTTP_FIELDS = vocabulary("statuscode httpstatuscode")
+EXIT_STATUS_FIELDS = vocabulary("returncode exitcode exitstatus")
+ERROR_FIELDS = vocabulary(
+    "error errors err errormessage errormsg errmsg errorcode errcode iserror iserr haserror "
+    "isservererror failed failure failedresults exception"
+)
+SUCCESS_FIELDS = vocabulary("ok isok success issuccess successful issuccessful succeeded")
+GOOD_STATUSES = vocabulary("ok success succeeded successful")
+BAD_STATUSES = vocabulary("error failed failure fail")
+
+# Each gives an empty collection with no argument, or with an empty one.
+COLLECTORS = vocabulary(
+    "list dict set frozenset tuple sorted reversed iter enumerate zip deque OrderedDict Counter "
+    "DataFrame Series array asarray chain islice"
+)
+PASS_THROUGH = vocabulary("dumps copy deepcopy str repr jsonify")
+SAME_EMPTINESS = vocabulary(
+    "copy items keys values strip rstrip lstrip decode encode lower upper to_dict to_json tolist "
+    "model_dump model_dump_json dict json to_string to_markdown"
+)
+BODY_READERS = vocabulary("json text read aread decode raise_for_status result")
+SPLITTERS = vocabulary("split splitlines findall")
+DECODERS = vocabulary("json loads fromstring parse eval soup")
+CACHING = vocabulary("cache cached memoize")
+SPREADING = vocabulary("extend update")
+MUTATORS = SPREADING | vocabulary("append appendleft add insert setdefault")
+
+_READING = vocabulary(
+    "get fetch find load read list lookup look search query count retrieve extract scrape crawl "
+    "download select ask recall browse describe scan collect discover"
+)
+_EXISTENCE = vocabulary("exists exist has contains")
+_WRITING = vocabulary(
+    "add append save store write put post set update upsert insert create delete remove drop "
+    "move modify push clear send publish upload refresh register close start stop init"
+    " connect"
+)
+_COMPUTING = vocabulary(
+    "as to from is has parse format convert build make validate normalize serialize deserialize "
+    "render clean sanitize strip merge sort filter match compile compute calculate encode decode "
+    "split escape truncate coerce"
+)
+_NOT_PLURAL = vocabulary(
+    "status details params args kwargs stats metrics settings options headers contents analysis "
+    "credentials res attrs alias series canvas"
+)
+
+
+@cache
+def words(name: str) -> tuple[str, ...]:
+    """Split `getHTTPStatus` or `get_http_status` into lowercase words."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def has_word(name: str, wanted: frozenset[str]) -> bool:
+    """Also true of the `aget` and `asearch` spellings of async methods."""
+    found = words(name)
+    return not wanted.isdisjoint(found) or bool(found and found[0].removeprefix("a") in wanted)
+
+
+def field_name(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+@cache
+def is_status_field(name: str) -> bool:
+    groups = (HTTP_STATUS_FIELDS, EXIT_STATUS_FIELDS, ERROR_FIELDS, SUCCESS_FIELDS)
+    return any(field_name(name) in group for group in groups)
+
+
+def is_explicit_status_field(name: str) -> bool:
+    """True of `status_code` and `returncode`, which only a reply has."""
+    return field_name(name) in EXPLICIT_HTTP_FIELDS or field_name(name) in EXIT_STATUS_FIELDS
+
+
+def claims_absence(text: str) -> bool:
+    """True of "No rows found" and "Error: no such user", but not "No rows: it timed out"."""
+    return mentions_absence(text) and not mentions_failure(_ERROR_LABEL.sub("", text))
+
+
+def spells_empty(text: str) -> bool:
+    """True of "[]", and of a JSON object written out around it."""
+    return text.strip() in ("[]", "{}") or (text.startswith("{") and "[]" in text)
+
+
+def mentions_absence(text: str) -> bool:
+    return bool(_ABSENCE_HINT.search(text.lower()) and _ABSENCE.search(text))
+
+
+def mentions_failure(text: str) -> bool:
+    return bool(_FAILURE.search(text.lower()))  # Quicker than ignoring case.
+
+
+@cache
+def names_error(name: str) -> bool:
+    return not ERROR_WORDS.isdisjoint(words(name))
+
+
+@cache
+def names_nothing(name: str) -> bool:
+    """True of `Empty`, `empty_page` and `no_results`."""
+    is_empty = "empty" in words(name) and not {"is", "non", "not"}.intersection(words(name))
+    return is_empty or claims_absence(" ".join(words(name)))
+
+
+def names_error_class(name: str) -> bool:
+    return bool(_ERROR_CLASS.search(name))
+
+
+def names_holder(name: str) -> bool:
+    return name.endswith(("Result", "Results", "Page", "List", "Collection"))
+
+
+def names_success(name: str) -> bool:
+    return bool(words(name)) and words(name)[-1] in SUCCESS_WORDS
+
+
+def names_reply(name: str) -> bool:
+    return words(name)[-1:] in (("response",), ("resp",), ("reply",))
+
+
+def names_lookup(function_name: str) -> bool:
+    return has_word(function_name, _READING) and not names_write(function_name)
+
+
+def names_computation(function_name: str) -> bool:
+    return "".join(words(function_name)[:1]) in _COMPUTING
+
+
+def names_write(function_name: str) -> bool:
+    return has_word("".join(words(function_name)[:1]), _WRITING)
+
+
+def names_existence_check(function_name: str) -> bool:
+    return has_word(function_name, _EXISTENCE) and "ensure" not in words(function_name)
+
+
+def is_plural(name: str) -> bool:
+    last = "".join(words(name)[-1:])
+    return last == "list" or (
+        last.endswith("s") and not last.endswith(("ss", "us")) and last not in _NOT_PLURAL
+    )

@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+import libcst as cst
+
+from emptyhanded.lint.analysis.values import Kind
+from emptyhanded.lint.catalogue import Rule
+from emptyhanded.lint.names import claims_absence
+from emptyhanded.lint.rules.base import RuleContext, Violation
+from emptyhanded.lint.source.cst import text_of, walk
+
+RULE = Rule(
+    code="EH201",
+    name="undeclared-empty",
+    summary="A tool does not say what its empty result means.",
+    fix="wrap",
+    needs_other_files=True,
+)
+
+
+def check(context: RuleContext) -> Iterator[Violation]:
+    analysis = context.analysis
+    if context.tool is None or analysis.function.is_generator:
+        return
+    if context.returns_collection and not (context.declares_empty or _says_so_itself(context)):
+        message = (
+            f"Tool `{analysis.function.qualified_name}` returns a collection, and the model cannot "
+            'tell "nothing found" from "failed"; declare what empty means'
+        )
+        yield Violation(analysis.fragment.node.name, message)
+
+
+def _says_so_itself(context: RuleContext) -> bool:
+    for node, value in context.analysis.results:
+        parts = list(walk(node))
+        if value.kind is Kind.ABSENCE or any(claims_absence(text_of(n) or "") for n in parts):
+            return True
+        names = [context.analysis.context.name_of(n.func) for n in parts if isinstance(n, cst.Call)]
+        if "emptyhanded.Empty" in names:
+            return True
+    return False
