@@ -5,7 +5,7 @@ import argparse
 import libcst as cst
 from libcst.codemod import CodemodCommand, CodemodContext
 
-from emptyhanded.lint.fix.apply import mend
+from emptyhanded.lint.fix.apply import apply_fixes
 from emptyhanded.lint.project.run import Request, load
 from emptyhanded.lint.source.discovery import absolute
 
@@ -13,7 +13,7 @@ __all__ = ["FixCommand"]
 
 
 class FixCommand(CodemodCommand):
-    """libcst hands over one file at a time, so only chains that lie within a file are mended."""
+    """libcst hands over one file at a time, so only chains that lie within a file are fixed."""
 
     DESCRIPTION = 'Make failures raise instead of becoming "no results", and wrap the tools above.'
 
@@ -32,10 +32,10 @@ class FixCommand(CodemodCommand):
     def transform_module_impl(self, tree: cst.Module) -> cst.Module:
         path = absolute(self.context.filename or "stdin.py")
         project = load(Request([path], buffers={path: tree.bytes}))
-        mending = mend(project, unsafe=self._unsafe)
-        for reason in mending.refused.values():
+        result = apply_fixes(project, unsafe=self._unsafe)
+        for reason in result.refused.values():
             self.warn(reason)
-        if mending.wrapped:
+        if result.wrapped:
             self.warn("This file now needs emptyhanded at run time.")
-        mended = mending.project.files[0].data or b""
-        return cst.parse_module(mended) if mending.originals else tree
+        fixed = result.project.files[0].data or b""
+        return cst.parse_module(fixed) if result.originals else tree

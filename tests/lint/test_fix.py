@@ -47,7 +47,7 @@ def test_the_new_dependency_is_named_when_its_import_is_added(chain, first_line,
     assert ("at run time" in out) == is_told
 
 
-def test_a_whole_chain_is_mended_once(chain):
+def test_a_whole_chain_is_fixed_once(chain):
     assert chain.run("fix") == (
         0,
         "Changed 2 files: 1 swallow made to raise, 1 tool wrapped.\n"
@@ -114,7 +114,7 @@ def test_half_a_chain_is_left_alone(chain, arguments):
     assert is_untouched(chain)
 
 
-def test_a_swallow_under_a_wrapped_tool_is_safe_to_mend_alone(chain):
+def test_a_swallow_under_a_wrapped_tool_is_safe_to_fix_alone(chain):
     chain.write("tools.py", WRAPPED)
     assert chain.run("fix", "client.py").status == 0
     assert chain.read("client.py") == RAISING
@@ -167,7 +167,7 @@ def test_an_unsafe_tool_form_is_left_with_advice(folder, head, tail, reason):
     source = f"{head}\n{BODY}{tail}"
     folder.write("a.py", source)
     run = folder.run("fix", "--unsafe-fixes")
-    assert reason in run.out.partition("to mend by hand:")[2]
+    assert reason in run.out.partition("to fix by hand:")[2]
     assert folder.read("a.py") == source
 
 
@@ -287,13 +287,13 @@ def test_every_other_byte_is_kept(folder, way, by_patch):
 
 
 def test_a_file_that_changes_meanwhile_is_left_alone_with_its_chain(chain, monkeypatch):
-    mend = disk.mend
+    apply_fixes = disk.apply_fixes
 
-    def mend_while_somebody_types(*arguments, **options):
+    def fix_while_somebody_types(*arguments, **options):
         chain.write("client.py", f"{chain.swallow}# typed\n")
-        return mend(*arguments, **options)
+        return apply_fixes(*arguments, **options)
 
-    monkeypatch.setattr(disk, "mend", mend_while_somebody_types)
+    monkeypatch.setattr(disk, "apply_fixes", fix_while_somebody_types)
     run = chain.run("fix")
     assert run.status == 1
     assert "Left client.py alone: it changed while it was being fixed." in run.out
@@ -396,7 +396,7 @@ def test_a_missing_file_stays_a_true_absence(folder):
     assert folder.read("a.py") == source.replace("OSError", "FileNotFoundError")
 
 
-def test_a_tool_class_with_both_entries_is_mended(folder):
+def test_a_tool_class_with_both_entries_is_fixed(folder):
     run = textwrap.indent(
         f"def _run(self, api):\n{BODY}async def _arun(self, api):\n    return self._run(api)\n",
         "    ",

@@ -10,8 +10,8 @@ from emptyhanded._text import counted, printable
 from emptyhanded.cli import lint_options
 from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.progress import progress_if_slow
-from emptyhanded.lint.fix.apply import FixResult, mend
-from emptyhanded.lint.fix.disk import mend_on_disk
+from emptyhanded.lint.fix.apply import FixResult, apply_fixes
+from emptyhanded.lint.fix.disk import fix_on_disk
 from emptyhanded.lint.fix.patch import patch
 from emptyhanded.lint.fix.safety import Safety
 from emptyhanded.lint.garbage import collector_off
@@ -37,35 +37,35 @@ def run(args: argparse.Namespace) -> int:
     left_alone: dict[Path, str] = {}
     with progress_if_slow() as request.progress:
         if args.diff:
-            mending = mend(load(request), unsafe=args.unsafe_fixes)
+            result = apply_fixes(load(request), unsafe=args.unsafe_fixes)
         else:
-            mending, left_alone = mend_on_disk(request, unsafe=args.unsafe_fixes)
-        remaining = entries(mending.project)
+            result, left_alone = fix_on_disk(request, unsafe=args.unsafe_fixes)
+        remaining = entries(result.project)
     if args.diff:
-        _print_patch(mending)
-    refused = mending.refused.items()
-    left_alone |= {file.path: reason for file, reason in refused if file not in mending.originals}
-    unfinished = {file.path: reason for file, reason in refused if file in mending.originals}
+        _print_patch(result)
+    refused = result.refused.items()
+    left_alone |= {file.path: reason for file, reason in refused if file not in result.originals}
+    unfinished = {file.path: reason for file, reason in refused if file in result.originals}
     lines = [
-        *_changes(mending, is_preview=args.diff),
-        *_exposed(mending),
-        *_unfinished(mending),
+        *_changes(result, is_preview=args.diff),
+        *_exposed(result),
+        *_unfinished(result),
         *(f"Left {shown_path(path)} alone: {reason}." for path, reason in left_alone.items()),
-        *(f"Mended only part of {shown_path(path)}: {why}." for path, why in unfinished.items()),
+        *(f"Fixed only part of {shown_path(path)}: {why}." for path, why in unfinished.items()),
         *_remaining(remaining),
     ]
     print(*map(printable, lines), sep="\n", file=sys.stderr if args.diff else sys.stdout)
-    return 1 if remaining or left_alone or unfinished or (args.diff and mending.originals) else 0
+    return 1 if remaining or left_alone or unfinished or (args.diff and result.originals) else 0
 
 
-def _print_patch(mending: FixResult) -> None:
-    paths = {file: file.path.resolve() for file in mending.originals}
+def _print_patch(result: FixResult) -> None:
+    paths = {file: file.path.resolve() for file in result.originals}
     base = Path.cwd().resolve()
     if not all(path.is_relative_to(base) for path in paths.values()):
         base = Path(os.path.commonpath([path.parent for path in paths.values()]))
         print(printable(f"The patch's paths start from {base}."), file=sys.stderr)
     for file in sorted(paths, key=lambda each: each.path):
-        data = patch(paths[file].relative_to(base), mending.originals[file], file.data or b"")
+        data = patch(paths[file].relative_to(base), result.originals[file], file.data or b"")
         if sys.stdout.isatty():
             rows = data.decode(errors="replace").replace("\r\n", "\n").split("\n")
             print(*map(printable, rows[:-1]), sep="\n")
@@ -77,19 +77,19 @@ def _place(file: File, line: int) -> str:
     return f"{shown_path(file.path)}:{file.label(line)}"
 
 
-def _changes(mending: FixResult, *, is_preview: bool) -> Iterator[str]:
-    if not mending.originals:
-        checked = sum(file.is_checked and not file.is_unchecked for file in mending.project.files)
+def _changes(result: FixResult, *, is_preview: bool) -> Iterator[str]:
+    if not result.originals:
+        checked = sum(file.is_checked and not file.is_unchecked for file in result.project.files)
         yield f"Checked {counted(checked, 'file')} and changed none."
         return
-    files = counted(len(mending.originals), "file")
+    files = counted(len(result.originals), "file")
     swallows, tools = (
-        counted(mending.raising.total(), "swallow"),
-        counted(len(mending.wrapped), "tool"),
+        counted(result.raising.total(), "swallow"),
+        counted(len(result.wrapped), "tool"),
     )
     verb = "Would change" if is_preview else "Changed"
     yield f"{verb} {files}: {swallows} made to raise, {tools} wrapped."
-    if any(_imports(file.data) > _imports(before) for file, before in mending.originals.items()):
+    if any(_imports(file.data) > _imports(before) for file, before in result.originals.items()):
         yield "Wrapped tools import emptyhanded at run time: add it to your project's dependencies."
 
 
@@ -97,9 +97,9 @@ def _imports(data: bytes | None) -> int:
     return (data or b"").count(b"import emptyhanded")
 
 
-def _exposed(mending: FixResult) -> Iterator[str]:
-    project = mending.project
-    exposed = list(mending.exposed())
+def _exposed(result: FixResult) -> Iterator[str]:
+    project = result.project
+    exposed = list(result.exposed())
     if exposed:
         yield from ("", "These now raise. Check that their callers are ready for it:")
     for function, edges in sorted(exposed, key=lambda e: (project.file_of(e[0]).path, e[0].line)):
@@ -112,19 +112,19 @@ def _exposed(mending: FixResult) -> Iterator[str]:
             yield f"      and {len(edges) - _MOST_CALLERS:,} more, direct or not"
 
 
-def _unfinished(mending: FixResult) -> Iterator[str]:
-    left = list(mending.unfinished())
+def _unfinished(result: FixResult) -> Iterator[str]:
+    left = list(result.unfinished())
     if left:
         yield from ("", "These tools will now see an exception, and no wrapper will:")
     for tool, reason in left:
-        place = _place(mending.project.file_of(tool), tool.line)
+        place = _place(result.project.file_of(tool), tool.line)
         yield f"  {place}: {tool.qualified_name}: {reason}"
 
 
 def _remaining(remaining: list[Entry]) -> Iterator[str]:
     by_hand = [entry for entry in remaining if entry.safety is Safety.BY_HAND]
     if by_hand:
-        yield from ("", f"{counted(len(by_hand), 'finding')} to mend by hand:")
+        yield from ("", f"{counted(len(by_hand), 'finding')} to fix by hand:")
     for entry in by_hand:
         finding = entry.finding
         advice = (

@@ -11,7 +11,7 @@ from itertools import chain
 
 from emptyhanded.lint.catalogue import ERROR_AS_SUCCESS, WRAP_CODES
 from emptyhanded.lint.findings import Edit
-from emptyhanded.lint.fix.dead_code import without_leftovers
+from emptyhanded.lint.fix.dead_code import without_dead_code
 from emptyhanded.lint.fix.safety import Plan, Safety
 from emptyhanded.lint.index.model import Function
 from emptyhanded.lint.project.link import Caller, Project
@@ -28,7 +28,7 @@ Key = tuple[File, int]  # A function, in a form that outlasts edits to its file.
 class FixResult:
     project: Project  # As it is after the edits.
     originals: dict[File, bytes] = field(default_factory=dict)  # Of the files that changed.
-    raising: Counter[Key] = field(default_factory=Counter)  # The swallows mended in each.
+    raising: Counter[Key] = field(default_factory=Counter)  # The swallows fixed in each.
     wrapped: dict[Key, None] = field(default_factory=dict)
     above: dict[Key, None] = field(default_factory=dict)  # Tools over what now raises.
     refused: dict[File, str] = field(default_factory=dict)
@@ -64,33 +64,33 @@ class FixResult:
                     yield tool, "its own handler returns the error as a success (EH205)"
 
 
-def mend(project: Project, *, unsafe: bool) -> FixResult:
+def apply_fixes(project: Project, *, unsafe: bool) -> FixResult:
     """Change the files' `data`, not the disk. The result's project takes this one's place."""
     allowed = (Safety.SAFE, Safety.UNSAFE) if unsafe else (Safety.SAFE,)
-    mending, workspace, files = FixResult(project), project.workspace, project.files
+    result, workspace, files = FixResult(project), project.workspace, project.files
     while True:
-        plan = Plan(mending.project)
+        plan = Plan(result.project)
         with room_to_recurse():
             raises = dict(_raises(plan, allowed))
-            wraps = dict(_wraps(plan, allowed, mending.above, raises))
-        mending.project.remember()
+            wraps = dict(_wraps(plan, allowed, result.above, raises))
+        result.project.remember()
         workspace.cache.is_saving = False  # The edits may never reach the disk.
-        changed = _apply(mending, raises, wraps)
+        changed = _apply(result, raises, wraps)
         if not changed:
-            return mending
+            return result
         with room_to_recurse():
-            _note_tools_above(mending, plan)
-        mending.project.discard()
+            _note_tools_above(result, plan)
+        result.project.discard()
         workspace.index(changed)
-        mending.project = Project(workspace, files)
+        result.project = Project(workspace, files)
 
 
-def _note_tools_above(mending: FixResult, plan: Plan) -> None:
+def _note_tools_above(result: FixResult, plan: Plan) -> None:
     for tool in plan.tools:
         beneath = chain(plan.project.swallows.of(tool), plan.project.swallows.suspected(tool))
-        is_new = _key(plan, tool) not in mending.above
-        if is_new and any(_key(plan, reach.function) in mending.raising for reach in beneath):
-            mending.above[_key(plan, tool)] = None
+        is_new = _key(plan, tool) not in result.above
+        if is_new and any(_key(plan, reach.function) in result.raising for reach in beneath):
+            result.above[_key(plan, tool)] = None
 
 
 def _key(plan: Plan, function: Function) -> Key:
@@ -136,41 +136,41 @@ def _wraps(
 
 
 def _apply(
-    mending: FixResult, raises: dict[Key, Sequence[Edit]], wraps: dict[Key, Sequence[Edit]]
+    result: FixResult, raises: dict[Key, Sequence[Edit]], wraps: dict[Key, Sequence[Edit]]
 ) -> list[File]:
     by_file: dict[File, dict[Key, Sequence[Edit]]] = defaultdict(dict)
     taken: dict[File, set[int]] = defaultdict(set)
     for key, edits in (*raises.items(), *wraps.items()):
         file = key[0]
-        if mending.raising[key] >= _MAX_REWRITES:
-            mending.refused[file] = f"one function needs more than {_MAX_REWRITES} rewrites"
+        if result.raising[key] >= _MAX_REWRITES:
+            result.refused[file] = f"one function needs more than {_MAX_REWRITES} rewrites"
         # An outer function's edit may move an inner one, which then waits for the next round.
-        function = mending.function(key)
+        function = result.function(key)
         lines = range(function.first_line, function.last_line + 1)
-        if edits and taken[file].isdisjoint(lines) and file not in mending.refused:
+        if edits and taken[file].isdisjoint(lines) and file not in result.refused:
             by_file[file][key] = edits
             taken[file].update(lines)
     changed = []
     for file, chosen in by_file.items():
-        if _rewrite(mending, file, [e for edits in chosen.values() for e in edits]):
+        if _rewrite(result, file, [e for edits in chosen.values() for e in edits]):
             changed.append(file)
-            mending.raising.update(key for key in chosen if key in raises)
-            mending.wrapped.update(dict.fromkeys(key for key in chosen if key in wraps))
+            result.raising.update(key for key in chosen if key in raises)
+            result.wrapped.update(dict.fromkeys(key for key in chosen if key in wraps))
     return changed
 
 
-def _rewrite(mending: FixResult, file: File, edits: Sequence[Edit]) -> bool:
+def _rewrite(result: FixResult, file: File, edits: Sequence[Edit]) -> bool:
     before, data = file.source, file.data or b""
     try:
         if before.encoded() != data:
             raise ValueError("its encoding does not give back the same bytes")
-        after = without_leftovers(before, before.edited(edits), file.path)
+        after = without_dead_code(before, before.edited(edits), file.path)
         _verify(before, after)
         file.data = after.encoded()
     except (ValueError, SyntaxError, UncheckedError) as error:
-        mending.refused[file] = f"it could not be rewritten safely: {error}"
+        result.refused[file] = f"it could not be rewritten safely: {error}"
         return False
-    mending.originals.setdefault(file, data)
+    result.originals.setdefault(file, data)
     return file.data != data
 
 

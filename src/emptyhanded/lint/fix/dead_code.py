@@ -17,7 +17,7 @@ _HARMLESS_CALLS = ("str", "repr", "list", "dict", "set", "tuple", "defaultdict",
 Unused = dict[tuple[int, str], list[Edit]]  # By the scope's number, and the name.
 
 
-def without_leftovers(before: Source, after: Source, path: Path) -> Source:
+def without_dead_code(before: Source, after: Source, path: Path) -> Source:
     already = _unused(before, path).keys()
     # One at a time, since two may share a statement, and each may leave another unused.
     while fresh := [edits for key, edits in _unused(after, path).items() if key not in already]:

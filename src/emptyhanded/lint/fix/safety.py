@@ -32,7 +32,7 @@ class Plan:
 
     @cached_property
     def wanted(self) -> dict[Function, list[Finding]]:
-        """The swallows to mend: those selected in the checked files, and collapsed Nones."""
+        """The swallows to fix: those selected in the checked files, and collapsed Nones."""
         selected = [
             (function, finding)
             for _, function, finding, _ in self.project.swallows.all()
@@ -62,7 +62,7 @@ class Plan:
         return Safety.SAFE if function in self._safe else Safety.UNSAFE, ""
 
     def wrap_safety(self, tool: Function) -> tuple[Safety, str]:
-        """Return how safely the tool can be wrapped, once the swallows beneath it are mended."""
+        """Return how safely the tool can be wrapped, once the swallows beneath it are fixed."""
         if obstacle := self.obstacle(tool) or self._lasting_swallow(tool):
             return Safety.BY_HAND, obstacle
         is_safe = all(reach.function in self._safe for reach in self.project.swallows.of(tool))
@@ -110,8 +110,8 @@ class Plan:
             _, function, finding, _ = reach
             assert finding.rewrite is not None
             is_wanted = finding.span in (each.span for each in self.wanted.get(function, ()))
-            is_mended = not finding.rewrite.by_hand or finding.rewrite.is_in_helper
-            if not (is_wanted and is_mended) or (
+            is_fixed = not finding.rewrite.by_hand or finding.rewrite.is_in_helper
+            if not (is_wanted and is_fixed) or (
                 function is not tool and function in self.project.tools and self.obstacle(function)
             ):
                 file = self.project.file_of(function)
