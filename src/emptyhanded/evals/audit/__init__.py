@@ -1,0 +1,1 @@
+"""Score recorded conversations, with no suite and no agent."""
