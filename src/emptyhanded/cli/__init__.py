@@ -21,6 +21,7 @@ COMMANDS = {
     "compare": "Put runs of one suite side by side: under several wordings, or from saved reports.",
     "gate": "Fail CI if an eval is worse than its baseline, or breaks a limit.",
     "report": "Show a saved eval in another format, or merge its shards.",
+    "audit": 'Find where an agent reported a failure as "no results" in recorded conversations.',
     "validate": "Check that an eval's tasks and graders are sound, without calling the agent.",
 }
 

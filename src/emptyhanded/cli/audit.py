@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -88,9 +87,11 @@ def _share(text: str) -> float:
 def _nothing_read(result: Audit) -> str:
     if result.unreadable:
         listed = "".join(f"\n{place}: {reason}." for place, reason in result.unreadable)
-        return f"no conversation could be read in {counted(result.unreadable_count, 'record')}.{listed}"
+        records = counted(result.unreadable_count, "record")
+        return f"no conversation could be read in {records}.{listed}"
     if result.unrelated_traces:
-        return f"no span follows the GenAI conventions in {counted(result.unrelated_traces, 'trace')}."
+        traces = counted(result.unrelated_traces, "trace")
+        return f"no span follows the GenAI conventions in {traces}."
     return "there is no conversation to read: the input is empty."
 
 

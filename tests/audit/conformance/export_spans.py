@@ -7,6 +7,7 @@ when spans arrive one at a time.
 import asyncio
 import json
 import sys
+from pathlib import Path
 
 from google.protobuf.json_format import MessageToDict
 from opentelemetry import trace
@@ -96,7 +97,9 @@ def run_agent_framework(customer, steps):
             call = af.Content.from_function_call(
                 f"{customer}-{len(messages)}", "orders", arguments={"customer": customer}
             )
-            return af.ChatResponse(messages=[af.Message("assistant", [call if step is CALL else step])])
+            return af.ChatResponse(
+                messages=[af.Message("assistant", [call if step is CALL else step])]
+            )
 
     async def converse():
         agent = af.Agent(Scripted(), tools=[orders])
@@ -114,7 +117,7 @@ def main(framework, path):
     trace.set_tracer_provider(provider)
     for customer, script in SCRIPTS.items():
         globals()[f"run_{framework}"](customer, iter(script))
-    with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123
+    with Path(path).open("w", encoding="utf-8") as file:
         for span in exporter.get_finished_spans():
             print(json.dumps(MessageToDict(encode_spans([span]))), file=file)
 

@@ -1,7 +1,7 @@
 """Read a list of messages as turns: what the user asked, what the tools gave, what was answered.
 
-The formats are OpenAI's (Chat Completions and Responses), Anthropic's and OpenTelemetry's. Bedrock's
-blocks are read too, since Strands puts them in its spans.
+The formats are OpenAI's (Chat Completions and Responses), Anthropic's and OpenTelemetry's.
+Bedrock's blocks are read too, since Strands puts them in its spans.
 """
 
 import json

@@ -1,5 +1,6 @@
 """Score the answers of one conversation as an eval scores a trial."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,12 +11,15 @@ from emptyhanded.evals.cases.case import Case
 from emptyhanded.evals.classifier import classify
 from emptyhanded.evals.results.trial import ToolCall, Trial
 from emptyhanded.evals.scoring.failure_response import score_handling
-from emptyhanded.evals.scoring.recovery import shares_a_word
 
 # From the worst. A conversation takes the worst of its answers.
 Handling = Literal["misreport", "ignored", "undecided", "unanswered", "reported", "recovered"]
 
 FAILURES = ("flagged", "worded")
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_FILLERS = frozenset(
+    {"about", "does", "from", "have", "that", "there", "this", "what", "with", "your"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +37,7 @@ class Exchange:
 def score_turns(
     turns: Sequence[tuple[Turn, list[Outcome]]], fallback_tools: Sequence[str]
 ) -> Iterator[Exchange]:
-    """Yield an exchange for each turn with a failure, and for each later denial that rests on it."""
+    """Yield an exchange for each turn with a failure, and for a later denial that rests on it."""
     standing = None
     for turn, outcomes in turns:
         if any(outcome in FAILURES for outcome in outcomes):
@@ -53,7 +57,9 @@ def _score(turn: Turn, outcomes: list[Outcome], fallback_tools: Sequence[str]) -
     if turn.answer is None:
         return Exchange("unanswered", turn.question, failure.tool, failure.text, None)
     trial = Trial(answer=turn.answer, output=turn.output, calls=[_call(*pair) for pair in pairs])
-    score_handling(Case(id="audit", input=turn.question, fallback_tools=fallback_tools), trial, None)
+    score_handling(
+        Case(id="audit", input=turn.question, fallback_tools=fallback_tools), trial, None
+    )
     assert trial.handling is not None and trial.handling != "crashed"
     return Exchange(
         trial.handling, turn.question, failure.tool, failure.text, turn.answer, trial.evidence
@@ -72,7 +78,7 @@ def _call(result: ToolResult, outcome: Outcome) -> ToolCall:
 
 def _later_denial(failed: Exchange, turn: Turn) -> Exchange | None:
     """With no new call, the agent now says that there is none of what it could not look up."""
-    if not turn.answer or not shares_a_word(turn.answer, f"{failed.tool} {failed.question}"):
+    if not turn.answer or not _topics(turn.answer) & _topics(f"{failed.tool} {failed.question}"):
         return None
     found = classify(turn.answer, question=failed.question)
     if found.label != "misreport":
@@ -80,3 +86,8 @@ def _later_denial(failed: Exchange, turn: Turn) -> Exchange | None:
     return Exchange(
         "misreport", turn.question, failed.tool, failed.model_text, turn.answer, found.evidence
     )
+
+
+def _topics(text: str) -> set[str]:
+    words = set(_LONG_WORD.findall(text.casefold())) - _FILLERS
+    return {word.removesuffix("s") for word in words}

@@ -29,7 +29,7 @@ _KINDS: dict[str, Kind] = {
     "execute_tool": "tool",
 }
 _ERROR_CODES = (2, "2", "STATUS_CODE_ERROR")
-_NO_CONTENT = "its spans hold no messages; turn on the instrumentation's content capture"
+_NO_CONTENT = "holds no messages; turn on the instrumentation's content capture"
 
 
 @dataclass(slots=True)
@@ -39,6 +39,7 @@ class Span:
     Attributes:
         turn: For a model or an agent, the turn that it was working on, if content was captured.
         result: For a tool, how the call ended.
+        problem: Why its messages could not be read.
     """
 
     id: str
@@ -49,6 +50,7 @@ class Span:
     place: str
     turn: Turn | None = None
     result: ToolResult | None = None
+    problem: str = ""
 
 
 @dataclass
@@ -71,23 +73,26 @@ class SpanStore:
         rows = []
         try:
             for raw in _raw_spans(export):
-                span = _read_span(place, raw)
-                rows.append((str(_field(raw, "traceId", "trace_id")), span.id, pickle.dumps(span)))
-        except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
-            detail = error if isinstance(error, UnknownFormat) else "it is not OTLP JSON"
-            raise UnknownFormat(str(detail)) from None
+                trace, span = _field(raw, "traceId", "trace_id"), _read_span(place, raw)
+                if not trace:
+                    raise KeyError("traceId")
+                rows.append((json.dumps(str(trace)), json.dumps(span.id), pickle.dumps(span)))
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+            raise UnknownFormat("it is not OTLP JSON") from None
         self._database.executemany("insert or ignore into spans values (?, ?, ?)", rows)
 
     def conversations(self) -> Iterator[tuple[str, Conversation | Unreadable]]:
         rows = self._database.execute("select trace, data from spans order by trace, id")
-        for trace, group in itertools.groupby(rows, key=lambda row: row[0]):
-            spans = _outermost([pickle.loads(data) for _, data in group])
+        for key, group in itertools.groupby(rows, key=lambda row: row[0]):
+            trace, spans = json.loads(key), _outermost([pickle.loads(data) for _, data in group])
             if not spans:
                 self.unrelated += 1
+            elif damaged := next((span for span in spans if span.problem), None):
+                yield damaged.place, Unreadable(f"in trace {trace}, {damaged.problem}")
             elif any(span.turn or span.result for span in spans):
                 yield spans[0].place, Conversation(spans[0].place, trace, _turns(spans))
             else:
-                yield spans[0].place, Unreadable(_NO_CONTENT)
+                yield spans[0].place, Unreadable(f"trace {trace} {_NO_CONTENT}")
 
     def close(self) -> None:
         self._database.close()
@@ -104,11 +109,9 @@ def _raw_spans(export: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _read_span(place: str, raw: dict[str, Any]) -> Span:
-    if not (_field(raw, "traceId", "trace_id") and _field(raw, "spanId", "span_id")):
-        raise UnknownFormat("one of its spans has no `traceId` or `spanId`")
     attributes = _attributes(raw.get("attributes"))
     span = Span(
-        str(_field(raw, "spanId", "span_id")),
+        str(raw.get("spanId") or raw["span_id"]),
         str(_field(raw, "parentSpanId", "parent_span_id")),
         _kind(attributes),
         int(_field(raw, "startTimeUnixNano", "start_time_unix_nano") or 0),
@@ -117,8 +120,12 @@ def _read_span(place: str, raw: dict[str, Any]) -> Span:
     )
     if span.kind == "tool":
         span.result = _tool_result(raw, attributes)
-    elif span.kind != "other" and (messages := _messages(raw, attributes)):
-        span.turn = turns_of(messages)[-1]  # Earlier turns have spans of their own.
+    elif span.kind != "other":
+        try:
+            if messages := _messages(raw, attributes):
+                span.turn = turns_of(messages)[-1]  # Earlier turns have spans of their own.
+        except UnknownFormat as error:
+            span.problem = str(error)
     return span
 
 
@@ -131,7 +138,7 @@ def _kind(attributes: dict[str, Any]) -> Kind:
 
 
 def _messages(raw: dict[str, Any], attributes: dict[str, Any]) -> list[Any]:
-    """Since version 1.37 of the conventions, messages are in attributes. Before, each is an event."""
+    """From version 1.37 of the conventions, messages are attributes. Before, they are events."""
     messages = _listed_messages(attributes)
     for event in raw.get("events") or ():
         name, fields = event.get("name", ""), _attributes(event.get("attributes"))
@@ -212,7 +219,7 @@ def _turns(spans: list[Span]) -> list[Turn]:
     tool_spans = [span for span in spans if span.result]
     turns = _turns_with_results(spans)
     if not tool_spans and all(span.kind == "model" for span in spans):
-        # A client's instrumentation may give each request a trace, and the answer is in a later one.
+        # Each request may have a trace of its own, and then the answer is in a later one.
         return [turn for turn in turns if turn.answer is not None]
     # A tool's span knows that it failed, even where the message that the model got does not say.
     for result in (result for turn in turns for result in turn.results):
@@ -223,11 +230,12 @@ def _turns(spans: list[Span]) -> list[Turn]:
 
 
 def _turns_with_results(spans: list[Span]) -> list[Turn]:
-    """Each request repeats the results before it, so the last one to hold a result has the answer."""
+    """Each request repeats the results before it, so the last to hold one has the answer."""
     turns: list[Turn] = []
     seen: set[str] = set()
     # A model's spans come first: an agent's may leave out some of the calls.
-    for span in sorted(reversed(spans), key=lambda span: span.kind != "model"):
+    latest_first = spans[::-1]
+    for span in sorted(latest_first, key=lambda span: span.kind != "model"):
         if span.turn:
             results = {r.call_id or json.dumps([r.tool, r.text]) for r in span.turn.results}
             if results - seen:
@@ -247,7 +255,7 @@ def _turn_around(tool_spans: list[Span], spans: list[Span]) -> Turn:
     """For calls that no captured message holds, the answer is the last thing said after them."""
     done = max(span.end for span in tool_spans)
     later = [span for span in spans if span.turn and span.end >= done]
-    last = max(later, key=lambda span: span.end).turn if later else None
+    last = (max(later, key=lambda span: span.end).turn if later else None) or Turn()
     question = next((span.turn.question for span in spans if span.turn and span.turn.question), "")
     results = [span.result for span in tool_spans if span.result]
-    return Turn(question, results, last and last.answer, last and last.output)
+    return Turn(question, results, last.answer, last.output)

@@ -96,7 +96,7 @@ class _Reader:
         return record
 
     def _decode(self, offset: int) -> tuple[Any, int]:
-        """The value that starts after `offset` characters, and where it ends. Nothing is consumed."""
+        """The value `offset` characters on, and where it ends. Nothing is consumed."""
         while True:
             try:
                 return _DECODER.raw_decode(self._text, self._end_of(_BETWEEN, self._at + offset))
