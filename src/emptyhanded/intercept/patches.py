@@ -4,6 +4,8 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -11,6 +13,16 @@ from typing import Any
 
 Replacement = Callable[..., Any]
 _INHERITED = object()
+
+
+@dataclass
+class Original:
+    """What an observing hook calls. A fault's hook takes its place here for a while."""
+
+    function: Callable[..., Any]
+
+
+_observed: dict[tuple[int, str], Original] = {}
 
 
 class Patches:
@@ -22,23 +34,52 @@ class Patches:
 
         A module's function is also replaced where `from module import name` has copied it.
         """
+        if original := _observed.get((id(owner), name)):
+            owner, name = original, "function"
+        return lambda replacement: self._replace(owner, name, partial(self._bind, replacement))
 
-        def apply(replacement: Replacement) -> None:
-            found = inspect.getattr_static(owner, name)
-            binds_itself = isinstance(found, classmethod | staticmethod)
-            original = found.__func__ if binds_itself else getattr(owner, name)
-            wrapper: Any = _bind(replacement, original)
-            if binds_itself:
-                wrapper = type(found)(wrapper)
-            elif isinstance(owner, ModuleType) and inspect.isbuiltin(original):
-                # Like the builtin, it must not become a method where a class keeps it.
-                wrapper = staticmethod(wrapper)
-            self._set(owner, name, wrapper)
-            if isinstance(owner, ModuleType):
-                _swap_copies(name, original, wrapper)
-                self.on_undo(lambda: _swap_copies(name, wrapper, original))
+    def wrap_above_faults(
+        self, owner: Any, name: str, hook: Callable[[Original], Replacement]
+    ) -> None:
+        """Put `hook(original)` in place for good. Later calls of `wrap` patch beneath it."""
 
-        return apply
+        def wrapper(function: Any) -> Replacement:
+            original = _observed[id(owner), name] = Original(function)
+            return hook(original)
+
+        self._replace(owner, name, wrapper)
+
+    def _replace(self, owner: Any, name: str, wrap: Callable[[Any], Replacement]) -> None:
+        found = inspect.getattr_static(owner, name)
+        binds_itself = isinstance(found, classmethod | staticmethod)
+        original = found.__func__ if binds_itself else getattr(owner, name)
+        wrapper: Any = functools.wraps(original)(wrap(original))
+        if binds_itself:
+            wrapper = type(found)(wrapper)
+        elif isinstance(owner, ModuleType) and inspect.isbuiltin(original):
+            # Like the builtin, it must not become a method where a class keeps it.
+            wrapper = staticmethod(wrapper)
+        self._set(owner, name, wrapper)
+        if isinstance(owner, ModuleType):
+            _swap_copies(name, original, wrapper)
+            self.on_undo(lambda: _swap_copies(name, wrapper, original))
+
+    def _bind(self, replacement: Replacement, original: Any) -> Replacement:
+        target: Replacement = partial(replacement, original)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return target(*args, **kwargs)
+
+        async def call_async(*args: Any, **kwargs: Any) -> Any:
+            return await target(*args, **kwargs)
+
+        def switch_off() -> None:
+            # The wrapper stays in the chain if another library has patched over it.
+            nonlocal target
+            target = original
+
+        self.on_undo(switch_off)
+        return call_async if inspect.iscoroutinefunction(replacement) else call
 
     def _set(self, owner: Any, name: str, value: object) -> None:
         before = getattr(owner, "__dict__", {}).get(name, _INHERITED)
@@ -46,7 +87,7 @@ class Patches:
 
         def restore() -> None:
             if getattr(owner, "__dict__", {}).get(name) is not value:
-                return  # Someone has patched over ours, which does nothing outside a scope.
+                return  # Another library has patched over our wrapper.
             if before is _INHERITED:
                 delattr(owner, name)
             else:
@@ -60,17 +101,6 @@ class Patches:
     def undo(self) -> None:
         while self._undo:
             self._undo.pop()()
-
-
-def _bind(replacement: Replacement, original: Any) -> Replacement:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        return replacement(original, *args, **kwargs)
-
-    async def call_async(*args: Any, **kwargs: Any) -> Any:
-        return await replacement(original, *args, **kwargs)
-
-    is_async = inspect.iscoroutinefunction(replacement)
-    return functools.wraps(original)(call_async if is_async else call)
 
 
 def module_namespaces() -> Iterator[dict[str, Any]]:

@@ -48,3 +48,21 @@ _IO_PLUMBING = (
 def is_io_plumbing(module: str) -> bool:
     """Whether the module carries out I/O for others, so that its `send` or `run` is no tool."""
     return f"{module}.".startswith(_IO_PLUMBING)
+
+
+# These run programs to learn about the machine, on behalf of any library.
+ASK_ABOUT_THE_MACHINE = _names("platform ctypes.util uuid")
+_TELEMETRY = ("logging.", "opentelemetry.exporter.", "opentelemetry.sdk.", "sentry_sdk.transport.")
+
+
+def is_incidental(module: str) -> bool:
+    """Whether the I/O that this module starts has no bearing on a tool's answer."""
+    return module in ASK_ABOUT_THE_MACHINE or f"{module}.".startswith(_TELEMETRY)
+
+
+# Exit status 1 from these programs, or from these commands of git, means "no" and not "failed".
+ANSWER_WITH_STATUS_1 = _names(
+    "grep egrep fgrep zgrep pgrep rg ag ack findstr locate plocate which where pidof lsof diff cmp "
+    "test [ check-ignore config merge-base show-ref"
+)
+RUN_ANOTHER_PROGRAM = _names("sudo env nice nohup timeout xargs git sh bash zsh")

@@ -1,8 +1,9 @@
-"""A module per library, each patching the place below its retries where I/O begins.
+"""A module per I/O library. Its `install` lets faults fail calls, and its `observe` reports them.
 
 A hook is given the library's module, so it never imports a library that the program does not use.
 """
 
+import functools
 import importlib
 import sys
 import threading
@@ -10,28 +11,50 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
+from typing import Literal, NamedTuple
 
 from emptyhanded.intercept.patches import AfterImport, Patches
 
-# The library's module, and the function here that patches it.
-_SEAMS = {
-    "aiohttp": "aiohttp.install",
-    "aiosqlite": "threads.install_aiosqlite",
-    "asyncio": "threads.install",
-    "http.client": "http_client.install",
-    "httpx": "httpx.install",
-    "httpx2": "httpx.install",
-    "psycopg": "psycopg.install",
-    "redis.asyncio.connection": "redis.install_async",
-    "redis.connection": "redis.install",
-    "socket": "sockets.install",
-    "sqlalchemy": "sqlalchemy.install",
-    "sqlite3": "sqlite.install",
-    "ssl": "sockets.install_tls",
-    "subprocess": "subprocess.install",
-    "time": "sleeps.install",
-    "urllib3": "http_client.install_urllib3",
-    "uvloop": "threads.install_uvloop",
+Use = Literal["faults", "watching"]
+
+
+class _Hook(NamedTuple):
+    """A module of this package, and the function in it that patches the library for each use."""
+
+    module: str
+    faults: str | None = "install"
+    watching: str | None = "observe"
+
+
+# By the name of the library's module.
+_HOOKS = {
+    "aiohttp": _Hook("aiohttp"),
+    "aiosqlite": _Hook("threads", "install_aiosqlite", "observe_aiosqlite"),
+    "asyncio": _Hook("threads"),
+    "asyncio.base_events": _Hook("sockets", None, "observe_loop"),
+    "asyncpg": _Hook("drivers", None, "observe_asyncpg"),
+    "duckdb": _Hook("drivers", None, "observe_duckdb"),
+    "http.client": _Hook("http_client"),
+    "httpx": _Hook("httpx"),
+    "httpx2": _Hook("httpx"),
+    "psycopg": _Hook("psycopg"),
+    "psycopg2": _Hook("drivers", None, "observe_psycopg2"),
+    "redis.asyncio.client": _Hook("redis", None),
+    "redis.asyncio.cluster": _Hook("redis", None, "observe_cluster"),
+    "redis.asyncio.connection": _Hook("redis", "install_async", None),
+    "redis.client": _Hook("redis", None),
+    "redis.cluster": _Hook("redis", None, "observe_cluster"),
+    "redis.connection": _Hook("redis", watching=None),
+    "requests": _Hook("http_client", None, "observe_requests"),
+    "socket": _Hook("sockets"),
+    "sqlalchemy": _Hook("sqlalchemy"),
+    "sqlite3": _Hook("sqlite"),
+    "ssl": _Hook("sockets", "install_tls", "observe_tls"),
+    "subprocess": _Hook("subprocess"),
+    "time": _Hook("sleeps", watching=None),
+    "urllib3": _Hook("http_client", "install_urllib3", "observe_urllib3"),
+    "urllib3_future": _Hook("http_client", "install_urllib3", "observe_urllib3"),
+    "uvloop": _Hook("threads", "install_uvloop", None),
 }
 
 # These do their I/O in compiled code, out of the sight of Python's sockets.
@@ -41,59 +64,78 @@ _NATIVE_DRIVERS = (
 )
 
 _lock = threading.RLock()
-_users = 0
-_patches = Patches()
-_patched: set[str] = set()
-_broken: set[str] = set()
+
+
+class _Installer:
+    """Patches each library for one use: now if it is loaded, or else when it is imported."""
+
+    def __init__(self, use: Use) -> None:
+        self.use = use
+        self.users = 0
+        self.broken: set[str] = set()
+        self._names = [name for name, hook in _HOOKS.items() if getattr(hook, use)]
+        self._finder = AfterImport(self._names, self._patch)
+        self._patches = Patches()
+        self._patched: set[ModuleType] = set()  # Not names: urllib3-future has two.
+
+    def acquire(self) -> None:
+        import asyncio  # noqa: F401  It brings in the standard modules that have hooks.
+
+        with _lock:
+            self.users += 1
+            if self._finder not in sys.meta_path:
+                sys.meta_path.insert(0, self._finder)
+        for name in self._names:
+            if (library := sys.modules.get(name)) and library not in self._patched:
+                # Outside the lock, this waits for a thread that is half-way through the import.
+                self._patch(name, importlib.import_module(name))
+
+    def release(self) -> None:
+        with _lock:
+            self.users -= 1
+            if self.users:
+                return
+            self._patches.undo()
+            self._patched.clear()
+            if self._finder in sys.meta_path:
+                sys.meta_path.remove(self._finder)
+
+    def _patch(self, name: str, library: ModuleType) -> None:
+        hook = _HOOKS[name]
+        module = importlib.import_module(f"{__name__}.{hook.module}")
+        with _lock:
+            if not self.users or library in self._patched:
+                return
+            try:
+                getattr(module, getattr(hook, self.use))(self._patches, library)
+            except (AttributeError, TypeError) as error:
+                self.broken.add(name)
+                action = "inject faults into" if self.use == "faults" else "watch"
+                message = f"emptyhanded cannot {action} this version of {name}: {error}"
+                warnings.warn(message, RuntimeWarning, stacklevel=1)
+            self._patched.add(library)
+
+
+_faults = _Installer("faults")
+_watching = _Installer("watching")
 
 
 @contextmanager
 def installed() -> Iterator[None]:
-    """Keep the hooks in place. The last user to leave takes them all out."""
-    global _users
-    with _lock:
-        _users += 1
+    """Keep the faults' hooks in place. The last user to leave takes them all out."""
     try:
-        _install()
+        _faults.acquire()
         yield
     finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _patches.undo()
-                _patched.clear()
+        _faults.release()
+
+
+@functools.cache
+def start_watching() -> None:
+    """Put the observing hooks in place, for the life of the process."""
+    _watching.acquire()
 
 
 def blind_spots() -> list[str]:
-    """Name the loaded libraries whose I/O can go unseen."""
-    return sorted(_broken | {name for name in _NATIVE_DRIVERS if name in sys.modules})
-
-
-def _install() -> None:
-    import asyncio  # noqa: F401  It brings in the standard modules that have hooks.
-
-    with _lock:
-        if "import" not in _patched:
-            _patched.add("import")
-            hook = AfterImport(list(_SEAMS), _patch)
-            sys.meta_path.insert(0, hook)
-            _patches.on_undo(lambda: sys.meta_path.remove(hook) if hook in sys.meta_path else None)
-    for name in _SEAMS:
-        if name not in _patched and sys.modules.get(name):
-            # Outside the lock, this waits for another thread that is half-way through the import.
-            _patch(name, importlib.import_module(name))
-
-
-def _patch(name: str, library: ModuleType) -> None:
-    module, _, function = _SEAMS[name].partition(".")
-    install = getattr(importlib.import_module(f"{__name__}.{module}"), function)
-    with _lock:
-        if not _users or name in _patched:
-            return
-        try:
-            install(_patches, library)
-        except AttributeError as error:
-            _broken.add(name)
-            message = f"emptyhanded cannot inject faults into this version of {name}: {error}"
-            warnings.warn(message, RuntimeWarning, stacklevel=1)
-        _patched.add(name)
+    """Name the loaded libraries whose I/O a fault can miss."""
+    return sorted(_faults.broken | {name for name in _NATIVE_DRIVERS if name in sys.modules})

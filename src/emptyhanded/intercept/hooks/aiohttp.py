@@ -8,6 +8,7 @@ from typing import Any
 
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused
+from emptyhanded.intercept.observing import Request, by_status, http_request, observe_calls, remembered
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import decide, injecting, passing
 
@@ -75,3 +76,23 @@ def _timeout(aiohttp: ModuleType, timeout: Any) -> Exception:
         error: Exception = error_type("Timeout on reading data from socket")
         return error
     return asyncio.TimeoutError()
+
+
+def observe(patches: Patches, aiohttp: ModuleType) -> None:
+    observe_calls(patches, aiohttp.ClientSession, "_request", _describe, by_status("status"))
+    observe_calls(patches, aiohttp.ClientResponse, "read", remembered, None)
+    observe_calls(patches, aiohttp.ClientResponse, "json", _describe_json, None)
+
+
+def _describe(session: Any, method: str, str_or_url: Any, **options: Any) -> Request:
+    url = session._build_url(str_or_url)
+    path = url.raw_path_qs, repr(options.get("params"))
+    body = options.get("json") or options.get("data")
+    if isinstance(body, dict | list):
+        body = repr(body)
+    return http_request(method.upper(), url.host, url.port, path, body)
+
+
+def _describe_json(response: Any, **_: Any) -> Request | None:
+    is_due = replies.should_be_json(response.status, response.headers)
+    return remembered(response) if is_due else None

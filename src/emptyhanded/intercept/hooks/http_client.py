@@ -6,6 +6,7 @@ and translation of errors then run as they would against a real server.
 
 import socket
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from types import ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from urllib.parse import urlsplit
 
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.observing import with_body, Request, by_status, http_request, observe_calls, observe_errors, remembered
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_fail
 
@@ -87,13 +89,17 @@ def _connect(original: Any, connection: Any) -> None:
 
 
 def _request(connection: Any, method: str, url: str = "") -> Attempt:
+    return replies.request(method, *_destination(connection, url))
+
+
+def _destination(connection: Any, url: str) -> tuple[str, int | None]:
     """Through a proxy, it is the final host that counts."""
     if url and url.startswith("http://"):
         address = urlsplit(url)
-        return replies.request(method, address.hostname or "", address.port or 80)
+        return address.hostname or "", address.port or 80
     if tunnel := getattr(connection, "_tunnel_host", None):
-        return replies.request(method, tunnel, connection._tunnel_port)
-    return replies.request(method, connection.host, connection.port)
+        return tunnel, connection._tunnel_port
+    return connection.host, connection.port
 
 
 def _refusal(connection: Any) -> Exception:
@@ -105,3 +111,40 @@ def _refusal(connection: Any) -> Exception:
     error: Exception = urllib3.exceptions.NewConnectionError(connection, message)
     error.__cause__ = refused
     return error
+
+
+def observe(patches: Patches, client: ModuleType) -> None:
+    """A request takes three calls here, so its connection remembers it from one to the next."""
+
+    def begin(connection: Any, method: str, url: str, *_: Any, **__: Any) -> Request:
+        return http_request(method, *_destination(connection, url), url, None)
+
+    def add_body(connection: Any, message_body: Any = None, **_: Any) -> Request | None:
+        if message_body is None or not (request := remembered(connection)):
+            return None
+        return request._replace(fingerprint=with_body(request.fingerprint, message_body))
+
+    connection = client.HTTPConnection
+    observe_calls(patches, connection, "putrequest", begin, None, remember=True)
+    observe_calls(patches, connection, "endheaders", add_body, None, remember=True)
+    observe_calls(patches, connection, "getresponse", remembered, by_status("status"))
+    observe_calls(patches, client.HTTPResponse, "read", remembered, None)
+
+
+def observe_urllib3(patches: Patches, urllib3: ModuleType) -> None:
+    def describe(
+        pool: Any, method: str, url: str, body: Any = None, *_: Any, **__: Any
+    ) -> Request:
+        return http_request(method, *_destination(pool, url), url, body)
+
+    observe_calls(patches, urllib3.HTTPConnectionPool, "urlopen", describe, by_status("status"))
+    observe_calls(patches, urllib3.HTTPResponse, "read", remembered, None)
+    observe_errors(patches, urllib3.exceptions.ProtocolError, "http")  # A broken chunk.
+
+
+def observe_requests(patches: Patches, library: ModuleType) -> None:
+    def describe(response: Any, **_: Any) -> Request | None:
+        is_due = replies.should_be_json(response.status_code, response.headers)
+        return remembered(response.raw) if is_due else None
+
+    observe_calls(patches, library.Response, "json", describe, None)

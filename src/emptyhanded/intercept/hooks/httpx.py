@@ -7,8 +7,11 @@ from typing import Any
 from emptyhanded.intercept.fault import Fault
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.observing import Request, by_status, http_request, observe_calls, observe_errors, remembered
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import decide, injecting, passing
+
+_DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 
 
 def install(patches: Patches, httpx: ModuleType) -> None:
@@ -32,7 +35,7 @@ def install(patches: Patches, httpx: ModuleType) -> None:
 
 def _fault_for(request: Any) -> Fault | None:
     url = request.url
-    default_port = {"http": 80, "https": 443, "ws": 80, "wss": 443}.get(url.scheme)
+    default_port = _DEFAULT_PORTS.get(url.scheme)
     if not injecting() or not default_port:  # httpx itself rejects a URL with no scheme.
         return None
     return decide(replies.request(request.method, url.host, url.port or default_port))
@@ -50,3 +53,24 @@ def _fail(httpx: ModuleType, request: Any, fault: Fault, timeout: str, refusal: 
         stream=httpx.ByteStream(reply.body_for(request.method)),
         extensions={"http_version": b"HTTP/1.1", "reason_phrase": reply.status.phrase.encode()},
     )
+
+
+def observe(patches: Patches, httpx: ModuleType) -> None:
+    def describe(transport: Any, request: Any) -> Request:
+        url = request.url
+        body = request.content if isinstance(request.stream, httpx.ByteStream) else request.stream
+        port = url.port or _DEFAULT_PORTS.get(url.scheme)
+        return http_request(request.method, url.host, port, url.raw_path, body)
+
+    conclude = by_status("status_code")
+    observe_calls(patches, httpx.HTTPTransport, "handle_request", describe, conclude)
+    observe_calls(patches, httpx.AsyncHTTPTransport, "handle_async_request", describe, conclude)
+    for name in ("read", "aread"):
+        observe_calls(patches, httpx.Response, name, remembered, None)
+    observe_calls(patches, httpx.Response, "json", _describe_json, None)
+    observe_errors(patches, httpx.TransportError, "http")  # While a stream is iterated.
+
+
+def _describe_json(response: Any, **_: Any) -> Request | None:
+    is_due = replies.should_be_json(response.status_code, response.headers)
+    return remembered(response) if is_due else None

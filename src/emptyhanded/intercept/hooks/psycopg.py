@@ -9,6 +9,7 @@ from typing import Any
 from emptyhanded.intercept.fault import Kind
 from emptyhanded.intercept.hooks.postgres_stand_in import start_stand_in
 from emptyhanded.intercept.hooks.sql import SERVER_KINDS
+from emptyhanded.intercept.observing import Request, address, fingerprint_of, observe_calls, observe_errors
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_block
 
@@ -62,9 +63,7 @@ def install(patches: Patches, psycopg: ModuleType) -> None:
 def _open(parameters: dict[str, Any]) -> dict[str, Any]:
     if not injecting():
         return parameters
-    host = str(parameters.get("host") or os.environ.get("PGHOST") or "localhost")
-    port_text = str(parameters.get("port") or os.environ.get("PGPORT") or 5432)
-    port = int(port_text) if port_text.isdigit() else None
+    host, port = _server(parameters)
     opening = Attempt("postgres", "connect", ("refused",), host, port, opening=True, harmless=True)
     if decide(opening):
         raise error_for("refused", sys.modules["psycopg"], opening=True, target=opening.target)
@@ -77,6 +76,12 @@ def _open(parameters: dict[str, Any]) -> dict[str, Any]:
         **{"host": "127.0.0.1", "hostaddr": "127.0.0.1", "port": str(stand_in), "user": "none"},
         **{"sslmode": "disable", "gssencmode": "disable", "channel_binding": "disable"},
     }
+
+
+def _server(parameters: dict[str, Any]) -> tuple[str, int | None]:
+    host = str(parameters.get("host") or os.environ.get("PGHOST") or "localhost")
+    port = str(parameters.get("port") or os.environ.get("PGPORT") or 5432)
+    return host, int(port) if port.isdigit() else None
 
 
 def _statement(host: str, port: int | None) -> Attempt:
@@ -93,3 +98,26 @@ def _check(connection: Any, steps: Any) -> None:
     if fault := decide(attempt):
         steps.close()
         raise error_for(fault.kind, sys.modules["psycopg"], opening=False, target=attempt.target)
+
+
+def observe(patches: Patches, psycopg: ModuleType) -> None:
+    def opening(conninfo: str = "", **options: Any) -> Request:
+        parameters = psycopg.conninfo.conninfo_to_dict(conninfo) | options
+        return Request("postgres", "connect", address(*_server(parameters)))
+
+    def opening_on_class(cls: type, *args: Any, **kwargs: Any) -> Request:
+        return opening(*args, **kwargs)
+
+    observe_calls(patches, psycopg, "connect", opening)
+    for connection in (psycopg.Connection, psycopg.AsyncConnection):
+        observe_calls(patches, connection, "connect", opening_on_class)
+    for cursor in (psycopg.Cursor, psycopg.AsyncCursor):
+        observe_calls(patches, cursor, "execute", _describe_statement)
+    observe_errors(patches, psycopg.DatabaseError, "postgres")  # Commits, copies and pools.
+
+
+def _describe_statement(cursor: Any, query: Any, params: Any = None, **_: Any) -> Request:
+    connection = cursor.connection
+    was_closed = connection.closed and not connection.broken  # Then it has no address.
+    target = "" if was_closed else address(connection.info.host, connection.info.port)
+    return Request("postgres", "statement", target, fingerprint_of(query, params))

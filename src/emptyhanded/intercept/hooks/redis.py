@@ -5,6 +5,7 @@ from types import ModuleType
 from typing import Any
 
 from emptyhanded.intercept.hooks.errors import connection_refused
+from emptyhanded.intercept.observing import Request, address, fingerprint_of, observe_calls
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing
 
@@ -63,3 +64,34 @@ def _failure(connection: Any, opening: bool) -> Exception | None:
     else:
         error = errors.ResponseError("internal error")
     return error
+
+
+def observe(patches: Patches, module: ModuleType) -> None:
+    """Above the client's own retries, and the errors that it expects while it connects."""
+    observe_calls(patches, module.Redis, "execute_command", _describe_command)
+    observe_calls(patches, module.Pipeline, "immediate_execute_command", _describe_command)
+    observe_calls(patches, module.PubSub, "parse_response", _describe_listening, None)
+    observe_calls(patches, module.Pipeline, "execute", _describe_pipeline, remember=True)
+
+
+def observe_cluster(patches: Patches, module: ModuleType) -> None:
+    observe_calls(patches, module.RedisCluster, "execute_command", _describe_command)
+
+
+def _describe_command(client: Any, *words: Any, **_: Any) -> Request:
+    return Request("redis", "command", _server(client), fingerprint_of(words))
+
+
+def _describe_pipeline(pipeline: Any, *_: Any, **__: Any) -> Request:
+    commands = [words[:2] for words, _ in pipeline.command_stack]  # Not the values: those are long.
+    return Request("redis", "pipeline", _server(pipeline), fingerprint_of(commands))
+
+
+def _describe_listening(listener: Any, *_: Any, **__: Any) -> Request:
+    return Request("redis", "listen", _server(listener))
+
+
+def _server(client: Any) -> str:
+    pool = getattr(client, "connection_pool", None)  # A cluster has none.
+    options = getattr(pool, "connection_kwargs", {})
+    return address(options.get("host") or options.get("path", ""), options.get("port"))

@@ -2,12 +2,15 @@
 
 import errno
 import socket
+import sys
+import traceback
 import weakref
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.observing import Request, address, observe_calls
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, state
 
@@ -47,6 +50,14 @@ def install(patches: Patches, module: ModuleType) -> None:
             raise error
         return original(sock, *args)
 
+    @patches.wrap(module, "socketpair")
+    def socketpair(original: Any, *args: Any, **kwargs: Any) -> Any:
+        # An event loop wakes itself with a pair. Windows makes one by connecting over loopback.
+        with passing():
+            pair = original(*args, **kwargs)
+        _spoken_for.update(pair)
+        return pair
+
     for name in ("send", "sendall", "sendmsg", "sendfile"):
         if hasattr(module.socket, name):
             patches.wrap(module.socket, name)(_send)
@@ -79,8 +90,13 @@ def _peer(sock: socket.socket) -> Any:
         return None
 
 
+def _is_waking_a_loop() -> bool:
+    """For the pair of a loop that is older than the hooks."""
+    return any(frame.f_code.co_name == "_write_to_self" for frame, _ in traceback.walk_stack(sys._getframe()))
+
+
 def _failure(address: Any, *, opening: bool) -> OSError | None:
-    if not address:  # One of a pair, such as an event loop wakes itself with.
+    if not address or _is_waking_a_loop():  # A pair has no address, except on Windows.
         return None
     host, port = address[:2] if isinstance(address, tuple | list) else (address, None)
     operation = "connect" if opening else "send"
@@ -88,3 +104,44 @@ def _failure(address: Any, *, opening: bool) -> OSError | None:
     if fault is None:
         return None
     return timed_out() if fault.kind == "timeout" else connection_refused()
+
+
+def observe(patches: Patches, module: ModuleType) -> None:
+    def connecting(address: Any, *_: Any, **__: Any) -> Request:
+        return _describe("connect", address)
+
+    def connecting_socket(sock: socket.socket, address: Any) -> Request | None:
+        return _describe("connect", address) if _blocks(sock) else None
+
+    observe_calls(patches, module, "create_connection", connecting)
+    observe_calls(patches, module.socket, "connect", connecting_socket)
+    for name in ("recv", "recv_into"):
+        observe_calls(patches, module.socket, name, _describe_reading)
+
+
+def observe_tls(patches: Patches, ssl: ModuleType) -> None:
+    for name in ("read", "do_handshake"):
+        observe_calls(patches, ssl.SSLSocket, name, _describe_reading)
+
+
+def observe_loop(patches: Patches, module: ModuleType) -> None:
+    def connecting(
+        loop: Any, protocol_factory: Any, host: Any = None, port: Any = None, **_: Any
+    ) -> Request | None:
+        return _describe("connect", (host, port)) if host else None
+
+    observe_calls(patches, module.BaseEventLoop, "create_connection", connecting)
+
+
+def _describe(operation: str, peer: Any) -> Request:
+    host, port = peer[:2] if isinstance(peer, tuple | list) else (peer or "", None)
+    return Request("socket", operation, address(host, port))
+
+
+def _describe_reading(sock: socket.socket, *_: Any, **__: Any) -> Request | None:
+    return _describe("receive", _peer(sock)) if _blocks(sock) else None
+
+
+def _blocks(sock: socket.socket) -> bool:
+    """A socket that does not block raises in normal use, and belongs to an event loop."""
+    return sock.gettimeout() != 0

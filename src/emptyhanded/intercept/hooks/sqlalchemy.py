@@ -9,6 +9,7 @@ from emptyhanded.intercept.fault import Kind
 from emptyhanded.intercept.hooks import psycopg
 from emptyhanded.intercept.hooks.errors import connection_refused
 from emptyhanded.intercept.hooks.sql import FILE_KINDS, SERVER_KINDS
+from emptyhanded.intercept.observing import Request, fingerprint_of, observe_calls
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_block
 
@@ -78,3 +79,20 @@ def _driver_error(dialect: Any, kind: Kind, attempt: Attempt) -> Exception:
     else:
         error = dialect.loaded_dbapi.OperationalError(_MESSAGES[kind])
     return error
+
+
+def observe(patches: Patches, sqlalchemy: ModuleType) -> None:
+    def opening(engine: Any, *_: Any, **__: Any) -> Request:
+        return Request("sqlalchemy", "connect", _statement(engine).target)
+
+    def statement(
+        connection: Any, dialect: Any, make: Any, sql: Any, parameters: Any, *rest: Any, **_: Any
+    ) -> Request:
+        # The values written into an expression arrive as a list of its bound parameters.
+        lists = (each for each in rest if isinstance(each, list))
+        bound = [getattr(item, "effective_value", None) for each in lists for item in each]
+        target = _statement(connection.engine).target
+        return Request("sqlalchemy", "statement", target, fingerprint_of(str(sql), parameters, bound))
+
+    observe_calls(patches, sqlalchemy.engine.Engine, "raw_connection", opening)
+    observe_calls(patches, sqlalchemy.engine.Connection, "_execute_context", statement)

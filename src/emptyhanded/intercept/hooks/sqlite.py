@@ -9,6 +9,7 @@ from typing import Any
 
 from emptyhanded.intercept.fault import Kind
 from emptyhanded.intercept.hooks.sql import FILE_KINDS
+from emptyhanded.intercept.observing import Request, fingerprint_of, observe_calls, observe_errors
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing
 
@@ -37,8 +38,7 @@ def _guarded(name: str) -> Any:
         run = getattr(super(_Guarded, self), name)
         if not injecting():
             return run(*args, **kwargs)
-        connection: Any = self.connection if isinstance(self, sqlite3.Cursor) else self
-        if fault := decide(_statement(connection._emptyhanded_database)):
+        if fault := decide(_statement(_database_of(self))):
             raise error_for(fault.kind)
         with passing():
             return run(*args, **kwargs)
@@ -68,25 +68,52 @@ def _subclass(guard: type, base: type) -> type:
     return type(base.__name__, (guard, base), {"__module__": base.__module__})
 
 
+def _name(database: object) -> str:
+    return str(database).removeprefix("file:").partition("?")[0]
+
+
+def _connect_as_subclass(original: Any, database: Any, *args: Any, **kwargs: Any) -> Any:
+    positional = len(args) > _FACTORY_POSITION
+    factory = args[_FACTORY_POSITION] if positional else kwargs.get("factory")
+    if not isinstance(factory := factory or sqlite3.Connection, type):
+        return original(database, *args, **kwargs)
+    factory = _subclass(_GuardedConnection, factory)
+    if positional:
+        args = (*args[:_FACTORY_POSITION], factory, *args[_FACTORY_POSITION + 1 :])
+    else:
+        kwargs["factory"] = factory
+    connection = original(database, *args, **kwargs)
+    connection._emptyhanded_database = _name(database)
+    return connection
+
+
+def _database_of(owner: Any) -> str:
+    connection: Any = owner.connection if isinstance(owner, sqlite3.Cursor) else owner
+    return str(connection._emptyhanded_database)
+
+
+def observe(patches: Patches, module: ModuleType) -> None:
+    def opening(database: Any, *_: Any, **__: Any) -> Request:
+        return Request("sqlite", "connect", _name(database))
+
+    def statement(owner: Any, *sql_and_parameters: Any) -> Request:
+        fingerprint = fingerprint_of(sql_and_parameters)
+        return Request("sqlite", "statement", _database_of(owner), fingerprint)
+
+    patches.wrap(module, "connect")(_connect_as_subclass)
+    observe_calls(patches, module, "connect", opening)
+    observe_calls(patches, _Guarded, "execute", statement)
+    observe_errors(patches, module.DatabaseError, "sqlite")  # Also of connections already open.
+
+
 def install(patches: Patches, module: ModuleType) -> None:
     @patches.wrap(module, "connect")
     def connect(original: Any, database: Any, *args: Any, **kwargs: Any) -> Any:
-        name = str(database).removeprefix("file:").partition("?")[0]
         # Blocking the opening would hide a swallow around the statement that follows.
+        name = _name(database)
         if decide(Attempt("sqlite", "connect", ("refused",), name, opening=True, harmless=True)):
             raise error_for("refused")
-        positional = len(args) > _FACTORY_POSITION
-        factory = args[_FACTORY_POSITION] if positional else kwargs.get("factory")
-        if not isinstance(factory := factory or sqlite3.Connection, type):
-            return original(database, *args, **kwargs)
-        factory = _subclass(_GuardedConnection, factory)
-        if positional:
-            args = (*args[:_FACTORY_POSITION], factory, *args[_FACTORY_POSITION + 1 :])
-        else:
-            kwargs["factory"] = factory
-        connection = original(database, *args, **kwargs)
-        connection._emptyhanded_database = name
-        return connection
+        return _connect_as_subclass(original, database, *args, **kwargs)
 
     types = [sqlite3.Connection, *sqlite3.Connection.__subclasses__()]
     for found in gc.get_referrers(*types):

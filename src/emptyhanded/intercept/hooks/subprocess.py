@@ -5,11 +5,15 @@ import inspect
 import os
 import subprocess
 import sys
-from pathlib import PurePath
-from types import FrameType, ModuleType
+import traceback
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from emptyhanded.intercept.fault import Fault
+from emptyhanded.intercept.hooks import programs
+from emptyhanded.intercept.observing import Describe, Observer, Request, fingerprint_of, observe_calls
+from emptyhanded.knowledge.libraries import ASK_ABOUT_THE_MACHINE
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting
 
@@ -19,9 +23,6 @@ _FAIL = f"import sys; print('error: operation failed', file=sys.stderr); sys.exi
 # It lives long enough to be killed, then ends as timeout(1) does for a caller that only polls.
 _STALL = "import sys, time; time.sleep(2); sys.exit(124)"
 _STALLED = "_emptyhanded_stalled"
-
-# These run programs to learn about the machine, on behalf of any library.
-_INCIDENTAL = frozenset({"platform", "ctypes.util", "uuid"})
 
 
 def install(patches: Patches, module: ModuleType) -> None:
@@ -74,20 +75,52 @@ def _expire(process: Any, timeout: float | None) -> None:
 def _fault_for(command: Any, *, can_stall: bool) -> Fault | None:
     if not injecting() or _is_incidental():
         return None
-    if isinstance(command, str | bytes):
-        # In a shell's command, settings may come first, and they may be secret.
-        words = [word for word in os.fsdecode(command).split() if "=" not in word]
-    else:
-        words = list(command)[:1] if isinstance(command, list | tuple) else [command]
-    named = words and isinstance(words[0], str | bytes | os.PathLike)
-    program = PurePath(os.fsdecode(words[0])).name if named else ""
+    program = programs.name_of(command)
     if can_stall:
         return decide(Attempt("subprocess", "run", ("nonzero_exit", "timeout"), program))
     return decide(Attempt("subprocess", "run", ("nonzero_exit",), program))
 
 
 def _is_incidental() -> bool:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__name__") not in _INCIDENTAL:
-        frame = frame.f_back
-    return frame is not None
+    frames = traceback.walk_stack(sys._getframe())
+    return any(frame.f_globals.get("__name__") in ASK_ABOUT_THE_MACHINE for frame, _ in frames)
+
+
+def observe(patches: Patches, module: ModuleType) -> None:
+    def starting(process: Any, args: Any, *_: Any, **__: Any) -> Request:
+        return _describe(args)
+
+    def waiting(process: Any, *_: Any, **__: Any) -> Request:
+        return _describe(_command_of(process))
+
+    def waited(watching: Observer, describe: Describe, process: Any, result: Any) -> None:
+        if process.returncode is not None:
+            _report_exit(watching, _command_of(process), process.returncode)
+
+    def ran(watching: Observer, describe: Describe, command: Any, status: int) -> None:
+        code = os.waitstatus_to_exitcode(status) if os.name == "posix" else status
+        _report_exit(watching, command, code)
+
+    observe_calls(patches, module.Popen, "__init__", starting, None)
+    observe_calls(patches, module.Popen, "poll", waiting, waited)
+    for process in (module.Popen, asyncio.subprocess.Process):
+        for name in ("communicate", "wait"):
+            observe_calls(patches, process, name, waiting, waited)
+    observe_calls(patches, os, "system", _describe, ran)
+
+
+def _command_of(process: Any) -> Any:
+    if isinstance(process, asyncio.subprocess.Process):
+        process = vars(process)["_transport"].get_extra_info("subprocess")
+    return process.args
+
+
+def _describe(command: Any) -> Request:
+    return Request("subprocess", "run", programs.name_of(command), fingerprint_of(command))
+
+
+def _report_exit(watching: Observer, command: Any, status: int) -> None:
+    if programs.has_failed(command, status):
+        watching.failed(_describe(command), status)
+    elif watching.has_failures:
+        watching.succeeded(_describe(command))

@@ -1,36 +1,24 @@
-"""Carries the scope into threads and executors, which do not inherit context variables.
+"""Carry the fault scope and the observer into threads, which do not inherit context variables.
 
 Tasks inherit them, but not the stack, which is how a fault aimed at a tool knows its own.
 """
 
 import contextvars
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from types import ModuleType
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, TimeoutError
+from types import MethodType, ModuleType
 from typing import Any
 
+from emptyhanded.intercept.observing import Observer, Request, observed, observer, report
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import carried, state, to_hand_over, using
 
+Carry = Callable[[Callable[..., Any]], Callable[..., Any]]
+
 
 def install(patches: Patches, asyncio: ModuleType) -> None:
-    @patches.wrap(threading.Thread, "start")
-    def start(original: Any, thread: Any) -> Any:
-        if state.get().scope and not thread.ident:
-            run = carried(thread.run)
-
-            def run_once() -> None:
-                del thread.run
-                run()
-
-            thread.run = run_once
-        return original(thread)
-
-    @patches.wrap(ThreadPoolExecutor, "submit")
-    def submit(original: Any, pool: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        # Even with no scope: the pool's thread may have been started inside someone else's.
-        return original(pool, carried(function), *args, **kwargs)
-
+    _follow_threads(patches, carried, lambda: state.get().scope)
     patches.wrap(contextvars, "copy_context")(_hand_over)
     patches.wrap(asyncio.BaseEventLoop, "create_task")(_hand_over)
 
@@ -40,11 +28,66 @@ def install_uvloop(patches: Patches, uvloop: ModuleType) -> None:
 
 
 def install_aiosqlite(patches: Patches, aiosqlite: ModuleType) -> None:
+    _follow_aiosqlite(patches, aiosqlite, carried)
+
+
+def observe(patches: Patches, _: ModuleType) -> None:
+    _follow_threads(patches, observed, observer.get)
+
+    # A job that the caller stops waiting for has timed out, though no hook inside it knows.
+    @patches.wrap(Future, "result")
+    def result(original: Any, future: Future[Any], timeout: float | None = None) -> Any:
+        try:
+            return original(future, timeout)
+        finally:
+            if timeout is not None and (watching := observer.get()):
+                _report_waiting(watching, future)
+
+    @patches.wrap(Future, "cancel")
+    def cancel(original: Any, future: Future[Any]) -> Any:
+        if (watching := observer.get()) and future.running():
+            _report_waiting(watching, future)
+        return original(future)
+
+
+def observe_aiosqlite(patches: Patches, aiosqlite: ModuleType) -> None:
+    _follow_aiosqlite(patches, aiosqlite, observed)
+
+
+def _report_waiting(watching: Observer, future: Future[Any]) -> None:
+    request = Request("thread", "wait", "", id(future))
+    if future.done():
+        watching.succeeded(request)
+    else:
+        report(request, TimeoutError())
+
+
+def _follow_threads(patches: Patches, carry: Carry, current: Callable[[], object]) -> None:
+    @patches.wrap(threading.Thread, "start")
+    def start(original: Any, thread: Any) -> Any:
+        if current() and not thread.ident:
+            run = carry(thread.run)
+
+            def run_once(thread: Any) -> None:
+                vars(thread).pop("run", None)
+                run()
+
+            # Bound, since Sentry takes the function out and calls it with the thread.
+            thread.run = MethodType(run_once, thread)
+        return original(thread)
+
+    @patches.wrap(ThreadPoolExecutor, "submit")
+    def submit(original: Any, pool: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        # Even with nothing to carry: another call may have started the pool's thread.
+        return original(pool, carry(function), *args, **kwargs)
+
+
+def _follow_aiosqlite(patches: Patches, aiosqlite: ModuleType, carry: Carry) -> None:
     @patches.wrap(aiosqlite.Connection, "_execute")
     async def execute(
         original: Any, connection: Any, function: Any, /, *args: Any, **kwargs: Any
     ) -> Any:
-        return await original(connection, carried(function), *args, **kwargs)
+        return await original(connection, carry(function), *args, **kwargs)
 
 
 def _hand_over(original: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -1,0 +1,175 @@
+"""Keep the record of the I/O that failed during one call of a watched tool."""
+
+import dataclasses
+import os
+import threading
+from typing import Any, Literal
+
+from emptyhanded.intercept.observing import Observer, Request, observer, restore
+from emptyhanded.runtime import errors, locations
+from emptyhanded.runtime.results import ErrorKind
+
+Mode = Literal[False, True, "log"]
+
+MAX_FAILURES = 100
+
+_MODES: dict[str, Mode] = {
+    **dict.fromkeys(("", "0", "false", "no", "off"), False),
+    **dict.fromkeys(("1", "true", "yes", "on"), True),
+    "log": "log",
+}
+# No such thing; no acceptable row; it is there already; a condition or a range that is not met.
+_ANSWERING_STATUSES = frozenset({404, 410, 406, 409, 412, 416})
+# One lock for all calls: only failures take it. A finaliser may do I/O while it is held.
+_lock = threading.RLock()
+
+
+@dataclasses.dataclass(frozen=True)
+class Failure:
+    """I/O that failed during a watched call. It holds no URL path, SQL, key or message.
+
+    Attributes:
+        channel: Such as "http", "postgres" or "subprocess".
+        operation: Such as "GET", "statement" or "run".
+        target: The host and port, SQLite file or program, where it is known.
+        status: The HTTP status or the exit status.
+        cause: The name of the exception's class.
+        retried: The same request succeeded later in the call.
+        swallowed: No retry succeeded, and the tool returned nothing.
+        called_at: The file and line, outside the I/O libraries, that made the call.
+        dropped_at: For a swallowed failure, the handler around that call, if there is one.
+    """
+
+    kind: ErrorKind
+    retryable: bool
+    channel: str
+    operation: str
+    target: str
+    status: int | None = None
+    cause: str | None = None
+    retried: bool = False
+    swallowed: bool = False
+    called_at: str | None = None
+    dropped_at: str | None = None
+
+    def __str__(self) -> str:
+        status = "HTTP" if self.channel == "http" else "exit status"
+        problem = self.cause if self.status is None else f"{status} {self.status}"
+        call = " ".join(filter(None, [self.channel, self.operation, self.target]))
+        return f"{call} failed ({problem})"
+
+
+@dataclasses.dataclass
+class _Seen:
+    failure: Failure
+    stack: locations.Stack
+    retried: bool = False
+
+
+class Watch:
+    """Observes from its creation until `close`, in this context and the work handed on from it."""
+
+    __slots__ = ("_closed", "_outer", "_pending", "_seen", "_token", "has_failures")
+
+    def __init__(self) -> None:
+        self.has_failures = False
+        self._closed = False
+        self._seen: list[_Seen] = []
+        self._pending: dict[Request | None, _Seen] = {}
+        self._outer: Observer | None = observer.get()  # Of a watched tool that called this one.
+        if self._outer is not None:
+            self.has_failures = self._outer.has_failures
+        self._token = observer.set(self)
+
+    def close(self) -> None:
+        self._closed = True
+        restore(self._token)
+
+    def failed(self, request: Request, problem: BaseException | int) -> None:
+        if self._outer is not None:
+            self._outer.failed(request, problem)
+        if self._closed or request in self._pending:
+            if not self._closed and _diagnosis(request, problem) is None:
+                self.succeeded(request)
+            return
+        diagnosis = _diagnosis(request, problem)
+        if diagnosis is None or (stack := locations.callers()) is None:
+            return
+        is_status = isinstance(problem, int)
+        failure = Failure(
+            diagnosis.kind,
+            diagnosis.retryable,
+            *request[:3],
+            status=problem if isinstance(problem, int) else diagnosis.http_status,
+            cause=None if is_status else type(problem).__name__,
+            called_at=str(stack[0]) if stack else None,
+        )
+        with _lock:
+            self.has_failures = True
+            seen = _Seen(failure, stack)
+            # Past the limit, one entry that no retry can clear stands for all the rest.
+            self._pending.setdefault(request if len(self._pending) < MAX_FAILURES else None, seen)
+            if len(self._seen) < MAX_FAILURES:
+                self._seen.append(seen)
+
+    def succeeded(self, request: Request) -> None:
+        if self._outer is not None:
+            self._outer.succeeded(request)
+        if not self._closed and (seen := self._pending.pop(request, None)):
+            seen.retried = True
+
+    def is_in_doubt(self) -> bool:
+        """Whether there was a failure that no retry made good."""
+        return bool(self._pending)
+
+    def failures(self, *, swallowed: bool) -> tuple[Failure, ...]:
+        with _lock:
+            seen = [*self._seen]
+            pending = [*self._pending.values()]
+        if pending and all(each.retried for each in seen):  # Those in doubt came past the limit.
+            seen[-1] = pending[0]
+        return tuple(_final(each, swallowed and not each.retried) for each in seen)
+
+
+class optional:
+    """A `with` block whose failures do not put a watched tool's answer in doubt.
+
+    It catches nothing: an exception raised in the block still has to be handled.
+    """
+
+    def __enter__(self) -> None:
+        self._token = observer.set(None)
+
+    def __exit__(self, *_: Any) -> None:
+        restore(self._token)
+
+
+def mode_from_environment() -> Mode:
+    setting = os.environ.get("EMPTYHANDED_WATCH", "")
+    if (mode := _MODES.get(setting.strip().lower())) is None:
+        raise ValueError(f"EMPTYHANDED_WATCH takes 1, log or 0, not {setting!r}.")
+    return mode
+
+
+def _final(seen: _Seen, swallowed: bool) -> Failure:
+    handler = locations.nearest_handler(seen.stack) if swallowed else None
+    dropped_at = str(handler) if handler else None
+    return dataclasses.replace(
+        seen.failure, retried=seen.retried, swallowed=swallowed, dropped_at=dropped_at
+    )
+
+
+def _diagnosis(request: Request, problem: BaseException | int) -> errors.Diagnosis | None:
+    """None if the problem is a true answer, and no failure."""
+    if isinstance(problem, int):
+        found = errors.for_status(problem) if request.channel == "http" else errors.BROKEN
+    elif not isinstance(problem, Exception):
+        return errors.TIMEOUT if "Cancel" in type(problem).__name__ else None
+    elif errors.is_conflict(problem):
+        return None
+    else:
+        found = errors.diagnose(problem)
+    if found.http_status in _ANSWERING_STATUSES:
+        return None
+    # What was not found here is a socket or a program, and the error is the dependency's.
+    return errors.BROKEN if found.kind in ("not_found", "internal") else found
