@@ -21,13 +21,14 @@ from emptyhanded.evals.validation.findings import CaseValidation, Finding, Valid
 from emptyhanded.faults.fixture import FaultFixture
 from emptyhanded.intercept.ledger import Call, Ledger
 from emptyhanded.runtime.decorator import Options
+from emptyhanded.runtime.watching import Failure
 
 PAGE = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
 MODULES = ["emptyhanded", "emptyhanded.faults", "emptyhanded.evals", "emptyhanded.codemod"]
 RETURNED = [
     *(Agreement, Call, CaseResult, CaseValidation, Classification, Comparison, Cost),
-    *(DeclaredFault, FaultCounts, FaultFixture, Finding, GateResult, Ledger, Lock, Metric, Place),
-    *(Reason, Spend, Summary, ToolCall, Validation),
+    *(DeclaredFault, Failure, FaultCounts, FaultFixture, Finding, GateResult, Ledger, Lock),
+    *(Metric, Place, Reason, Spend, Summary, ToolCall, Validation),
 ]
 NOT_BUILT_BY_USERS = {"Report", "Trial", "FixCommand", "UsageError", "AmbiguousEmptyError"}
 INTERNAL = {"CaseResult.collapsed", "CaseResult.unmeasured", "Metric.of", "Report.nothing_measured"}

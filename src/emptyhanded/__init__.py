@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from emptyhanded.runtime.decorator import tool
     from emptyhanded.runtime.emptiness import is_empty
+    from emptyhanded.runtime.listeners import on_result
     from emptyhanded.runtime.outcome import AmbiguousEmptyError
     from emptyhanded.runtime.results import Empty, Err, ErrorKind, Ok, Result
+    from emptyhanded.runtime.watching import optional
     from emptyhanded.runtime.wording import Wording, set_wording
 
 __all__ = [
@@ -19,6 +21,8 @@ __all__ = [
     "Result",
     "Wording",
     "is_empty",
+    "on_result",
+    "optional",
     "set_wording",
     "tool",
 ]
@@ -33,6 +37,8 @@ _HOMES = {
     "Result": "results",
     "Wording": "wording",
     "is_empty": "emptiness",
+    "on_result": "listeners",
+    "optional": "watching",
     "set_wording": "wording",
     "tool": "decorator",
 }

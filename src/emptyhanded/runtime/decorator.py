@@ -17,6 +17,7 @@ from emptyhanded.runtime.emptiness import is_empty
 from emptyhanded.runtime.outcome import Declaration
 from emptyhanded.runtime.packages import lineage
 from emptyhanded.runtime.results import Empty, Err, ErrorKind, Ok, Result
+from emptyhanded.runtime.watching import Mode, start
 from emptyhanded.runtime.wording import Wording
 from emptyhanded.runtime.wrappers import wrap_async, wrap_sync
 
@@ -34,6 +35,7 @@ class Options(TypedDict, total=False):
     name: str | None
     wording: Wording | None
     classify_error: Callable[[Exception], ErrorKind | Err | None] | None
+    watch: Mode | None
 
 
 class Decorator(Protocol):
@@ -99,6 +101,8 @@ def tool(function: Any = None, /, *, deliver: Target | None = None, **options: A
         name: The tool's name, if not the function's.
         wording: Replaces what the model is told, for this tool.
         classify_error: Maps an exception to a kind or an `Err`; None keeps the default.
+        watch: Notice the I/O that fails during a call, and make an empty answer after such a
+            failure an `Err`. With "log", only report it.
     """
     _check_options(deliver, options)
 
@@ -107,7 +111,7 @@ def tool(function: Any = None, /, *, deliver: Target | None = None, **options: A
             return type(function)(decorate(function.__func__))
         _check_function(function)
         name = options.get("name") or signature.name_of(function)
-        named: dict[str, Any] = options | {"name": name}
+        named: dict[str, Any] = options | {"name": name, "watch": start(options.get("watch"))}
         declared = Declaration(function, **named)
         delivery = delivery_for(deliver, function)
         wrap = wrap_async if _is_async(function) else wrap_sync
@@ -128,6 +132,8 @@ def _check_options(deliver: str | None, options: dict[str, Any]) -> None:
             continue
         if option in ("empty_when", "error_when", "classify_error"):
             wanted, fits = "a plain function", callable(value) and not _is_async(value)
+        elif option == "watch":
+            wanted, fits = 'True, False or "log"', isinstance(value, bool) or value == "log"
         else:
             kind = {"name": str, "wording": Wording}.get(option, bool)
             wanted, fits = f"a {kind.__name__}", isinstance(value, kind)

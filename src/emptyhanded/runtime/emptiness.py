@@ -20,6 +20,7 @@ from emptyhanded.runtime.packages import is_from_framework
 
 MAX_JSON_CHARACTERS = 16_000
 MAX_DEPTH = 6
+MAX_FIELDS = 10_000
 
 # "failed" is an empty collection beside a report of failure.
 Content = Literal["data", "empty", "failed"]
@@ -105,9 +106,9 @@ def _parsed(value: object) -> object:
 def _signs(value: Any, arguments: Collection[object], depth: int) -> Iterator[Sign]:
     if isinstance(value, RootModel):
         value = value.root
-    fields = _fields(value)
+    fields = fields_of(value)
     if fields is None:
-        yield "empty" if _is_bare_empty(value) else "data"
+        yield "empty" if is_bare_empty(value) else "data"
     elif depth > MAX_DEPTH:
         yield "data"
     else:
@@ -115,7 +116,7 @@ def _signs(value: Any, arguments: Collection[object], depth: int) -> Iterator[Si
             yield from _signs_of_field(role_of(name), field, arguments, depth + 1)
 
 
-def _fields(value: Any) -> Fields | None:
+def fields_of(value: Any) -> Fields | None:
     """The named parts of a value that has some."""
     kind = type(value)
     if kind is list or kind is str:
@@ -138,7 +139,7 @@ def _fields(value: Any) -> Fields | None:
     return None
 
 
-def _is_bare_empty(value: Any) -> bool:
+def is_bare_empty(value: Any) -> bool:
     if value is None or type(value) is list:
         return not value
     if isinstance(value, str | int | float | bytes | bytearray | type | enum.Enum):
@@ -155,14 +156,14 @@ def _signs_of_field(
 ) -> Iterator[Sign]:
     if role == "payload":
         yield from _signs(value, arguments, depth)
-        if _is_bare_empty(value):
+        if is_bare_empty(value):
             yield "envelope"
     elif value is None:
         return
     elif role == "other":
-        if not _is_echo(value, arguments):
+        if not is_echo(value, arguments):
             yield from _signs(value, arguments, depth)
-    elif role == "metadata" and depth <= MAX_DEPTH and (fields := _fields(value)) is not None:
+    elif role == "metadata" and depth <= MAX_DEPTH and (fields := fields_of(value)) is not None:
         yield "context"
         for name, field in fields:
             if (inner := role_of(name)) in _TELLING_METADATA:
@@ -173,7 +174,7 @@ def _signs_of_field(
 
 def _signs_of_detail(role: Role, value: Any) -> tuple[Sign, ...]:
     is_scalar = isinstance(value, str | int | float)
-    is_blank = not value if is_scalar else _is_bare_empty(value)
+    is_blank = not value if is_scalar else is_bare_empty(value)
     match role:
         case "bookkeeping" if isinstance(value, list) and is_blank:
             return ("empty",)  # `pages` and `filters` can also be what the tool lists.
@@ -226,7 +227,7 @@ def _claims_absence(sentence: str) -> bool:
     return bool(agrees) and not phrases.hints_at_failure(sentence)
 
 
-def _is_echo(value: object, arguments: Collection[object]) -> bool:
+def is_echo(value: object, arguments: Collection[object]) -> bool:
     # Booleans and zero would match an argument by chance.
     kind = type(value)
     if kind not in (str, int, float) or not value:

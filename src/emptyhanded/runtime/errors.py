@@ -86,6 +86,19 @@ def diagnose(error: BaseException) -> Diagnosis:
     return first._replace(retryable=all(each.retryable for each in found))
 
 
+def for_status(status: int) -> Diagnosis:
+    """The kind of an HTTP status of 400 or more."""
+    found = _BY_STATUS.get(status, OUTAGE if status >= 500 else INVALID)
+    return found._replace(http_status=status)
+
+
+def is_conflict(error: BaseException) -> bool:
+    """Whether a database refused a write because of a constraint, as when the row is there."""
+    return any(name.endswith(".IntegrityError") for name in lineage(error)) or str(
+        _attribute(error, "sqlstate")
+    ).startswith("23")
+
+
 def message_of(error: BaseException) -> str:
     try:
         return str(error)
@@ -169,8 +182,7 @@ def _from_response(error: BaseException) -> Diagnosis | None:
     status = next((int(s) for s in statuses if isinstance(s, int) and 400 <= s < 600), None)
     if status is None:
         return by_code
-    by_status = _BY_STATUS.get(status, OUTAGE if status >= 500 else INVALID)
-    return (by_code or by_status)._replace(http_status=status)
+    return (by_code or for_status(status))._replace(http_status=status)
 
 
 def _look_up(table: dict[Diagnosis, str], name: str) -> Diagnosis | None:

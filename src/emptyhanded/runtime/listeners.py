@@ -13,7 +13,9 @@ from emptyhanded.runtime.watching import Failure, optional
 
 Listener = Callable[[str, Ok[Any] | Empty | Err, tuple[Failure, ...]], object]
 
-_callbacks: dict[object, Listener] = {}
+callbacks: dict[object, Listener] = {}
+# Frameworks import OpenTelemetry's API whether it is used or not. Only the SDK records anything.
+OPENTELEMETRY = "opentelemetry.sdk"
 
 
 def on_result(callback: Listener) -> Callable[[], None]:
@@ -25,21 +27,17 @@ def on_result(callback: Listener) -> Callable[[], None]:
     if not callable(callback) or inspect.iscoroutinefunction(callback):
         raise TypeError(f"on_result() takes a plain function, not {callback!r}.")
     key = object()
-    _callbacks[key] = callback
+    callbacks[key] = callback
 
     def remove() -> None:
-        _callbacks.pop(key, None)
+        callbacks.pop(key, None)
 
     return remove
 
 
-def anyone_listens() -> bool:
-    return bool(_callbacks) or "opentelemetry.trace" in sys.modules
-
-
 def announce(name: str, result: Ok[Any] | Empty | Err, failures: tuple[Failure, ...]) -> None:
-    telemetry = [_tell_opentelemetry] if "opentelemetry.trace" in sys.modules else []
-    for callback in [*telemetry, *_callbacks.values()]:
+    telemetry = [_tell_opentelemetry] if OPENTELEMETRY in sys.modules else []
+    for callback in [*telemetry, *callbacks.values()]:
         try:
             with optional():
                 callback(name, result, failures)
@@ -54,7 +52,7 @@ def _tell_opentelemetry(
     outcome = "swallowed" if swallowed else result.status
     attributes = {"gen_ai.tool.name": name, "emptyhanded.outcome": outcome}
     _counter().add(1, attributes)
-    trace = sys.modules["opentelemetry.trace"]
+    trace = importlib.import_module("opentelemetry.trace")
     span = trace.get_current_span()
     if not span.is_recording():
         return

@@ -11,7 +11,9 @@ from emptyhanded.knowledge.libraries import UNTRACED, is_incidental
 
 _MAX_FRAMES = 30
 # A handler for only these cannot have caught a failure of I/O.
-_UNRELATED = frozenset({"AttributeError", "ImportError", "IndexError", "StopIteration", "TypeError"})
+_UNRELATED = frozenset(
+    {"AttributeError", "ImportError", "IndexError", "StopIteration", "TypeError"}
+)
 
 
 class Line(NamedTuple):

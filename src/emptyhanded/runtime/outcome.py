@@ -12,10 +12,12 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from emptyhanded.runtime import errors
+from emptyhanded.runtime.absence import reads_as_nothing
 from emptyhanded.runtime.emptiness import content_of, is_empty, reports_failure
 from emptyhanded.runtime.log import logger
 from emptyhanded.runtime.render import render
 from emptyhanded.runtime.results import BaseResult, Empty, Err, ErrorKind, Ok, plain_ok
+from emptyhanded.runtime.watching import Failure, Mode, Watch
 from emptyhanded.runtime.wording import Wording, is_failure_text
 
 MAX_ITERATED = 10_000
@@ -44,35 +46,68 @@ class Declaration:
     side_effects: bool = False
     wording: Wording | None = None
     classify_error: Callable[[Exception], ErrorKind | Err | None] | None = None
+    watch: Mode = False
 
     def has_own_predicate(self) -> bool:
         return self.error_when is not None or self.empty_when not in (None, is_empty)
 
-    def returned(self, value: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> AnyResult:
+    def returned(
+        self, value: Any, args: tuple[Any, ...], kwargs: dict[str, Any], watch: Watch | None = None
+    ) -> AnyResult:
         """The result for a returned value. Raises what the predicates or an iterator raise."""
         if type(value) not in PLAIN_TYPES:
-            if isinstance(value, Ok | Empty | Err):
-                if isinstance(value, Err):
-                    logger.error(
-                        "Tool %s returned Err(%s): %s", self.name, value.kind, value.message
-                    )
-                return self._worded(value)
-            if isinstance(value, Exception):
-                raise value
-            if isinstance(value, AsyncIterator):
-                raise TypeError("A tool cannot return an async iterator. Return a list.")
-            # An iterator does its work, and fails, only when it is read.
-            if isinstance(value, Iterator) and not isinstance(value, io.IOBase):
-                value = list(itertools.islice(value, MAX_ITERATED + 1))
-                if len(value) > MAX_ITERATED:
-                    missing = f"everything after the first {MAX_ITERATED:,} items"
-                    return self._worded(Ok(value[:MAX_ITERATED], missing=missing))
+            value = _read(value)
+        arguments = (*args, *kwargs.values())
+        if watch is not None and watch.is_in_doubt():
+            return self._after_failure(value, arguments, watch)
+        return self._judged(value, arguments)
+
+    def _after_failure(self, value: Any, arguments: tuple[Any, ...], watch: Watch) -> AnyResult:
+        """The result for a value that was returned after I/O had failed."""
+        undeclared = None
+        try:
+            result = self._judged(value, arguments)
+        except AmbiguousEmptyError as error:
+            result, undeclared = Empty(value), error
+        if isinstance(result, Err):
+            is_guessed = self.watch is True and not isinstance(value, Err)
+            return self._seen_failure(watch.worst(), result.message) if is_guessed else result
+        if isinstance(result, Ok) and (
+            result.missing or not reads_as_nothing(result.value, arguments)
+        ):
+            return result
+        watch.swallowed = True
+        failure = watch.worst()
+        account = f"It returned nothing after {failure}."
+        if self.watch is True:
+            logger.error("Tool %s swallowed a failure (%s). %s", self.name, failure.kind, account)
+            return self._seen_failure(failure, account)
+        logger.warning("Tool %s swallowed a failure (%s). %s", self.name, failure.kind, account)
+        if undeclared:
+            raise undeclared
+        return result
+
+    def _seen_failure(self, failure: Failure, message: str) -> Err:
+        result = Err(
+            failure.kind,
+            message,
+            retryable=failure.retryable and not self.side_effects,
+            hint=_about_status(failure.status) if failure.channel == "http" else None,
+            cause=failure.cause,
+        )
+        return self._worded(result)
+
+    def _judged(self, value: Any, arguments: tuple[Any, ...]) -> AnyResult:
+        if type(value) not in PLAIN_TYPES and isinstance(value, Ok | Empty | Err):
+            if isinstance(value, Err):
+                logger.error("Tool %s returned Err(%s): %s", self.name, value.kind, value.message)
+            return self._worded(value)
         if self.error_when is not None and self.error_when(value):
             return self._reported_failure(value)
         if self.never_empty:
             return plain_ok(value)
         if self.empty_when is None or self.empty_when is is_empty:
-            content = content_of(value, (*args, *kwargs.values()))
+            content = content_of(value, arguments)
         elif _answer(self.empty_when(value)):
             content = "failed" if reports_failure(value) else "empty"
         else:
@@ -98,8 +133,8 @@ class Declaration:
             kind, retryable, status = errors.diagnose(error)
             if errors.is_written_for_the_model(error) and not is_failure_text(message):
                 hint = message
-            elif status:
-                hint = f"The service answered with HTTP {status}."
+            else:
+                hint = _about_status(status)
             # A second attempt could repeat an effect that the first one had.
             result = Err(kind, retryable=retryable and not self.side_effects, hint=hint, **found)
         logger.error("Tool %s failed (%s).", self.name, result.kind, exc_info=error)
@@ -174,6 +209,24 @@ class Declaration:
             except (ValueError, NameError):
                 return None  # It has no signature to check against.
         return None
+
+
+def _read(value: Any) -> Any:
+    """An iterator does its work, and fails, only when it is read."""
+    if isinstance(value, Exception):
+        raise value
+    if isinstance(value, AsyncIterator):
+        raise TypeError("A tool cannot return an async iterator. Return a list.")
+    if not isinstance(value, Iterator) or isinstance(value, io.IOBase):
+        return value
+    items = list(itertools.islice(value, MAX_ITERATED + 1))
+    if len(items) <= MAX_ITERATED:
+        return items
+    return Ok(items[:MAX_ITERATED], missing=f"everything after the first {MAX_ITERATED:,} items")
+
+
+def _about_status(status: int | None) -> str | None:
+    return f"The service answered with HTTP {status}." if status else None
 
 
 def _answer(verdict: object) -> bool:

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import threading
+from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 from emptyhanded.intercept.observing import Observer, Request, observer, restore
@@ -14,7 +15,7 @@ Mode = Literal[False, True, "log"]
 MAX_FAILURES = 100
 
 _MODES: dict[str, Mode] = {
-    **dict.fromkeys(("", "0", "false", "no", "off"), False),
+    **dict.fromkeys(("0", "false", "no", "off"), False),
     **dict.fromkeys(("1", "true", "yes", "on"), True),
     "log": "log",
 }
@@ -49,14 +50,16 @@ class Failure:
     cause: str | None = None
     retried: bool = False
     swallowed: bool = False
-    called_at: str | None = None
-    dropped_at: str | None = None
+    called_at: locations.Line | None = None
+    dropped_at: locations.Line | None = None
 
     def __str__(self) -> str:
         status = "HTTP" if self.channel == "http" else "exit status"
         problem = self.cause if self.status is None else f"{status} {self.status}"
         call = " ".join(filter(None, [self.channel, self.operation, self.target]))
-        return f"{call} failed ({problem})"
+        called = f", called at {self.called_at}" if self.called_at else ""
+        dropped = f", dropped at {self.dropped_at}" if self.dropped_at else ""
+        return f"{call} failed ({problem}){called}{dropped}"
 
 
 @dataclasses.dataclass
@@ -67,33 +70,26 @@ class _Seen:
 
 
 class Watch:
-    """Observes from its creation until `close`, in this context and the work handed on from it."""
+    """The observer of one call, and of the work that the call hands to tasks and threads."""
 
-    __slots__ = ("_closed", "_outer", "_pending", "_seen", "_token", "has_failures")
+    __slots__ = ("_outer", "_pending", "_seen", "has_failures", "swallowed")
 
     def __init__(self) -> None:
         self.has_failures = False
-        self._closed = False
+        self.swallowed = False
         self._seen: list[_Seen] = []
         self._pending: dict[Request | None, _Seen] = {}
         self._outer: Observer | None = observer.get()  # Of a watched tool that called this one.
         if self._outer is not None:
             self.has_failures = self._outer.has_failures
-        self._token = observer.set(self)
-
-    def close(self) -> None:
-        self._closed = True
-        restore(self._token)
 
     def failed(self, request: Request, problem: BaseException | int) -> None:
         if self._outer is not None:
             self._outer.failed(request, problem)
-        if self._closed or request in self._pending:
-            if not self._closed and _diagnosis(request, problem) is None:
-                self.succeeded(request)
+        if (diagnosis := _diagnosis(request, problem)) is None:
+            self.succeeded(request)
             return
-        diagnosis = _diagnosis(request, problem)
-        if diagnosis is None or (stack := locations.callers()) is None:
+        if request in self._pending or (stack := locations.callers()) is None:
             return
         is_status = isinstance(problem, int)
         failure = Failure(
@@ -102,7 +98,7 @@ class Watch:
             *request[:3],
             status=problem if isinstance(problem, int) else diagnosis.http_status,
             cause=None if is_status else type(problem).__name__,
-            called_at=str(stack[0]) if stack else None,
+            called_at=stack[0] if stack else None,
         )
         with _lock:
             self.has_failures = True
@@ -115,28 +111,36 @@ class Watch:
     def succeeded(self, request: Request) -> None:
         if self._outer is not None:
             self._outer.succeeded(request)
-        if not self._closed and (seen := self._pending.pop(request, None)):
+        if seen := self._pending.pop(request, None):
             seen.retried = True
 
     def is_in_doubt(self) -> bool:
         """Whether there was a failure that no retry made good."""
         return bool(self._pending)
 
-    def failures(self, *, swallowed: bool) -> tuple[Failure, ...]:
+    def worst(self) -> Failure:
+        """The failure to report: the first that no retry made good."""
+        failures = self.failures()
+        return next((each for each in failures if not each.retried), failures[0])
+
+    def failures(self) -> tuple[Failure, ...]:
         with _lock:
             seen = [*self._seen]
             pending = [*self._pending.values()]
         if pending and all(each.retried for each in seen):  # Those in doubt came past the limit.
             seen[-1] = pending[0]
-        return tuple(_final(each, swallowed and not each.retried) for each in seen)
+        return tuple(_final(each, self.swallowed and not each.retried) for each in seen)
 
 
-class optional:
+def optional() -> AbstractContextManager[None]:
     """A `with` block whose failures do not put a watched tool's answer in doubt.
 
     It catches nothing: an exception raised in the block still has to be handled.
     """
+    return _Unobserved()
 
+
+class _Unobserved:
     def __enter__(self) -> None:
         self._token = observer.set(None)
 
@@ -144,18 +148,24 @@ class optional:
         restore(self._token)
 
 
-def mode_from_environment() -> Mode:
-    setting = os.environ.get("EMPTYHANDED_WATCH", "")
-    if (mode := _MODES.get(setting.strip().lower())) is None:
-        raise ValueError(f"EMPTYHANDED_WATCH takes 1, log or 0, not {setting!r}.")
+def start(option: Mode | None) -> Mode:
+    """Settle a tool's mode, and hook the libraries if it needs that."""
+    mode = option or False
+    if option is not False and (setting := os.environ.get("EMPTYHANDED_WATCH", "").strip()):
+        if setting.lower() not in _MODES:
+            raise ValueError(f"EMPTYHANDED_WATCH takes 1, log or 0, not {setting!r}.")
+        mode = _MODES[setting.lower()]
+    if mode:
+        from emptyhanded.intercept.hooks import start_watching  # Most programs never need these.
+
+        start_watching()
     return mode
 
 
 def _final(seen: _Seen, swallowed: bool) -> Failure:
     handler = locations.nearest_handler(seen.stack) if swallowed else None
-    dropped_at = str(handler) if handler else None
     return dataclasses.replace(
-        seen.failure, retried=seen.retried, swallowed=swallowed, dropped_at=dropped_at
+        seen.failure, retried=seen.retried, swallowed=swallowed, dropped_at=handler
     )
 
 

@@ -6,12 +6,16 @@ exception, and its secrets, into a framework's hands.
 
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
+from sys import modules
 from typing import Any, Protocol
 
+from emptyhanded.intercept.observing import observer, restore
 from emptyhanded.runtime.delivery.base import Delivery
 from emptyhanded.runtime.emptiness import is_plainly_data
 from emptyhanded.runtime.errors import is_signal
-from emptyhanded.runtime.outcome import PLAIN_TYPES, Declaration
+from emptyhanded.runtime.listeners import OPENTELEMETRY, announce, callbacks
+from emptyhanded.runtime.outcome import PLAIN_TYPES, AnyResult, Declaration
+from emptyhanded.runtime.watching import Watch
 
 
 class _LastLoop(threading.local):
@@ -45,23 +49,32 @@ def wrap_sync(
     function: Callable[..., Any], declared: Declaration, delivery: Delivery, *, direct: bool = False
 ) -> Callable[..., Any]:
     may_hurry, deliver_data = not declared.has_own_predicate(), delivery.data
+    is_watched = bool(declared.watch)
 
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         if _interceptor is not None and not direct:
             return _interceptor.call(declared, delivery, args, kwargs)
+        watch = None
+        if is_watched:
+            token = observer.set(watch := Watch())
         try:
             value = function(*args, **kwargs)
-            if may_hurry and is_plainly_data(value):
+            if may_hurry and is_plainly_data(value) and _is_unremarkable(watch):
                 return deliver_data(value)
             if type(value) not in PLAIN_TYPES and isinstance(value, Awaitable):
-                finish = wrap_async(lambda *_, **__: value, declared, delivery, direct=True)
+                finish = wrap_async(
+                    lambda *_, **__: value, declared, delivery, direct=True, begun=watch
+                )
                 return finish(*args, **kwargs)
-            result = declared.returned(value, args, kwargs)
+            result = declared.returned(value, args, kwargs, watch)
         except Exception as error:
             if is_signal(error):
                 raise
             result = declared.raised(error, args, kwargs)
-        return delivery.deliver(result)
+        finally:
+            if is_watched:
+                restore(token)
+        return _conclude(declared, delivery, result, watch)
 
     return wrapper
 
@@ -72,10 +85,13 @@ def wrap_async(
     delivery: Delivery,
     *,
     direct: bool = False,
+    begun: Watch | None = None,
 ) -> Callable[..., Coroutine[Any, Any, Any]]:
+    """`begun` is the watch of a plain function that has returned an awaitable."""
     from asyncio import current_task, get_running_loop  # Slow, and sync programs never need it.
 
     may_hurry, deliver_data = not declared.has_own_predicate(), delivery.data
+    is_watched = bool(declared.watch)
 
     async def wrapper(*args: Any, **kwargs: Any) -> Any:
         if _interceptor is not None and not direct:
@@ -87,17 +103,36 @@ def wrap_async(
             cancellations = task.cancelling()
         except (RuntimeError, AttributeError):  # Another event loop, or Python 3.10
             task = None
+        watch = None
+        if is_watched:
+            token = observer.set(watch := begun or Watch())
         try:
             value = await function(*args, **kwargs)
-            if may_hurry and is_plainly_data(value):
+            if may_hurry and is_plainly_data(value) and _is_unremarkable(watch):
                 return deliver_data(value)
-            result = declared.returned(value, args, kwargs)
+            result = declared.returned(value, args, kwargs, watch)
             if result.status == "empty" and task and task.cancelling() > cancellations:
                 result = declared.swallowed_cancellation()
         except Exception as error:
             if is_signal(error):
                 raise
             result = declared.raised(error, args, kwargs)
-        return delivery.deliver(result)
+        finally:
+            if is_watched:
+                restore(token)
+        return _conclude(declared, delivery, result, watch)
 
     return wrapper
+
+
+def _is_unremarkable(watch: Watch | None) -> bool:
+    """Whether nothing failed and nobody listens, so that no result has to be built."""
+    return not (callbacks or OPENTELEMETRY in modules or (watch and watch.has_failures))
+
+
+def _conclude(
+    declared: Declaration, delivery: Delivery, result: AnyResult, watch: Watch | None
+) -> Any:
+    if not _is_unremarkable(watch):
+        announce(declared.name, result, watch.failures() if watch else ())
+    return delivery.deliver(result)

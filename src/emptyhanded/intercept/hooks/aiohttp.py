@@ -8,7 +8,13 @@ from typing import Any
 
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused
-from emptyhanded.intercept.observing import Request, by_status, http_request, observe_calls, remembered
+from emptyhanded.intercept.observing import (
+    Request,
+    by_status,
+    http_request,
+    observe_calls,
+    remembered,
+)
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import decide, injecting, passing
 

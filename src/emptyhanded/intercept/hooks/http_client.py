@@ -6,7 +6,6 @@ and translation of errors then run as they would against a real server.
 
 import socket
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from types import ModuleType
 from typing import Any
@@ -14,7 +13,15 @@ from urllib.parse import urlsplit
 
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
-from emptyhanded.intercept.observing import with_body, Request, by_status, http_request, observe_calls, observe_errors, remembered
+from emptyhanded.intercept.observing import (
+    Request,
+    by_status,
+    http_request,
+    observe_calls,
+    observe_errors,
+    remembered,
+    with_body,
+)
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_fail
 
@@ -132,9 +139,7 @@ def observe(patches: Patches, client: ModuleType) -> None:
 
 
 def observe_urllib3(patches: Patches, urllib3: ModuleType) -> None:
-    def describe(
-        pool: Any, method: str, url: str, body: Any = None, *_: Any, **__: Any
-    ) -> Request:
+    def describe(pool: Any, method: str, url: str, body: Any = None, *_: Any, **__: Any) -> Request:
         return http_request(method, *_destination(pool, url), url, body)
 
     observe_calls(patches, urllib3.HTTPConnectionPool, "urlopen", describe, by_status("status"))

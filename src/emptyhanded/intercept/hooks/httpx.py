@@ -7,7 +7,14 @@ from typing import Any
 from emptyhanded.intercept.fault import Fault
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
-from emptyhanded.intercept.observing import Request, by_status, http_request, observe_calls, observe_errors, remembered
+from emptyhanded.intercept.observing import (
+    Request,
+    by_status,
+    http_request,
+    observe_calls,
+    observe_errors,
+    remembered,
+)
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import decide, injecting, passing
 

@@ -9,7 +9,13 @@ from typing import Any
 from emptyhanded.intercept.fault import Kind
 from emptyhanded.intercept.hooks.postgres_stand_in import start_stand_in
 from emptyhanded.intercept.hooks.sql import SERVER_KINDS
-from emptyhanded.intercept.observing import Request, address, fingerprint_of, observe_calls, observe_errors
+from emptyhanded.intercept.observing import (
+    Request,
+    address,
+    fingerprint_of,
+    observe_calls,
+    observe_errors,
+)
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, would_block
 

@@ -92,7 +92,10 @@ def _peer(sock: socket.socket) -> Any:
 
 def _is_waking_a_loop() -> bool:
     """For the pair of a loop that is older than the hooks."""
-    return any(frame.f_code.co_name == "_write_to_self" for frame, _ in traceback.walk_stack(sys._getframe()))
+    return any(
+        frame.f_code.co_name == "_write_to_self"
+        for frame, _ in traceback.walk_stack(sys._getframe())
+    )
 
 
 def _failure(address: Any, *, opening: bool) -> OSError | None:

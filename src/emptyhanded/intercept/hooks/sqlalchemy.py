@@ -92,7 +92,9 @@ def observe(patches: Patches, sqlalchemy: ModuleType) -> None:
         lists = (each for each in rest if isinstance(each, list))
         bound = [getattr(item, "effective_value", None) for each in lists for item in each]
         target = _statement(connection.engine).target
-        return Request("sqlalchemy", "statement", target, fingerprint_of(str(sql), parameters, bound))
+        return Request(
+            "sqlalchemy", "statement", target, fingerprint_of(str(sql), parameters, bound)
+        )
 
     observe_calls(patches, sqlalchemy.engine.Engine, "raw_connection", opening)
     observe_calls(patches, sqlalchemy.engine.Connection, "_execute_context", statement)

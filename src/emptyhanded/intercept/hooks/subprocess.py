@@ -6,16 +6,21 @@ import os
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from emptyhanded.intercept.fault import Fault
 from emptyhanded.intercept.hooks import programs
-from emptyhanded.intercept.observing import Describe, Observer, Request, fingerprint_of, observe_calls
-from emptyhanded.knowledge.libraries import ASK_ABOUT_THE_MACHINE
+from emptyhanded.intercept.observing import (
+    Describe,
+    Observer,
+    Request,
+    fingerprint_of,
+    observe_calls,
+)
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting
+from emptyhanded.knowledge.libraries import ASK_ABOUT_THE_MACHINE
 
 # Not 1, which grep, diff and their like use for a true "nothing found".
 _EXIT_STATUS = 2
