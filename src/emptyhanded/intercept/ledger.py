@@ -5,7 +5,7 @@ from typing import Literal
 
 from emptyhanded.intercept.fault import Fault
 
-Outcome = Literal["faulted", "blocked", "passed", "late"]
+Outcome = Literal["faulted", "blocked", "passed", "late", "answered"]
 
 # A retry loop with its sleeps skipped makes calls without end.
 MAX_CALLS = 10_000

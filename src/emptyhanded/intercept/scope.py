@@ -87,6 +87,13 @@ class Scope:
                     self._matches[index] = number
             return taken
 
+    def blocks(self, attempt: Attempt) -> bool:
+        return self.block
+
+    def stand_in(self, attempt: Attempt) -> Fault | None:
+        """What answers in place of the attempt. Only the probe's scopes have anything."""
+        return None
+
     def record(self, attempt: Attempt, outcome: Outcome, index: int | None, stray: bool) -> None:
         fault = None if index is None else self.faults[index]
         with self._lock:
@@ -182,6 +189,9 @@ def decide(attempt: Attempt) -> Fault | None:
             if (index := scope.aim(attempt)) is not None:
                 scope.record(attempt, "faulted", index, stray)
                 return scope.faults[index]
+            if stand_in := scope.stand_in(attempt):
+                scope.record(attempt, "answered", None, stray)
+                return stand_in
     blocked = _blocked(attempt, scopes)
     for scope in scopes:
         scope.record(attempt, "blocked" if blocked else "passed", None, stray)
@@ -196,7 +206,7 @@ def would_fail(attempt: Attempt) -> bool:
     if _allowed(attempt, scopes):
         return False
     return _blocked(attempt, scopes) or any(
-        scope.aim(attempt, peek=True) is not None for scope in scopes
+        scope.aim(attempt, peek=True) is not None or scope.stand_in(attempt) for scope in scopes
     )
 
 
@@ -233,7 +243,7 @@ def _allowed(attempt: Attempt, scopes: list[Scope]) -> bool:
 
 
 def _blocked(attempt: Attempt, scopes: list[Scope]) -> bool:
-    if attempt.harmless or not any(scope.block for scope in scopes):
+    if attempt.harmless or not any(scope.blocks(attempt) for scope in scopes):
         return False
     # Asking for a later call, or for one only, is asking for the others to happen.
     sparing = (fault for scope in scopes for fault in scope.faults if fault.nth > 1 or fault.once)

@@ -55,6 +55,25 @@ _HINTS = re.compile(
 )
 _ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
 
+# What frameworks and tools put before an error's own message.
+_ERROR_PREFIX = re.compile(
+    r"""^\W*(?:(?:
+        (?:mcp\ |tool\ )?error(?:\ -?\d+)? | [\w.]+(?:error|exception)
+      | (?:error\ (?:while\ |in\ |\w+ing\b)|failed\ to\ |an\ error\ occurred)[^:\n]{0,120}
+    )(?::|\ -)\s+)*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NO_SUCH_THING = re.compile(
+    r"not[ _]found|(?:n[o']t|unable to) (?:\w+ )?(?:find|found|exist)|no (?:such|results|match)"
+    rf"|\bno .{{1,80}} {_FOUND}\b",
+    re.IGNORECASE,
+)
+# An error that misses one of these is about the reply or the means of asking, not about the data.
+_NOT_ABOUT_DATA = re.compile(
+    r"\b(?:response|reply|json|command|executable|module|credentials?|token|api.key)\b",
+    re.IGNORECASE,
+)
+
 
 def find_absence(text: str) -> re.Match[str] | None:
     """The first phrase that says that there is nothing, whatever else the text says."""
@@ -64,6 +83,15 @@ def find_absence(text: str) -> re.Match[str] | None:
 def claims_absence(text: str) -> bool:
     """True of "No rows found" and "Error: no such user", but not "No rows: it timed out"."""
     return bool(find_absence(text)) and not admits_failure(_ERROR_LABEL.sub("", text))
+
+
+def blames_absence(text: str) -> bool:
+    """Whether an error's only reason is that the data is not there: "Error: no such user"."""
+    reason = _ERROR_PREFIX.sub("", text)
+    label = re.sub(r"(?i)error|exception|failed", "", text.removesuffix(reason))
+    if admits_failure(label) or admits_failure(reason) or _NOT_ABOUT_DATA.search(reason):
+        return False
+    return bool(find_absence(reason) and _NO_SUCH_THING.search(reason))
 
 
 def admits_failure(text: str) -> bool:

@@ -31,7 +31,8 @@ _REPORTS_SUCCESS = re.compile(
 
 def run_trial(tool: Tool, arguments: dict[str, Any], scope: Scope, loop: Loop) -> Row:
     """Call the tool inside `scope`, which must be new."""
-    with armed(scope), tracing(scope) as trace:
+    trace = Trace(scope)
+    with armed(scope), tracing(trace):
         reply = _call(tool, arguments, loop)
     calls = dict.fromkeys(f"{call} ({call.outcome})" for call in scope.ledger.calls)
     row = Row(

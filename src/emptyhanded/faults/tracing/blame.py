@@ -5,11 +5,12 @@ import functools
 import inspect
 import linecache
 import re
+import traceback
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
-from emptyhanded.faults.tracing.tracer import Return, Segment, Trace
+from emptyhanded.faults.tracing.tracer import Return, Segment, Trace, is_traced
 from emptyhanded.faults.verdicts.values import ValueJudge
 
 _STATUS_TEST = re.compile(
@@ -51,6 +52,21 @@ def find_drops(trace: Trace, judge: ValueJudge) -> list[Location]:
     return list(unique.values())
 
 
+def find_handler(trace: Trace, judge: ValueJudge) -> Location | None:
+    """The line that dealt with the failure, for an answer that is not itself empty."""
+    for error in trace.errors:
+        frames = [each for each in traceback.walk_tb(error.__traceback__) if is_traced(each[0])]
+        if frames and judge.blames_absence(str(error)):
+            frame, row = frames[-1]
+            return Location(frame.f_code.co_filename, row, _name_of(frame.f_code))
+    drops = (_describe(each) for each in trace.returns if _saw_failure(each))
+    return next((drop.location for drop in drops if drop.decided), None)
+
+
+def _name_of(code: CodeType) -> str:
+    return getattr(code, "co_qualname", code.co_name)
+
+
 def _saw_failure(returned: Return) -> bool:
     if returned.arguments is None:
         return True
@@ -84,7 +100,7 @@ def _describe(returned: Return) -> _Drop:
     location = Location(
         filename=code.co_filename,
         row=row or _guarding_row(nodes, last_row),
-        function=getattr(code, "co_qualname", code.co_name),
+        function=_name_of(code),
         nearby_rows=[] if caught else _rows_taken(nodes, segment.rows),
     )
     explicit = any(isinstance(node, ast.Return) and _spans(node, last_row) for node in nodes)

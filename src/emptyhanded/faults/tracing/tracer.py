@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
 
-from emptyhanded.intercept.scope import Scope
+from emptyhanded.intercept.scope import Scope, open_scopes
 from emptyhanded.knowledge.libraries import UNTRACED
 
 RETURNS = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST") if name in dis.opmap}
@@ -42,6 +42,7 @@ class Trace:
     scope: Scope
     returns: list[Return] = field(default_factory=list)
     errors: list[BaseException] = field(default_factory=list)
+    ran: bool = False
 
     @property
     def messages(self) -> set[str]:
@@ -83,38 +84,53 @@ class FrameTracer:
         return self
 
 
-_current: Trace | None = None
+_traces: dict[Scope, Trace] = {}
+_threads: list[int] = []  # Of each call that is being traced.
+_lock = threading.Lock()
+_earlier_hook: Any = None
+
+
+def is_traced(frame: FrameType) -> bool:
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package not in UNTRACED and frame.f_code.co_name != "<module>"
 
 
 def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-    trace = _current
-    if trace is None:
+    if not _traces:
         if threading.gettrace() is not on_call:
             sys.settrace(None)  # A pool's thread that has outlived the tracing.
         return None
     if frame.f_trace:  # A coroutine or generator resumes.
         return frame.f_trace
-    package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    if package in UNTRACED or frame.f_code.co_name == "<module>":
+    if not is_traced(frame):
         return None
-    return FrameTracer(trace, frame)
+    trace = next(filter(None, map(_traces.get, open_scopes())), None)
+    return trace and FrameTracer(trace, frame)
 
 
 @contextmanager
-def tracing(scope: Scope) -> Iterator[Trace]:
-    """Trace this thread and new ones, unless a debugger or coverage is already at it."""
-    global _current
-    trace = Trace(scope)
-    if _current or sys.gettrace() not in (None, on_call):
-        yield trace
+def tracing(trace: Trace) -> Iterator[None]:
+    """Trace the work of the trace's scope, unless a debugger or coverage is already at it."""
+    global _earlier_hook
+    if sys.gettrace() not in (None, on_call):
+        yield
         return
-    for_threads = threading.gettrace()
-    _current = trace
-    threading.settrace(on_call)
+    thread = threading.get_ident()
+    with _lock:
+        if not _traces:
+            _earlier_hook = threading.gettrace()
+            threading.settrace(on_call)
+        _traces[trace.scope] = trace
+        _threads.append(thread)
+    trace.ran = True
     sys.settrace(on_call)
     try:
-        yield trace
+        yield
     finally:
-        sys.settrace(None)
-        threading.settrace(for_threads)
-        _current = None
+        with _lock:
+            _threads.remove(thread)
+            if thread not in _threads:
+                sys.settrace(None)
+            del _traces[trace.scope]
+            if not _traces:
+                threading.settrace(_earlier_hook)

@@ -29,6 +29,10 @@ def claims_absence(text: str, echoes: Iterable[str] = ()) -> bool:
     return not _LIST_ITEM.search(text[: claim.start()])
 
 
+def blames_absence(text: str, echoes: Iterable[str] = ()) -> bool:
+    return len(text) <= _MESSAGE_LENGTH and phrases.blames_absence(_without(echoes, text))
+
+
 def says_not_found(text: str) -> bool:
     return bool(re.search(r"\bnot found\b|does not exist", text[:_MESSAGE_LENGTH], re.IGNORECASE))
 

@@ -51,15 +51,25 @@ class ValueJudge:
             return "surfaced"
         return "swallowed" if is_empty(plain) or self._holds_nothing(plain) else "masked"
 
+    def blames_absence(self, value: Any) -> bool:
+        """Whether an error says that the data is not there, and nothing of what really failed."""
+        plain = _decoded(to_plain(value, MAX_CHARACTERS))
+        texts = [leaf for leaf in leaves(plain) if isinstance(leaf, str)]
+        claims = [text for text in texts if prose.blames_absence(text, self.echoes)]
+        flags = {"error", "failed", "failure", "fail"}
+        others = [text for text in texts if text not in claims and text.lower() not in flags]
+        if not claims or any(prose.admits_failure(text, self.echoes) for text in others):
+            return False
+        causes = [each for each in self.evidence if not prose.claims_absence(each, self.echoes)]
+        return not any(_quotes(text, causes) for text in texts)
+
     @property
     def echoes(self) -> list[str]:
         return [str(leaf) for leaf in leaves(self.arguments)]
 
     def _says_it_failed(self, value: Any) -> bool:
         if isinstance(value, str):
-            return prose.admits_failure(value, self.echoes) or any(
-                message in value for message in self.evidence if len(message) >= _SHORTEST_EVIDENCE
-            )
+            return prose.admits_failure(value, self.echoes) or _quotes(value, self.evidence)
         if isinstance(value, list):
             return any(map(self._says_it_failed, value))
         if not isinstance(value, dict):
@@ -110,6 +120,10 @@ class ValueJudge:
         # Beside an empty list, one value is a label such as the source. More make a record.
         has_empty_list = any(field == [] for field in fields.values())
         return bool(blank or echoed) and labels <= has_empty_list
+
+
+def _quotes(text: str, messages: Iterable[str]) -> bool:
+    return any(message in text for message in messages if len(message) >= _SHORTEST_EVIDENCE)
 
 
 def _decoded(value: Any) -> Any:

@@ -63,7 +63,7 @@ def install(patches: Patches, aiohttp: ModuleType) -> None:
         if fault.kind == "timeout":
             answer = partial(protocol.set_exception, _timeout(aiohttp, timeout))
         else:
-            reply = replies.REPLIES[fault.kind].on_the_wire(req.method)
+            reply = replies.reply_to(fault).on_the_wire(req.method)
             answer = partial(protocol.data_received, reply)
         protocol.connection_made(_ScriptedTransport(protocol, answer))
         loop = asyncio.get_running_loop()

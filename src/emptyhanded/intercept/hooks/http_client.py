@@ -34,6 +34,8 @@ class _ScriptedSocket(socket.socket):
             ours, theirs = socket.socketpair()
             if reply:
                 with theirs:
+                    # All of it must fit, since nothing reads until this returns.
+                    theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * len(reply))
                     theirs.sendall(reply)
         super().__init__(fileno=ours.detach())
         # Kept open while there is no reply, since botocore polls the socket itself.
@@ -64,7 +66,7 @@ def install(patches: Patches, client: ModuleType) -> None:
                 connection.sock = None
             if fault.kind == "refused":
                 raise _refusal(connection)
-            reply = replies.REPLIES.get(fault.kind)
+            reply = None if fault.kind == "timeout" else replies.reply_to(fault)
             connection.sock = _ScriptedSocket(reply.on_the_wire(method) if reply else None)
         return original(connection, method, url, *args, **kwargs)
 

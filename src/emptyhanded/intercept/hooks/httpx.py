@@ -53,7 +53,7 @@ def _fail(httpx: ModuleType, request: Any, fault: Fault, timeout: str, refusal: 
         raise httpx.ReadTimeout(timeout, request=request)
     if fault.kind == "refused":
         raise httpx.ConnectError(refusal, request=request) from connection_refused()
-    reply = replies.REPLIES[fault.kind]
+    reply = replies.reply_to(fault)
     return httpx.Response(
         reply.status.value,
         headers=reply.headers,

@@ -1,10 +1,11 @@
 """What a failing HTTP server sends, for every HTTP hook."""
 
 import json
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-from emptyhanded.intercept.fault import Kind
+from emptyhanded.intercept.fault import Fault, Kind
 from emptyhanded.intercept.scope import Attempt
 
 
@@ -52,6 +53,17 @@ REPLIES: dict[Kind, Reply] = {
     "malformed_body": Reply(HTTPStatus.OK, b'{"results": [{"id": 1, "na'),
     "error_body": Reply(HTTPStatus.OK, json.dumps(_ERROR_BODY).encode()),
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class StandIn(Fault):
+    """A healthy reply, which takes a request's place as a fault does."""
+
+    reply: Reply
+
+
+def reply_to(fault: Fault) -> Reply:
+    return fault.reply if isinstance(fault, StandIn) else REPLIES[fault.kind]
 
 
 def request(method: str, host: str, port: int | None) -> Attempt:

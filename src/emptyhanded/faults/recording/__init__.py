@@ -1,0 +1,1 @@
+"""Run one tool call under faults and record what happened, in this process or a preloaded one."""
