@@ -17,6 +17,9 @@ class Framework:
         decorators: The last names of the decorators that make a function a tool.
         bases: For each base class of tools, the methods that are the tool's body.
         registrars: Calls whose arguments become tools. A `tools=` argument counts on any call.
+        keywords: The names under which its registrars take a function, beyond the usual ones.
+        protocol_entries: Those of the above whose function receives a whole request, or must
+            return the protocol's own envelope.
         has_error_flag: Whether it can mark a tool's result as an error.
         wrap_by_hand: Why `fix` must not wrap its tools.
         tool_classes: What its decorator returns in place of the function.
@@ -32,6 +35,8 @@ class Framework:
     decorators: tuple[str, ...] = ()
     bases: dict[str, tuple[str, ...]] = field(default_factory=dict)
     registrars: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    protocol_entries: tuple[str, ...] = ()
     has_error_flag: bool = False
     wrap_by_hand: str = ""
     tool_classes: tuple[str, ...] = ()
@@ -51,6 +56,7 @@ FRAMEWORKS = (
             *("from_function", "Tool", "StructuredTool", "ToolNode", "bind_tools"),
             *("create_agent", "create_react_agent"),
         ),
+        keywords=("coroutine", "name_or_callable"),
         has_error_flag=True,
         tool_classes=("langchain_core.BaseTool",),
         signals=("langgraph.GraphBubbleUp",),
@@ -64,6 +70,7 @@ FRAMEWORKS = (
         decorators=("tool", "tool_plain"),
         bases={"AbstractToolset": ("call_tool",), "WrapperToolset": ("call_tool",)},
         registrars=("Tool", "FunctionToolset", "add_function", "add_tool", "from_schema"),
+        protocol_entries=("call_tool",),
         has_error_flag=True,
         tool_classes=("pydantic_ai.Tool",),
         signals=(
@@ -83,6 +90,8 @@ FRAMEWORKS = (
         deliver="openai-agents",
         decorators=("function_tool", "tool"),
         registrars=("FunctionTool",),
+        keywords=("on_invoke_tool",),
+        protocol_entries=("on_invoke_tool",),
         tool_classes=("agents.FunctionTool",),
     ),
     Framework(
@@ -91,6 +100,7 @@ FRAMEWORKS = (
         deliver="mcp",
         decorators=("tool", "call_tool"),
         registrars=("add_tool", "from_function", "Server"),
+        protocol_entries=("call_tool",),
         has_error_flag=True,
         signals=("mcp.UrlElicitationRequiredError",),
         model_errors=("mcp.ToolError", "mcp.ResourceError"),
@@ -103,6 +113,8 @@ FRAMEWORKS = (
         decorators=("tool", "mcp_tool"),
         bases={"Tool": ("run",)},
         registrars=("add_tool", "from_function"),
+        keywords=("name_or_fn",),
+        protocol_entries=("run",),
         has_error_flag=True,
         tool_classes=("fastmcp.Tool",),
         model_errors=("fastmcp.ToolError", "fastmcp.ResourceError"),
@@ -124,6 +136,8 @@ FRAMEWORKS = (
         deliver="llamaindex",
         bases={"BaseTool": ("__call__",), "AsyncBaseTool": ("call", "acall")},
         registrars=("FunctionTool", "from_defaults", "from_tools_or_functions"),
+        keywords=("async_fn", "tools_or_functions"),
+        protocol_entries=("__call__", "call", "acall"),
         has_error_flag=True,
         tool_classes=("llama_index.BaseTool",),
         signals=("workflows.WaitingForEvent",),
@@ -147,6 +161,7 @@ FRAMEWORKS = (
         ("agno",),
         decorators=("tool",),
         registrars=("register", "from_callable"),
+        keywords=("c",),
         signals=(
             "agno.AgentRunException",
             "agno.RetryAgentRun",
@@ -160,6 +175,8 @@ FRAMEWORKS = (
         decorators=("tool",),
         bases={"AgentTool": ("stream",)},
         registrars=("PythonAgentTool",),
+        keywords=("tool_func",),
+        protocol_entries=("stream", "PythonAgentTool"),
         has_error_flag=True,
         signals=("strands.InterruptException",),
     ),
@@ -189,6 +206,7 @@ FRAMEWORKS = (
         ("haystack",),
         decorators=("tool",),
         registrars=("Tool", "create_tool_from_function", "ComponentTool"),
+        keywords=("async_function", "component"),
         has_error_flag=True,
     ),
     Framework(
@@ -206,6 +224,7 @@ FRAMEWORKS = (
         "the Anthropic SDK",
         ("anthropic",),
         decorators=("beta_tool", "beta_async_tool"),
+        bases={"BetaBuiltinFunctionTool": ("call",), "BetaAsyncBuiltinFunctionTool": ("call",)},
         has_error_flag=True,
         model_errors=("anthropic.ToolError",),
     ),
@@ -217,8 +236,44 @@ FRAMEWORKS = (
         signals=("livekit.StopResponse",),
         model_errors=("livekit.ToolError",),
     ),
+    Framework("DSPy", ("dspy",), registrars=("Tool", "ReAct", "ReActV2")),
+    Framework(
+        "AG2",
+        ("ag2", "autogen"),
+        decorators=("tool", "register_for_llm", "register_for_execution"),
+        registrars=(
+            *("register_function", "Tool", "Toolkit", "add_tool"),
+            *("ConversableAgent", "AssistantAgent", "UserProxyAgent"),
+        ),
+        keywords=("func_or_tool", "functions", "function_map"),
+        signals=("ag2.HumanInputError",),
+    ),
+    Framework(
+        "Pipecat",
+        ("pipecat",),
+        decorators=("tool", "tool_options"),
+        registrars=("register_function", "register_direct_function", "ToolsSchema"),
+        keywords=("standard_tools",),
+        wrap_by_hand="it gives its result to a callback",
+    ),
+    Framework(
+        "Qwen-Agent",
+        ("qwen_agent",),
+        bases={"BaseTool": ("call",), "BaseToolWithFileAccess": ("call",)},
+    ),
 )
 BY_NAME = {framework.name: framework for framework in FRAMEWORKS}
+
+REGISTRARS = frozenset(name for each in FRAMEWORKS for name in (*each.registrars, *each.decorators))
+FUNCTION_KEYWORDS = frozenset({"f", "fn", "func", "function", "method", "handler", "tool"}).union(
+    *(each.keywords for each in FRAMEWORKS)
+)
+TOOL_KEYWORDS = frozenset({"tools", "async_tools", "on_call_tool"})  # These count on any call.
+
+# With one of these alone, a program dispatches the model's calls itself, by reading these fields.
+_MODEL_SDKS = ("openai", "anthropic", "litellm", "ollama", "groq", "mistralai", "google.genai")
+TOOL_CALL_FIELDS = frozenset({"tool_calls", "tool_use", "function_call", "function_calls"})
+SCHEMA_FIELDS = frozenset({"parameters", "input_schema"})  # Beside "name", they describe a tool.
 
 TOOL_CLASSES = frozenset(name for each in FRAMEWORKS for name in each.tool_classes)
 ENVELOPE_PACKAGES = frozenset(name for each in FRAMEWORKS for name in each.envelope_packages)
@@ -231,6 +286,15 @@ TOOL_METHODS = frozenset({"_run", "_arun", "forward"})
 def framework_of(dotted_name: str) -> Framework | None:
     """The framework that a name such as "mcp.server.FastMCP" belongs to."""
     for framework in FRAMEWORKS:
-        if any(f"{dotted_name}.".startswith(f"{package}.") for package in framework.packages):
+        if _is_within(dotted_name, framework.packages):
             return framework
     return None
+
+
+@functools.lru_cache(maxsize=10_000)
+def is_model_sdk(dotted_name: str) -> bool:
+    return _is_within(dotted_name, _MODEL_SDKS)
+
+
+def _is_within(dotted_name: str, packages: tuple[str, ...]) -> bool:
+    return any(f"{dotted_name}.".startswith(f"{package}.") for package in packages)

@@ -114,7 +114,8 @@ def _candidates(
     module: Module, resolver: Resolver, conventions: Conventions
 ) -> dict[Function, FunctionContext]:
     local, effects = Resolver(), Effects(resolver)
-    tools = combined(find_tools(module, local, conventions.tool_decorators))
+    declared = find_tools(module, local, conventions.tool_decorators)
+    tools = combined(declared, module.dispatch_tables, bool(module.agent_imports))
     has_results = any(gives_result(function, local) for function in tools)
     results = result_calls(module, local) if has_results else {}
     return {

@@ -1,7 +1,12 @@
 """Every way of declaring a tool. Each returns a list, so each is an EH201."""
 
+import ag2
+import agent_framework
 import agents
 import agno.tools
+import anthropic
+import autogen
+import dspy
 import claude_agent_sdk
 import fastmcp
 import pydantic_ai
@@ -23,11 +28,14 @@ from langchain.agents import create_agent
 from langchain.tools import tool as lc_tool
 from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.prebuilt import ToolNode
+from livekit.agents import function_tool as livekit_tool
 from llama_index.core.agent.workflow import FunctionAgent
 from llama_index.core.tools import FunctionTool
 from llama_index.core.tools.tool_spec.base import BaseToolSpec
 from mcp.server import FastMCP as Mcp1
 from mcp.server.mcpserver import MCPServer
+from pipecat.services.openai.llm import OpenAILLMService
+from qwen_agent.tools import base as qwen
 from semantic_kernel import Kernel
 from semantic_kernel.functions import kernel_function
 from unrelated import tool as unrelated
@@ -35,6 +43,7 @@ from unrelated import tool as unrelated
 from .app import imported_server
 
 assistant, toolset = pydantic_ai.Agent("model"), pydantic_ai.FunctionToolset()
+executor = autogen.ConversableAgent("executor")
 mcp1, mcp2, fast = Mcp1("a"), MCPServer("b"), fastmcp.FastMCP("c")
 
 
@@ -183,3 +192,38 @@ haystack_tools.Tool(name="name", function=hay_function)
 for each in (in_a_loop,):
     fast.tool(each)
 sorted([], key=only_a_callback)
+
+
+@agent_framework.tool(approval_mode="never_require")
+def microsoft() -> list: ...  # expect: EH201
+@anthropic.beta_tool
+def anthropic_sync() -> list: ...  # expect: EH201
+@anthropic.beta_async_tool
+async def anthropic_async() -> list: ...  # expect: EH201
+@livekit_tool()
+async def live(context) -> list: ...  # expect: EH201
+@ag2.tool
+def ag2_decorated() -> list: ...  # expect: EH201
+@executor.register_for_execution()
+@executor.register_for_llm(description="...")
+def ag2_classic() -> list: ...  # expect: EH201
+def ag2_registered() -> list: ...  # expect: EH201
+def ag2_mapped() -> list: ...  # expect: EH201
+def dspy_wrapped() -> list: ...  # expect: EH201
+def dspy_listed() -> list: ...  # expect: EH201
+async def pipecat_handler(params) -> list: ...  # expect: EH201
+async def pipecat_direct(params) -> list: ...  # expect: EH201
+
+
+autogen.register_function(ag2_registered, caller=executor, executor=executor, description="...")
+executor.register_function(function_map={"mapped": ag2_mapped})
+dspy.Tool(dspy_wrapped)
+dspy.ReAct("question -> answer", [dspy_listed])
+voice = OpenAILLMService()
+voice.register_function("orders", pipecat_handler)
+voice.register_direct_function(pipecat_direct)
+
+
+@qwen.register_tool("orders")
+class Qwen(qwen.BaseTool):
+    def call(self, params) -> list: ...  # expect: EH201

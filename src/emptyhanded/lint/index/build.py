@@ -8,7 +8,6 @@ from typing import Any
 
 from emptyhanded.lint.index.calls import Calls, Nodes, keywords_of
 from emptyhanded.lint.index.candidates import failure_sites
-from emptyhanded.lint.index.frameworks import LIST_KEYWORDS, REGISTRARS, may_register
 from emptyhanded.lint.index.import_slot import import_slot
 from emptyhanded.lint.index.model import (
     Alias,
@@ -17,7 +16,6 @@ from emptyhanded.lint.index.model import (
     Function,
     Import,
     Module,
-    Registration,
     Scope,
 )
 from emptyhanded.lint.index.references import (
@@ -29,6 +27,7 @@ from emptyhanded.lint.index.references import (
     members_of,
     values_of,
 )
+from emptyhanded.lint.index.registrations import note_registrations
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import always_raises, is_blank
 from emptyhanded.lint.names import vocabulary
@@ -48,6 +47,8 @@ def build(tree: ast.Module, name: str) -> Module:
             module.plain_imports[alias.asname or alias.name.partition(".")[0]] = statement.lineno
     builder = _Builder(module)
     builder.visit(tree, 0)
+    bodies: dict[Scope, Nodes] = {module: builder.nodes}
+    note_registrations(module, bodies | builder.bodies, builder.all_calls)
     resolver = Resolver()
     for function, nodes in builder.bodies.items():
         function.failure_sites = failure_sites(function, nodes, resolver)
@@ -61,6 +62,7 @@ class _Builder:
         self.globals: set[tuple[Scope, str]] = set()
         self.nodes: Nodes = defaultdict(list)  # Those of the current function.
         self.bodies: dict[Function, Nodes] = {}
+        self.all_calls: list[tuple[Scope, ast.Call, str]] = []
         self.calls = module.calls = Calls(module, self.nodes)  # Those of the current scope.
 
     def visit(self, node: Any, depth: int) -> None:
@@ -184,23 +186,13 @@ class _Builder:
     def call(self, node: ast.Call) -> None:
         self.calls.sites.append(node)
         name = called_name(node)
+        self.all_calls.append((self.scope, node, name))
         if name in ("append", "extend") and type(node.func) is ast.Attribute:
             for value in node.args:
                 self.add_members(node.func.value, value)
         keywords = keywords_of(node)
         if not _RAISING_OPTIONS.isdisjoint(keywords):
             self.module.has_raising_client = True
-        if name in REGISTRARS or not name or not LIST_KEYWORDS.isdisjoint(keywords):
-            self.register(node)
-
-    def register(self, node: ast.Call) -> None:
-        callee, keywords = dotted_name(node.func), keywords_of(node)
-        given = [(None, each) for each in node.args] + [(k.arg, k.value) for k in node.keywords]
-        self.module.registrations += [
-            Registration(self.scope, callee, keyword, keywords, members_of(value))
-            for keyword, value in given
-            if may_register(callee, keyword)
-        ]
 
     def bind_value(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name) and not isinstance(self.scope, Function):

@@ -7,9 +7,9 @@ from operator import attrgetter
 from typing import Any
 
 from emptyhanded.lint.index.effects import HTTP_VERBS, is_logging, sounds_remote
-from emptyhanded.lint.index.frameworks import may_register
 from emptyhanded.lint.index.model import Call, Function, Scope, Use
 from emptyhanded.lint.index.references import dotted_name
+from emptyhanded.lint.index.registrations import may_register
 from emptyhanded.lint.index.shapes import is_blank
 from emptyhanded.lint.names import words
 

@@ -67,14 +67,21 @@ class Alias(NamedTuple):
     is_list: bool = False
 
 
+KEPT = "[]"
+
+
 class Registration(NamedTuple):
-    """An argument of a call that may hand functions to a framework."""
+    """An argument of a call that may hand functions to a framework, or to a helper that does.
+
+    With the keyword `KEPT` it is what is put in a table, and `callee` is the table's name.
+    """
 
     scope: Scope
     callee: str
     keyword: str | None
     options: tuple[str, ...]  # All of the call's keywords.
     references: list[str]
+    position: int = 0
 
 
 @dataclass(eq=False)
@@ -157,6 +164,8 @@ class Module(Scope):
     # Where another import belongs: before this line, with so many blank lines on either side.
     import_slot: tuple[int, int, int] = (1, 0, 0)
     has_raising_client: bool = False  # It sets up an HTTP client that raises on a bad status.
+    dispatch_tables: list[str] = field(default_factory=list)  # Those that it takes tools from.
+    agent_imports: list[str] = field(default_factory=list)  # From frameworks and model SDKs.
 
     @cached_property
     def scopes(self) -> list[Scope]:

@@ -33,7 +33,10 @@ _FUNCTION_DETAILS = (
     *("returns_blank", "never_returns", "is_stub", "is_generator"),
     *("body_start", "parameters"),
 )
-_MODULE_DETAILS = ("plain_imports", "import_slot", "has_raising_client")
+_MODULE_DETAILS = (
+    *("plain_imports", "import_slot", "has_raising_client"),
+    *("dispatch_tables", "agent_imports"),
+)
 _DETAILS, _NAMES, _CALLS = range(3)
 
 
@@ -75,8 +78,8 @@ def unpack(packed: str) -> Module:
     for cls, bases in zip(module.classes, classes, strict=True):
         cls.bases = bases
     module.registrations = [
-        Registration(scopes[scope], callee, keyword, tuple(options), references)
-        for scope, callee, keyword, options, references in registrations
+        Registration(scopes[scope], callee, keyword, tuple(options), *rest)
+        for scope, callee, keyword, options, *rest in registrations
     ]
     module.star_imports = [Import(*row) for row in stars]
     return module

@@ -1,19 +1,41 @@
 """Which functions are tools."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from emptyhanded.knowledge.frameworks import (
+    BY_NAME,
+    FUNCTION_KEYWORDS,
+    TOOL_KEYWORDS,
+    Framework,
+    framework_of,
+)
 from emptyhanded.lint.conventions import is_listed
-from emptyhanded.lint.index.frameworks import BY_NAME, LIST_KEYWORDS, Framework, framework_of
-from emptyhanded.lint.index.model import Class, Function, Module, Registration, Use
+from emptyhanded.lint.index.model import (
+    KEPT,
+    Alias,
+    Class,
+    Function,
+    Module,
+    Registration,
+    Scope,
+    Use,
+)
 from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.index.registrations import may_register
 from emptyhanded.lint.index.resolve import Bound, External, Instance, Many, Resolver, Symbol
+from emptyhanded.lint.names import words
 
 # `@server.tool` marks a tool even when the server is made somewhere that we cannot see.
-_INSTANCE_DECORATORS = ("tool", "tool_plain")
-# These bodies receive a whole request, or must return the protocol's own envelope.
-_PROTOCOL_ENTRIES = {"call_tool", "on_call_tool", "on_invoke_tool", "stream", "PythonAgentTool"}
-_ENVELOPE_BASES = {"FastMCP", "LlamaIndex"}
+_INSTANCE_DECORATORS = ("tool", "tool_plain", "call_tool", "register_for_llm")
+_DISPATCHING = {"call_tool", "on_call_tool"}
+# As in `read_tools`, `TOOL_REGISTRY` and `ToolSpec`, but not `tool_hooks`.
+_NAMES_TOOLS = re.compile(
+    r"(\w+ )*tools?( (registry|map|mapping|table|list|dispatch\w*|handlers?|functions?|funcs?|fns?"
+    r"|impl\w*|def|defs|definitions?|specs?|info|entry|names|by \w+))?"
+)
+_MOST_HELPERS = 4  # That may pass a function on before a framework gets it.
 
 
 class Tool(NamedTuple):
@@ -23,6 +45,8 @@ class Tool(NamedTuple):
     options: tuple[str, ...] = ()  # The keywords that it was declared with.
     is_only_ours: bool = False  # Nothing but our wrapper marks it as a tool.
     is_shared: bool = False  # Between two frameworks.
+    is_dispatcher: bool = False  # It serves many tools, by name.
+    kept_in: str = ""  # It is a tool only if the table or record of this name is one of tools.
 
     def combined(self, later: "Tool") -> "Tool":
         """Return what two declarations of one function add up to."""
@@ -37,11 +61,20 @@ class Tool(NamedTuple):
         return BY_NAME.get(self.framework_name or "")
 
 
-def combined(declarations: Iterable[tuple[Function, Tool]]) -> dict[Function, Tool]:
+def combined(
+    declarations: Iterable[tuple[Function, Tool]], dispatch_tables: Container[str], is_agent: bool
+) -> dict[Function, Tool]:
+    """`is_agent` says whether the code imports a framework or a model's SDK."""
     tools: dict[Function, Tool] = {}
     for function, tool in declarations:
-        tools[function] = tools.get(function, tool).combined(tool)
+        table, tool = tool.kept_in, tool._replace(kept_in="")
+        if not table or table in dispatch_tables or (is_agent and _names_tools(table)):
+            tools[function] = tools.get(function, tool).combined(tool)
     return tools
+
+
+def _names_tools(name: str) -> bool:
+    return bool(_NAMES_TOOLS.fullmatch(" ".join(words(name))))
 
 
 def wrapper_position(function: Function, resolver: Resolver) -> int | None:
@@ -82,8 +115,8 @@ def find_tools(
 ) -> Iterator[tuple[Function, Tool]]:
     """Yield the tools that `module` declares, best evidence first. Some may live elsewhere."""
     for function in module.functions:
-        if function.decorators and (tool := _decorated(function, resolver, own_decorators)):
-            yield function, tool
+        if function.decorators and not _is_wrapper(function):
+            yield from ((function, tool) for tool in _decorated(function, resolver, own_decorators))
     for cls in module.classes:
         yield from _methods(cls, resolver)
     for registration in module.registrations:
@@ -94,40 +127,58 @@ def find_tools(
             yield function, Tool(is_only_ours=True)
 
 
-def _decorated(function: Function, resolver: Resolver, own: tuple[str, ...]) -> Tool | None:
+def _decorated(function: Function, resolver: Resolver, own: tuple[str, ...]) -> Iterator[Tool]:
     assert function.parent is not None
     ours = wrapper_position(function, resolver)
     for position, decorator in enumerate(function.decorators):
-        if position == ours:
-            continue
         spelled = decorator.reference.removesuffix(".()")
-        symbols = resolver.resolve(function.parent, spelled)
-        names = [s.name.removesuffix(".()") for s in symbols if isinstance(s, External)]
-        for name in names:
-            framework = framework_of(name)
-            if framework and last_name(name) in framework.decorators:
-                return Tool(
-                    framework.name,
-                    position,
-                    last_name(name) in _PROTOCOL_ENTRIES,
-                    decorator.keywords,
-                )
-        if last_name(spelled) in _INSTANCE_DECORATORS:
-            # A project's subclass of a server may override `tool`.
-            owners = [s.receiver for s in symbols if isinstance(s, Bound) and s.receiver]
-            if framework := _inherited_framework(owners, resolver):
-                return Tool(framework.name, position, options=decorator.keywords)
-        if is_listed((spelled, *names), own):
-            return Tool(None, position)
-        on_unseen_object = (
-            "." in spelled
-            and last_name(spelled) in _INSTANCE_DECORATORS
-            and not any(isinstance(symbol, Bound) for symbol in symbols)
-            and not any(name.startswith("crewai.project.") for name in names)
-        )
-        if on_unseen_object:
-            return Tool(None, position)
+        tool = _by_decorator(function.parent, spelled, resolver, own) if position != ours else None
+        if tool is not None:
+            options = decorator.keywords if tool.framework_name else ()
+            yield tool._replace(decorator=position, options=options)
+            if not tool.kept_in:
+                return
+
+
+def _by_decorator(
+    scope: Scope, spelled: str, resolver: Resolver, own: tuple[str, ...] = (), depth: int = 0
+) -> Tool | None:
+    """Return what the decorator of this name makes of a function."""
+    symbols, name = resolver.resolve(scope, spelled), last_name(spelled)
+    outside = [s.name.removesuffix(".()") for s in symbols if isinstance(s, External)]
+    for each in outside:
+        framework = framework_of(each)
+        if framework and last_name(each) in framework.decorators:
+            return _entry(framework, last_name(each))
+    definitions = [symbol for symbol in symbols if isinstance(symbol, Bound)]
+    if name in _INSTANCE_DECORATORS:
+        # A project's subclass of a server may override `tool`.
+        owners = [each.receiver for each in definitions if each.receiver]
+        if framework := _inherited_framework(owners, resolver):
+            return _entry(framework, name)
+    if is_listed((spelled, *outside), own):
+        return Tool()
+    for definition in definitions:
+        parts = (definition.function, *definition.function.nested())
+        for part in (each for each in parts if each.parameters and not _is_wrapper(each)):
+            for _, tool in _passed_on(part, resolver, depth + 1):
+                # A marker's own name may say more than that of the table that it fills.
+                return tool._replace(kept_in=name) if tool.kept_in and _names_tools(name) else tool
+    is_on_unseen_object = "." in spelled and name in _INSTANCE_DECORATORS and not definitions
+    if is_on_unseen_object and not any(each.startswith("crewai.project.") for each in outside):
+        return _entry(None, name)
     return None
+
+
+def _entry(framework: Framework | None, *names: str | None) -> Tool:
+    """A tool that was declared through these names: of a decorator, method, call or keyword."""
+    is_dispatcher = not _DISPATCHING.isdisjoint(names)
+    entries = framework.protocol_entries if framework else ()
+    return Tool(
+        framework.name if framework else None,
+        speaks_protocol=is_dispatcher or any(name in entries for name in names),
+        is_dispatcher=is_dispatcher,
+    )
 
 
 def _inherited_framework(classes: Sequence[Class], resolver: Resolver) -> Framework | None:
@@ -142,9 +193,8 @@ def _methods(cls: Class, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
         if not isinstance(base, External) or not (framework := framework_of(base.name)):
             continue
         for name in framework.bases.get(last_name(base.name), ()):
-            is_protocol = name in _PROTOCOL_ENTRIES or framework.name in _ENVELOPE_BASES
             if isinstance(method := cls.bindings.get(name), Function):
-                yield method, Tool(framework.name, None, is_protocol, tuple(cls.bindings))
+                yield method, _entry(framework, name)._replace(options=tuple(cls.bindings))
         if last_name(base.name) == "BaseToolSpec":
             for name in _strings(cls.constants.get("spec_functions")):
                 for method in _functions(resolver.member(Instance(cls), name)):
@@ -152,25 +202,92 @@ def _methods(cls: Class, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
 
 
 def _registered(call: Registration, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
+    step = ".run" if last_name(call.callee) == "ComponentTool" else ""
+    symbols = [s for each in call.references for s in resolver.resolve(call.scope, each + step)]
+    functions = [each for each in _functions(symbols) if not _is_wrapper(each)]
+    if functions and (tool := _by_registration(call, resolver)):
+        yield from ((function, tool) for function in functions)
+
+
+def _by_registration(call: Registration, resolver: Resolver, depth: int = 0) -> Tool | None:
+    """Return what the call makes of a function that is given as this argument."""
+    if call.keyword == KEPT:
+        return Tool(kept_in=call.callee)
     callee = call.callee.removesuffix(".()")
-    names = resolver.external_names(call.scope, callee)
-    classes = [s for s in resolver.resolve(call.scope, callee) if isinstance(s, Class)]
-    framework = next(filter(None, map(framework_of, names)), None)
-    framework = framework or _inherited_framework(classes, resolver)
-    name = last_name(callee)
-    if call.keyword not in LIST_KEYWORDS:
-        known = (*framework.registrars, *framework.decorators) if framework else ("add_tool",)
-        if name not in known or (name == "from_defaults" and "FunctionTool" not in callee):
-            return
-    is_protocol = bool(_PROTOCOL_ENTRIES & {name, call.keyword})
-    tool = Tool(
-        framework.name if framework else None, speaks_protocol=is_protocol, options=call.options
+    name, symbols = last_name(callee), resolver.resolve(call.scope, callee)
+    classes = [symbol for symbol in symbols if isinstance(symbol, Class)]
+    outside = (framework_of(symbol.name) for symbol in symbols if isinstance(symbol, External))
+    framework = next(filter(None, outside), None) or _inherited_framework(classes, resolver)
+    known = (*framework.registrars, *framework.decorators) if framework else ("add_tool",)
+    is_registrar = name in known and (name != "from_defaults" or "FunctionTool" in callee)
+    if call.keyword in TOOL_KEYWORDS or (is_registrar and may_register(callee, call.keyword)):
+        return _entry(framework, name, call.keyword)._replace(options=call.options)
+    if framework is not None:
+        return None
+    for helper in _functions(symbols) if callee == call.callee else ():
+        for parameter, tool in _passed_on(helper, resolver, depth + 1):
+            if _is_given_as(call, helper, parameter):
+                return tool
+    if call.keyword is not None and call.keyword not in FUNCTION_KEYWORDS:
+        return None
+    if classes:
+        return Tool(kept_in=name)
+    # A decorator that is called by hand, as in `mcp.tool(name="x")(search)` or `mcp.tool(search)`
+    if callee != call.callee or name == "tool":
+        return _by_decorator(call.scope, callee, resolver, depth=depth)
+    return None
+
+
+def _passed_on(helper: Function, resolver: Resolver, depth: int) -> Iterator[tuple[str, Tool]]:
+    """Yield each parameter that the helper makes a tool of. It is "" where we cannot tell which."""
+    if depth > _MOST_HELPERS:
+        return
+    for call in (each for each in helper.module.registrations if each.scope is helper):
+        origins = [name for each in call.references for name in _origins(helper, each)]
+        if call.keyword in TOOL_KEYWORDS:
+            origins = list(filter(None, origins))  # Any other list is likely to be of schemas.
+        if origins and (tool := _by_registration(call, resolver, depth)):
+            yield from ((name, tool if name else _behind_a_wrapper(tool)) for name in origins)
+    for inner in filter(_is_wrapper, helper.nested()):
+        for decorator in inner.decorators:
+            spelled = decorator.reference.removesuffix(".()")
+            if tool := _by_decorator(helper, spelled, resolver, depth=depth):
+                yield "", _behind_a_wrapper(tool)
+
+
+def _behind_a_wrapper(tool: Tool) -> Tool:
+    """The wrapper may change the result, so what the framework needs of it is not known."""
+    return Tool(kept_in=tool.kept_in)
+
+
+def _origins(helper: Function, reference: str, seen: tuple[str, ...] = ()) -> Iterator[str]:
+    """Yield the parameters that a value in the helper comes from, or "" for a wrapper of one."""
+    name = reference.partition(".")[0]
+    binding = helper.bindings.get(name)
+    if name == helper.receiver or name in seen or name not in helper.bindings:
+        return
+    if name in helper.parameters:
+        yield name
+    elif isinstance(binding, Alias):
+        for each in binding.references:
+            yield from [""] if each.endswith("()") else _origins(helper, each, (*seen, name))
+    elif binding is None or (isinstance(binding, Function) and _is_wrapper(binding)):
+        yield ""
+
+
+def _is_given_as(call: Registration, helper: Function, parameter: str) -> bool:
+    if call.keyword is not None:
+        return call.keyword == parameter or (not parameter and call.keyword in FUNCTION_KEYWORDS)
+    parameters = helper.parameters[1:] if helper.receiver else helper.parameters
+    return not parameter or parameters[call.position : call.position + 1] == [parameter]
+
+
+def _is_wrapper(function: Function) -> bool:
+    """It stands for whichever function its helper is given, and that one is the tool."""
+    helper = function.parent
+    return (
+        function.has_decorator("wraps") and isinstance(helper, Function) and bool(helper.parameters)
     )
-    for reference in call.references:
-        symbols = resolver.resolve(call.scope, reference)
-        if name == "ComponentTool":
-            symbols = resolver.resolve(call.scope, f"{reference}.run")
-        yield from ((function, tool) for function in _functions(symbols))
 
 
 def _module_tool(module: Module) -> Iterator[tuple[Function, Tool]]:

@@ -27,9 +27,12 @@ class Declarations:
     def tools(self) -> dict[Function, Tool]:
         """What a file says of its own functions stands, unless the project knows the framework."""
         rows = [(at, Tool(*row)) for at, row in (*self._all("own tools"), *self._all("tools"))]
-        return combined(
-            (self._index.scope(at), tool._replace(options=tuple(tool.options))) for at, tool in rows
-        )
+        declared = [(self._index.scope(at), t._replace(options=tuple(t.options))) for at, t in rows]
+        return combined(declared, set(self._all("tables")), bool(self._all("agent imports")))
+
+    def agent_imports(self, file: File) -> list[str]:
+        """Return what the file imports from frameworks and from models' SDKs."""
+        return list(self._declared[file]["agent imports"])
 
     @cached_property
     def wrapped(self) -> set[Function]:
@@ -101,6 +104,12 @@ def _declared(index: ProjectIndex, file: File) -> dict[str, Any]:
     return {
         "own tools": tools(Resolver()),
         "tools": tools(resolver),
+        "tables": module.dispatch_tables,
+        "agent imports": [
+            name
+            for name in module.agent_imports
+            if not index.top_level(module, 0, name.partition(".")[0])
+        ],
         "wrapped": [
             (address(function), gives_result(function, resolver))
             for function in module.functions

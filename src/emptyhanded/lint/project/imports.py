@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from emptyhanded.knowledge.frameworks import framework_of
 from emptyhanded.knowledge.libraries import IO_PACKAGES
-from emptyhanded.lint.index.frameworks import framework_of
 from emptyhanded.lint.index.resolve import Package
 from emptyhanded.lint.source.reading import is_notebook
 
