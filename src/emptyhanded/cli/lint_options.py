@@ -10,7 +10,7 @@ from emptyhanded._usage import UsageError
 from emptyhanded.lint.catalogue import Selection
 from emptyhanded.lint.project.run import Request
 from emptyhanded.lint.source.discovery import Discovery, absolute, project_root
-from emptyhanded.lint.source.globs import Patterns
+from emptyhanded.lint.source.globs import Exclusions
 from emptyhanded.lint.source.reading import size_limit
 
 _CACHE_FOLDER = ".emptyhanded_cache"
@@ -56,8 +56,8 @@ def request_from(args: argparse.Namespace, stdin_filename: str | None = None) ->
     selection.applied_to(())  # Refuses an unknown code before any file is read.
     here = Path.cwd()
     discovery = Discovery(
-        exclude=None if args.exclude is None else Patterns(here, args.exclude),
-        extend_exclude=Patterns(here, args.extend_exclude or ()),
+        exclude=None if args.exclude is None else Exclusions(here, args.exclude),
+        extend_exclude=Exclusions(here, args.extend_exclude or ()),
         force_exclude=args.force_exclude,
     )
     folder = os.path.expanduser(args.cache_dir or "")  # noqa: PTH111 - pathlib's may raise

@@ -21,6 +21,7 @@ class Framework:
         protocol_entries: Those of the above whose function receives a whole request, or must
             return the protocol's own envelope.
         has_error_flag: Whether it can mark a tool's result as an error.
+        catches_exceptions: Whether a tool's exception reaches the model, and the run goes on.
         wrap_by_hand: Why `fix` must not wrap its tools.
         tool_classes: What its decorator returns in place of the function.
         signals: Exceptions that steer the run, which our wrapper must let through.
@@ -38,6 +39,7 @@ class Framework:
     keywords: tuple[str, ...] = ()
     protocol_entries: tuple[str, ...] = ()
     has_error_flag: bool = False
+    catches_exceptions: bool = False
     wrap_by_hand: str = ""
     tool_classes: tuple[str, ...] = ()
     signals: tuple[str, ...] = ()
@@ -93,6 +95,7 @@ FRAMEWORKS = (
         keywords=("on_invoke_tool",),
         protocol_entries=("on_invoke_tool",),
         tool_classes=("agents.FunctionTool",),
+        catches_exceptions=True,
     ),
     Framework(
         "the MCP SDK",
@@ -105,6 +108,7 @@ FRAMEWORKS = (
         signals=("mcp.UrlElicitationRequiredError",),
         model_errors=("mcp.ToolError", "mcp.ResourceError"),
         envelope_packages=("mcp", "mcp_types"),
+        catches_exceptions=True,
     ),
     Framework(
         "FastMCP",
@@ -119,6 +123,7 @@ FRAMEWORKS = (
         tool_classes=("fastmcp.Tool",),
         model_errors=("fastmcp.ToolError", "fastmcp.ResourceError"),
         envelope_packages=("fastmcp",),
+        catches_exceptions=True,
     ),
     Framework(
         "smolagents",
@@ -129,6 +134,7 @@ FRAMEWORKS = (
         has_error_flag=True,
         tool_classes=("smolagents.Tool",),
         envelope_packages=("smolagents",),
+        catches_exceptions=True,
     ),
     Framework(
         "LlamaIndex",
@@ -142,6 +148,7 @@ FRAMEWORKS = (
         tool_classes=("llama_index.BaseTool",),
         signals=("workflows.WaitingForEvent",),
         envelope_packages=("llama_index",),
+        catches_exceptions=True,
     ),
     Framework(
         "CrewAI",
@@ -149,6 +156,7 @@ FRAMEWORKS = (
         decorators=("tool",),
         bases={"BaseTool": ("_run", "_arun")},
         registrars=("from_function",),
+        catches_exceptions=True,
     ),
     Framework(
         "Google ADK",
@@ -168,6 +176,7 @@ FRAMEWORKS = (
             "agno.RunCancelledException",
             "agno.StopAgentRun",
         ),
+        catches_exceptions=True,
     ),
     Framework(
         "Strands",
@@ -179,6 +188,7 @@ FRAMEWORKS = (
         protocol_entries=("stream", "PythonAgentTool"),
         has_error_flag=True,
         signals=("strands.InterruptException",),
+        catches_exceptions=True,
     ),
     Framework(
         "AutoGen",
@@ -186,6 +196,7 @@ FRAMEWORKS = (
         bases={"BaseTool": ("run",), "BaseStreamTool": ("run",), "BaseToolWithState": ("run",)},
         registrars=("FunctionTool",),
         has_error_flag=True,
+        catches_exceptions=True,
     ),
     Framework(
         "the Claude Agent SDK",
@@ -194,12 +205,14 @@ FRAMEWORKS = (
         registrars=("SdkMcpTool",),
         has_error_flag=True,
         wrap_by_hand="it must return the protocol's dict",
+        catches_exceptions=True,
     ),
     Framework(
         "Semantic Kernel",
         ("semantic_kernel",),
         decorators=("kernel_function",),
         registrars=("add_function", "from_method"),
+        catches_exceptions=True,
     ),
     Framework(
         "Haystack",
@@ -208,6 +221,7 @@ FRAMEWORKS = (
         registrars=("Tool", "create_tool_from_function", "ComponentTool"),
         keywords=("async_function", "component"),
         has_error_flag=True,
+        catches_exceptions=True,
     ),
     Framework(
         "Agent Framework",

@@ -21,6 +21,7 @@ class Rewrite(NamedTuple):
     edits: tuple[Edit, ...] = ()
     by_hand: str = ""  # Why only the author can decide, if so.
     is_in_helper: bool = False  # The finding goes once a helper's None on failure is fixed.
+    unsafe: str = ""  # Why the edits may change more than the outage path, if so.
 
 
 class Step(NamedTuple):

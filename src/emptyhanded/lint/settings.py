@@ -12,7 +12,7 @@ from typing import NamedTuple
 from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
 from emptyhanded.lint.conventions import Conventions
-from emptyhanded.lint.source.globs import Patterns
+from emptyhanded.lint.source.globs import Exclusions, Patterns
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -21,7 +21,7 @@ else:
 
 _CONVENTIONS = ("tool-decorators", "raising-helpers", "absence-exceptions")
 _LISTS = ("select", "extend-select", "ignore", "exclude", "extend-exclude", *_CONVENTIONS)
-_KEYS = (*_LISTS, "per-file-ignores", "baseline")
+_KEYS = (*_LISTS, "per-file-ignores", "baseline", "wrap")
 
 
 class Rules(NamedTuple):
@@ -32,11 +32,12 @@ class Rules(NamedTuple):
 @dataclass(frozen=True)
 class Settings:
     selection: Selection = field(default_factory=Selection)
-    exclude: Patterns | None = None
-    extend_exclude: Patterns | None = None
+    exclude: Exclusions | None = None
+    extend_exclude: Exclusions | None = None
     per_file_ignores: Sequence[tuple[Patterns, Sequence[str]]] = ()
     conventions: Conventions = field(default_factory=Conventions)
     baseline: Path | None = None
+    wrap: bool = True  # Whether `fix` may add the wrapper.
 
     def rules_for(self, path: Path, flags: Selection) -> Rules:
         ignored = [c for files, codes in self.per_file_ignores if files.match(path) for c in codes]
@@ -111,14 +112,17 @@ def _settings(table: object, root: Path) -> Settings:
     selection = Selection(select, lists["extend-select"], lists["ignore"])
     selection.applied_to(())  # Fails now on an unknown code, whichever files are checked.
     Selection(ignore=tuple(code for _, codes in ignores for code in codes)).applied_to(())
-    exclude, extend = Patterns(root, lists["exclude"]), Patterns(root, lists["extend-exclude"])
+    exclude, extend = Exclusions(root, lists["exclude"]), Exclusions(root, lists["extend-exclude"])
     baseline = _path("baseline", table["baseline"], root) if "baseline" in table else None
     for key in _CONVENTIONS:
         for name in lists[key]:
             if not re.fullmatch(r"[\w*?]+(\.[\w*?]+)*", name):
                 raise UsageError(f'`{key}` takes dotted names, such as "acme.name", not "{name}"')
     conventions = Conventions(*(lists[key] for key in _CONVENTIONS))
-    return Settings(selection, exclude, extend, ignores, conventions, baseline)
+    wrap = table.get("wrap", True)
+    if not isinstance(wrap, bool):
+        raise UsageError("`wrap` must be true or false")
+    return Settings(selection, exclude, extend, ignores, conventions, baseline, wrap)
 
 
 def _path(key: str, value: object, root: Path) -> Path:

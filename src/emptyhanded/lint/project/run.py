@@ -37,6 +37,7 @@ class Request:
     buffers: dict[Path, bytes] = field(default_factory=dict)  # In place of what is on disk.
     cache_folder: Path | None = None
     progress: Progress | None = None
+    wrap: bool | None = None  # In place of the `wrap` setting.
 
 
 def load(request: Request, frozen: Container[Path] = ()) -> Project:
@@ -59,7 +60,11 @@ def load(request: Request, frozen: Container[Path] = ()) -> Project:
 def _file(path: Path, request: Request, *, is_checked: bool) -> File:
     settings = request.discovery.settings.for_folder(path.parent)
     codes, followed = settings.rules_for(path, request.selection)
-    return File(path, codes, followed, settings.conventions, is_checked, request.buffers.get(path))
+    data, may_wrap = (
+        request.buffers.get(path),
+        settings.wrap if request.wrap is None else request.wrap,
+    )
+    return File(path, codes, followed, settings.conventions, is_checked, data, may_wrap)
 
 
 def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:

@@ -34,6 +34,7 @@ class File:
     conventions: Conventions = field(default_factory=Conventions)
     is_checked: bool = True  # Otherwise it is only read for what the checked files call.
     data: bytes | None = None  # Read from `path` when first needed.
+    may_wrap: bool = True  # Whether `fix` may add the wrapper to its tools.
     digest: str = ""  # Of the data that was last indexed.
     is_indexed: bool = False
     findings: list[Finding] = field(default_factory=list)  # Of every rule, suppressed or not.

@@ -8,7 +8,7 @@ from pathlib import Path
 from emptyhanded._usage import UsageError
 from emptyhanded.lint.names import vocabulary
 from emptyhanded.lint.settings import SettingsFinder
-from emptyhanded.lint.source.globs import Patterns
+from emptyhanded.lint.source.globs import Exclusions, Patterns
 from emptyhanded.lint.source.reading import SUFFIXES
 
 _NEVER_SOURCE = vocabulary(
@@ -27,8 +27,8 @@ def absolute(path: str | Path) -> Path:
 @dataclass
 class Discovery:
     settings: SettingsFinder = field(default_factory=SettingsFinder)
-    exclude: Patterns | None = None  # Takes the place of the `exclude` setting.
-    extend_exclude: Patterns | None = None
+    exclude: Exclusions | None = None  # Takes the place of the `exclude` setting.
+    extend_exclude: Exclusions | None = None
     force_exclude: bool = False
     _named_by: dict[Path, Path] = field(default_factory=dict)  # The path given for each file.
 
@@ -57,10 +57,20 @@ class Discovery:
         here = Path.cwd()
         steps = [p for p in (*reversed(path.parents), path) if p.is_relative_to(here) and p != here]
         # From the top, as a walk goes: an excluded folder's own settings have no say.
-        return any(map(_is_environment, steps)) or any(
+        is_excluded = any(map(_is_environment, steps)) or any(
             each.match(step, is_folder=step.is_dir())
             for step in steps or [path]
             for each in self._exclusions(step.parent)
+        )
+        return is_excluded or self._leads_to_excluded(path)
+
+    def _leads_to_excluded(self, path: Path, overridden: Sequence[Exclusions] = ()) -> bool:
+        real = Path(os.path.realpath(path))
+        return any(
+            each.match_real(real, is_folder=real.is_dir())
+            for folder in (path.parent, *reversed(real.parents))
+            for each in self._exclusions(folder)
+            if each not in overridden
         )
 
     def project_files(self, files: Iterable[Path]) -> list[Path]:
@@ -81,7 +91,7 @@ class Discovery:
             for marker in sorted(folder.glob("*/__init__.py")):
                 yield from self._walk(marker.parent)
 
-    def _exclusions(self, folder: Path) -> list[Patterns]:
+    def _exclusions(self, folder: Path) -> list[Exclusions]:
         settings = self.settings.for_folder(folder)
         layers = (self.exclude or settings.exclude, self.extend_exclude, settings.extend_exclude)
         return [each for each in layers if each is not None]
@@ -90,7 +100,8 @@ class Discovery:
         # Naming a folder overrides whatever would have kept us out of it.
         ignores = _ignores_above(root)
         ignores = [] if _is_ignored(root, ignores, is_folder=True) else ignores
-        overridden = [p for p in self._exclusions(root) if p.match(root, is_folder=True)]
+        real_root = Path(os.path.realpath(root))
+        overridden = [p for p in self._exclusions(root) if p.match_real(real_root, is_folder=True)]
         stack = [(root, ignores)]
         while stack:
             folder, ignores = stack.pop()
@@ -111,9 +122,12 @@ class Discovery:
                 if not (is_folder or entry.name.lower().endswith(SUFFIXES)):
                     continue
                 path = folder / entry.name
+                real = path if real_root == root else real_root / path.relative_to(root)
                 if ignores and _is_ignored(path, ignores, is_folder=is_folder):
                     continue
-                if any(each.match(path, is_folder=is_folder) for each in exclusions):
+                if any(each.excludes(path, real, is_folder=is_folder) for each in exclusions):
+                    continue
+                if entry.is_symlink() and self._leads_to_excluded(path, overridden):
                     continue
                 if not is_folder:
                     yield path
