@@ -64,7 +64,7 @@ def test_the_file_and_the_summary(chain):
     )
     assert chain.run("check") == (
         0,
-        "Checked 2 files: no new findings; the baseline hides 2.\n",
+        "Checked 2 files: no new findings; the baseline hides 2.\nFound 1 tool.\n",
         "",
     )
     assert chain.found("--no-baseline") == ["store.py:4 EH101", "tools.py:6 EH202"]
@@ -425,4 +425,8 @@ def test_the_way_sources_settings_and_baseline_are_saved_changes_nothing(chain, 
     for name in ("store.py", "tools.py", "pyproject.toml", "known.json"):
         chain.write(name, saved(chain.read(name)))
     run = chain.run("check", "--locked-baseline")
-    assert run == (0, "Checked 2 files: no new findings; the baseline hides 2.\n", "")
+    assert run == (
+        0,
+        "Checked 2 files: no new findings; the baseline hides 2.\nFound 1 tool.\n",
+        "",
+    )

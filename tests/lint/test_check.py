@@ -51,6 +51,7 @@ help: Raise it again
   +         raise
 
 Checked 1 file: 1 finding.
+Found no tools.
 1 fixable with `emptyhanded fix --unsafe-fixes`.
 """,
         "",
@@ -68,7 +69,7 @@ def test_a_tools_help_has_the_wrapper_for_its_framework(folder):
 def test_a_clean_run_counts_its_files(folder):
     folder.write("a.py", "x = 1")
     folder.write("b/c.py", "")
-    assert folder.run("check") == (0, "Checked 2 files: no findings.\n", "")
+    assert folder.run("check") == (0, "Checked 2 files: no findings.\nFound no tools.\n", "")
 
 
 def test_concise_statistics_and_exit_zero(folder):

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from urllib.parse import unquote
@@ -164,3 +166,36 @@ def test_stdout_holds_the_report_alone(helpdesk):
     assert sarif_run(helpdesk, *flags)["results"] == []
     assert helpdesk.run("check", "--output-format", "github", "--add-noqa").out == ""
     assert helpdesk.run("check", "--output-format", "sarif", "--statistics").status == 2
+
+
+def test_sarif_says_where_its_root_is(helpdesk):
+    assert sarif_run(helpdesk)["originalUriBaseIds"] == {
+        "%SRCROOT%": {"uri": f"{helpdesk.path.as_uri()}/"}
+    }
+
+
+def test_a_notebooks_region_is_a_whole_line_of_its_json(folder):
+    cell = {"cell_type": "code", "metadata": {}, "source": folder.swallow.splitlines(keepends=True)}
+    text = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}, indent=1)
+    folder.write("a.ipynb", text)
+    (result,) = sarif_run(folder)["results"]
+    region = result["locations"][0]["physicalLocation"]["region"]
+    line = text.split("\n")[region["startLine"] - 1]
+    assert "except OSError" in line and region["endLine"] == region["startLine"]
+    assert (region["startColumn"], region["endColumn"]) == (1, len(line) + 1)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_is_a_clear_error(folder, unbuffered):
+    folder.write("a.py", "")
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "emptyhanded", "check"],
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            stdout=full,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+    assert done.returncode == 2
+    assert done.stderr == "emptyhanded: error: cannot write the output: No space left on device.\n"

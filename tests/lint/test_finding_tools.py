@@ -155,3 +155,48 @@ def test_a_change_to_the_dispatcher_is_seen_through_the_cache(folder):
     assert tools(folder, table="HANDLERS = {'a': orders}", app="") == []
     folder.write("app.py", "def call_tool(name):\n    return table.HANDLERS[name]()")
     assert folder.found() == ["functions.py:1 EH201"]
+
+
+TOOL = SERVER + "@mcp.tool()\ndef count() -> int: ...\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        (TOOL, "Found 1 tool."),
+        (TOOL + "@low.call_tool()\ndef serve(name): ...", "Found 1 tool and 1 tool dispatcher."),
+        ("import json", "Found no tools."),
+        ("import anthropic", "Found no tools."),
+        ("from agents import helper", "Found no tools."),
+        (
+            "def main():\n    from mcp.server import Server",
+            "Found no tools, though the MCP SDK is imported. If a decorator of your own declares "
+            "them, name it in `tool-decorators` under [tool.emptyhanded].",
+        ),
+    ],
+)
+def test_the_summary_counts_the_tools(folder, source, said):
+    folder.write("agents/__init__.py", "")
+    folder.write("app.py", source)
+    assert folder.run("check") == (0, f"Checked 2 files: no findings.\n{said}\n", "")
+
+
+def test_tools_in_files_that_were_not_named_are_not_missed(folder):
+    folder.write("app.py", TOOL)
+    folder.write("helper.py", SERVER + "def helper(): ...")
+    assert folder.run("check", "helper.py").out.endswith("1 tool, in other files of the project.\n")
+
+
+def test_a_large_run_shows_first_what_can_reach_a_tool(folder):
+    for name in "abcdefghiz":
+        folder.write(f"{name}.py")
+    folder.write(
+        "y.py", SERVER + "import z\n@mcp.tool()\ndef count():\n    return len(z.search(1))"
+    )
+    lines = folder.run("check", "--output-format", "concise").out.splitlines()
+    assert "".join(line[0] for line in lines[:11]) == "yzabcdefghi"
+    assert "Shown first: 2 findings that can reach a tool." in lines
+    assert "".join(place[0] for place in folder.found()) == "abcdefghiyz"
+    *errors, notice = folder.run("check", "--output-format", "github").out.splitlines()
+    assert len(errors) == 11 and "file=y.py" in errors[0]
+    assert notice.startswith("::notice ") and "only 10 of these 11" in notice

@@ -335,5 +335,6 @@ def test_a_run_on_one_file_says_when_its_tool_calls_into_a_broken_one(folder):
     folder.write("shop.py", "def search(:")
     folder.write("unrelated.py", "def (")
     assert folder.run("check", "server.py").out.splitlines()[1:] == [
-        "A tool calls into shop.py, which could not be checked."
+        "Found 1 tool.",
+        "A tool calls into shop.py, which could not be checked.",
     ]

@@ -92,7 +92,7 @@ def test_a_worker_that_dies_on_the_one_changed_file_costs_only_that(start, folde
 
 def test_workers_may_be_spawned_as_on_macos_and_windows(start):
     assert start(method="spawn").communicate(timeout=120) == (
-        "12\tEH101\texcept-returns-empty\nChecked 12 files: 12 findings.\n"
+        "12\tEH101\texcept-returns-empty\nChecked 12 files: 12 findings.\nFound no tools.\n"
         "12 fixable with `emptyhanded fix --unsafe-fixes`.\n",
         "",
     )

@@ -1,6 +1,8 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import contextlib
+import errno
 import importlib
 import io
 import os
@@ -25,6 +27,8 @@ COMMANDS = {
     "validate": "Check that an eval's tasks and graders are sound, without calling the agent.",
 }
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
@@ -41,10 +45,25 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("emptyhanded: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python flushes again on exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()  # The reader has gone, as `head` does.
         return 141
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        _discard_output()
+        target = printable(str(error.filename or "the output"))
+        with contextlib.suppress(OSError):  # Standard error may be on the same disk.
+            print(f"emptyhanded: error: cannot write {target}: {error.strerror}.", file=sys.stderr)
+        return 2
     return status
+
+
+def _discard_output() -> None:
+    """Python flushes standard output again on exit, and would complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(argv: list[str]) -> int:

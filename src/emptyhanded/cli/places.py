@@ -14,8 +14,12 @@ def shown_path(path: Path) -> str:
 
 def repository_path(path: Path) -> Path:
     """Return the path from the repository's root, or if it lies outside, an absolute one."""
-    real, root = Path(os.path.realpath(path)), _root(Path.cwd())
+    real, root = Path(os.path.realpath(path)), repository_root()
     return real.relative_to(root) if real.is_relative_to(root) else real
+
+
+def repository_root() -> Path:
+    return _root(Path.cwd())
 
 
 @cache

@@ -18,6 +18,7 @@ from emptyhanded._text import counted, printable
 from emptyhanded._usage import UsageError
 from emptyhanded.cli import lint_options
 from emptyhanded.cli.check.output import as_json, print_entries
+from emptyhanded.cli.check.tools import reaching_first, tool_summary
 from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.progress import progress_if_slow
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 _FOR_PEOPLE = ("full", "concise")
 _FOR_CI = ("sarif", "github", "gitlab")
+_FEW_FINDINGS = 10  # Up to so many are in order of place. GitHub shows no more for one step.
 
 
 @dataclass
@@ -44,6 +46,7 @@ class _Result:
     found: list[Entry]
     hidden: int | None = None  # How many findings the baseline holds, if there is one.
     is_baseline_outdated: bool = False
+    about_tools: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -115,6 +118,7 @@ def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) ->
         wants_unused = any(UNUSED_NOQA in file.codes for file in files)
         found = entries(project, with_suppressed=wants_unused)
     result = _Result(files, [entry for entry in found if not entry.finding.is_suppressed])
+    result.about_tools += tool_summary(project)
     result.notes += _blind_spots(project)
     has_gaps = bool(args.exclude or args.extend_exclude or project.unchecked)
     coverage = Coverage(files, args.ignore or (), has_gaps=has_gaps)
@@ -126,6 +130,12 @@ def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) ->
         result.found, result.hidden = outcome.shown, outcome.hidden
         result.is_baseline_outdated = outcome.is_outdated
         result.notes += outcome.notes
+    is_listed = args.output_format in (*_FOR_PEOPLE, "github") and not args.statistics
+    if is_listed and len(result.found) > _FEW_FINDINGS:
+        result.found, reaching = reaching_first(project, result.found)
+        if 0 < reaching < len(result.found):
+            first = counted(reaching, "finding")
+            result.about_tools.append(f"Shown first: {first} that can reach a tool.")
     if (args.write_baseline or args.add_noqa) and any(
         entry.finding.code == UNCHECKED for entry in result.found
     ):
@@ -199,6 +209,11 @@ def _print_findings(result: _Result, args: argparse.Namespace) -> None:
         from emptyhanded.cli.check.ci import as_github
 
         sys.stdout.writelines(f"{as_github(entry)}\n" for entry in found)
+        if len(found) > _FEW_FINDINGS:
+            print(
+                f"::notice title=emptyhanded::GitHub annotates only {_FEW_FINDINGS} of these "
+                f"{len(found):,} findings. The step's log has them all."
+            )
     else:
         print_entries(found, is_full=style == "full")
 
@@ -225,6 +240,7 @@ def _summary(result: _Result) -> list[str]:
     lines = [f"Checked {counted(len(files) - unchecked, 'file')}: {verdict}."]
     if unchecked:
         lines.append(f"{counted(unchecked, 'file')} could not be checked (EH001).")
+    lines += result.about_tools
     safety = Counter(entry.safety for entry in found)
     safe, unsafe = safety[Safety.SAFE], safety[Safety.UNSAFE]
     if safe:

@@ -9,11 +9,12 @@ from urllib.parse import quote
 
 from emptyhanded._text import printable
 from emptyhanded.cli.check.ci import fingerprints
-from emptyhanded.cli.places import repository_path
+from emptyhanded.cli.places import repository_path, repository_root
 from emptyhanded.lint.catalogue import RULES, UNCHECKED, UNUSED_NOQA, Rule
 from emptyhanded.lint.findings import Step
 from emptyhanded.lint.project.run import Entry
 from emptyhanded.lint.project.workspace import File
+from emptyhanded.lint.source.notebooks.notebook import Notebook
 from emptyhanded.lint.source.text import Place
 
 Json = dict[str, object]
@@ -22,6 +23,7 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _LONGEST_DESCRIPTION = 1024
+_ROOT = "%SRCROOT%"
 
 
 def as_sarif(found: Sequence[Entry], files: Sequence[File]) -> Json:
@@ -32,6 +34,7 @@ def as_sarif(found: Sequence[Entry], files: Sequence[File]) -> Json:
     }
     run = {
         "tool": {"driver": driver},
+        "originalUriBaseIds": {_ROOT: {"uri": f"{repository_root().as_uri().rstrip('/')}/"}},
         "columnKind": "unicodeCodePoints",
         "invocations": [_invocation(found, files)],
         "results": list(map(_result, found, fingerprints(found))),
@@ -86,9 +89,7 @@ def _result(entry: Entry, fingerprint: str) -> Json:
         "ruleIndex": list(RULES).index(finding.code),
         "level": _level(finding.code),
         "message": _message(finding.message),
-        "locations": [
-            _location(entry.file.path, entry.function, *map(entry.file.place, finding.span))
-        ],
+        "locations": [_location(entry.file.path, entry.function, _region(entry))],
         "partialFingerprints": {"emptyhanded/v1": fingerprint},
     }
     if finding.chain:
@@ -101,19 +102,28 @@ def _flow(chain: Sequence[Step]) -> list[Json]:
     return [
         {
             "nestingLevel": depth,
-            "location": _location(path, function, place)
+            "location": _location(path, function, _start(place))
             | {"message": _message(f"{function} {deeds[depth]}")},
         }
         for depth, (path, function, place) in enumerate(chain)
     ]
 
 
-def _location(path: Path, function: str, start: Place, end: Place | None = None) -> Json:
-    region = {"startLine": start.line}
-    if start.cell is None:  # A notebook's columns are not those of its JSON.
-        region["startColumn"] = start.column
-        if end is not None:  # Otherwise the region runs to the end of its line.
-            region |= {"endLine": end.line, "endColumn": end.column}
+def _region(entry: Entry) -> dict[str, int]:
+    """GitHub requires a result's start and end, each with its line and column."""
+    start, end = map(entry.file.place, entry.finding.span)
+    column = end.column
+    if end.cell is not None and isinstance(notebook := entry.file.source, Notebook):
+        column = len(notebook.document.split("\n", end.line)[end.line - 1].rstrip("\r")) + 1
+    return _start(start) | {"endLine": end.line, "endColumn": column}
+
+
+def _start(at: Place) -> dict[str, int]:
+    """A notebook's columns are not those of its JSON, so there a region is of whole lines."""
+    return {"startLine": at.line, "startColumn": at.column if at.cell is None else 1}
+
+
+def _location(path: Path, function: str, region: dict[str, int]) -> Json:
     location: Json = {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
     if function:
         location["logicalLocations"] = [{"fullyQualifiedName": function, "kind": "function"}]
@@ -124,7 +134,7 @@ def _artifact(path: Path) -> Json:
     shown = repository_path(path)
     if shown.is_absolute():
         return {"uri": shown.as_uri()}
-    return {"uri": quote(os.fsencode(shown.as_posix())), "uriBaseId": "%SRCROOT%"}
+    return {"uri": quote(os.fsencode(shown.as_posix())), "uriBaseId": _ROOT}
 
 
 def _message(text: str) -> Json:

@@ -59,6 +59,9 @@ class Project:
     def has_wrapper(self, function: Function) -> bool:
         return function in self._declarations.wrapped
 
+    def agent_imports(self, file: File) -> list[str]:
+        return self._declarations.agent_imports(file)
+
     def callers(self, function: Function) -> list[Caller]:
         """Return the calls to a function from outside the tests."""
         if function not in self._callers:
