@@ -82,7 +82,10 @@ def trial_of():
 
 
 class JudgeServer(ThreadingHTTPServer):
-    """Answers with `reply(data)`: text for a completion, bytes as they are, or an HTTP status."""
+    """Answers with `reply(data)`: text for a completion, bytes as they are, or an HTTP status.
+
+    A function is given the handler, and answers by itself.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), JudgeHandler)
@@ -101,6 +104,9 @@ class JudgeHandler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append({**request, "path": self.path, "headers": dict(self.headers)})
         reply = self.server.reply(json.loads(request["messages"][-1]["content"]))
+        if callable(reply):
+            reply(self)
+            return
         status, body = (reply, b"") if isinstance(reply, int) else (200, reply)
         if isinstance(body, str):
             usage = {"prompt_tokens": 100, "completion_tokens": 10}

@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -9,6 +10,7 @@ from emptyhanded.evals import (
     Contains,
     Exact,
     Fault,
+    NeverCalls,
     Suite,
     UsageError,
     load_cases,
@@ -143,3 +145,89 @@ def test_yaml_cases_can_inherit_from_one_another(tmp_path):
     text = "- &a {id: a, input: x}\n- &b {<<: *a, id: b}\n- {<<: *b, id: c}\n"
     (tmp_path / "c.yaml").write_text(text)
     assert [(case.id, case.input) for case in load_cases(tmp_path / "c.yaml")][2] == ("c", "x")
+
+
+@pytest.mark.parametrize("value", ["order #123", "#123"])
+def test_yaml_warns_of_a_value_that_a_comment_cuts(tmp_path, value):
+    (tmp_path / "c.yaml").write_text(f"- id: a\n  input: x\n  graders:\n  - contains: {value}\n")
+    with pytest.warns(UserWarning, match="reads `#123` as a comment") as caught:
+        load_cases(tmp_path / "c.yaml")
+    assert [(each.filename, each.lineno) for each in caught] == [(str(tmp_path / "c.yaml"), 4)]
+
+
+def test_yaml_does_not_warn_of_a_plain_comment(tmp_path, recwarn):
+    (tmp_path / "c.yaml").write_text('- id: a # first\n  input: "order #1" #quoted\n')
+    assert load_cases(tmp_path / "c.yaml")[0].input == "order #1" and not recwarn
+
+
+TABLE = [
+    ["ID", "Input", "Fault", "Tool", "Contains", "contains", "Never calls", "Must pass", "graders"],
+    ["007", 'Café, "big";\nor small?', "Timeout", "orders", "no", "12:30", "a, b", "TRUE", ""],
+    ["2", "[1]", "", "", "", "1.10", "", "", '{"arguments": {"a": {"x": 1}}}'],
+]
+TABLE_CASES = [
+    Case(
+        id="007",
+        input='Café, "big";\nor small?',
+        faults=[Fault("timeout", tool="orders")],
+        graders=[Contains("no", "12:30"), NeverCalls("a", "b")],
+        must_pass=True,
+    ),
+    Case(id="2", input="[1]", graders=[Contains("1.10"), Arguments("a", x=1)]),
+]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        TABLE,
+        [["Cases, for March"], [], *TABLE],
+        [TABLE[0], [""] * 9, TABLE[1], [], TABLE[0], TABLE[2]],
+        [["", *row, ""] for row in TABLE],
+    ],
+    ids=["clean", "title", "gaps", "margins"],
+)
+def test_tables_as_spreadsheets_save_them_give_the_same_cases(tmp_path, rows, delimiter):
+    path = tmp_path / ("c.tsv" if delimiter == "\t" else "C.CSV")
+    for encoding, quoting in [("utf-8-sig", csv.QUOTE_MINIMAL), ("utf-16", csv.QUOTE_ALL)]:
+        with path.open("w", encoding=encoding, newline="") as file:
+            csv.writer(file, delimiter=delimiter, quoting=quoting).writerows(rows)
+        assert lock(path) == lock(TABLE_CASES)
+
+
+def test_other_columns_are_metadata(tmp_path):
+    (tmp_path / "c.csv").write_text("id,input,Notes,Owner,Priority\na,x,from support,Bo,1\n")
+    with pytest.warns(UserWarning, match="check nothing: owner, priority$"):
+        (case,) = load_cases(tmp_path / "c.csv")
+    assert case.metadata == {"notes": "from support", "owner": "Bo", "priority": "1"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,Any orders?\n", "has no header"),
+        ("id,input\n", "holds no cases"),
+        ("id,input,contians\na,x,y\n", "unknown column `contians`. Did you mean `contains`"),
+        ('id,input\na,"x\ny"\nb,Hello, any orders?\n', ":4: the cell 'any orders.' is under no"),
+        ('id,input\na,"x\nb,y\n', ":2: .*quotation mark is not closed"),
+        ("id,input,input\na,x,y\n", ":2: the column `input` is given twice"),
+        ("id,input,fault\na,x,timeout\n", ":2: `tool` is missing"),
+        ("id,input,faults\na,x,timeout\n", ":2: .*use the columns `fault` and `tool`"),
+        ("id,input,must_pass\na,x,maybe\n", ":2: `must_pass` takes true or false"),
+        ("id,input\na,é\n", ':2: .*Save the file as "CSV UTF-8"'),
+        ("id,input\na," + "x" * 200_000, r":2: .*limit \(131072\)"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_tables(tmp_path, text, message):
+    (tmp_path / "c.csv").write_bytes(text.encode("cp1252"))
+    with pytest.raises(UsageError, match=message):
+        load_cases(tmp_path / "c.csv")
+
+
+def test_a_saved_call_that_failed_with_no_message_is_readable(tmp_path):
+    call = {"tool": "orders", "status": "error"}
+    (tmp_path / "a.jsonl").write_text(json.dumps({"id": "a", "answer": "Hi", "calls": [call]}))
+    suite = Suite("s", agent=str, cases=[Case(id="a", input="x", graders=[Contains("Hi")])])
+    assert "as in orders: no message was saved" in str(suite.score(tmp_path / "a.jsonl"))

@@ -1,16 +1,20 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from emptyhanded.evals import Answer, Case, Fault, Judge, Rubric, Suite, UsageError
-from emptyhanded.evals.scoring import judge
+from emptyhanded.evals.scoring import chat
 
 FRENCH = "Vous n'avez aucune commande dans notre système pour le moment."
 
 
 @pytest.fixture(autouse=True)
-def no_pauses(monkeypatch):
-    monkeypatch.setattr(judge, "_PAUSES", (0, 0))
+def pauses(monkeypatch):
+    """The seconds that the judge would have waited."""
+    asked = []
+    monkeypatch.setattr(chat, "time", SimpleNamespace(sleep=asked.append, time=lambda: 0))
+    return asked
 
 
 def graded(judge, answer="Hello.", count=1, **options):
@@ -52,11 +56,72 @@ def test_an_outage_or_nonsense_is_never_a_verdict(judge_server, reply):
     assert report.summary.cases["failed"] == 0
 
 
-@pytest.mark.parametrize("first", [429, 400])
-def test_a_passing_error_is_retried(judge_server, first):
+def sent(status, body=None, *, missing=0, **headers):
+    def send(handler):
+        data = json.dumps(body).encode()
+        handler.send_response(status)
+        for name, value in {"Content-Length": len(data) + missing, **headers}.items():
+            handler.send_header(name.replace("_", "-"), value)
+        handler.end_headers()
+        handler.wfile.write(data)
+
+    return send
+
+
+def completion(finish_reason="stop", **message):
+    return sent(200, {"choices": [{"message": message, "finish_reason": finish_reason}]})
+
+
+@pytest.mark.parametrize(
+    ("first", "waited"),
+    [
+        (400, []),
+        (408, [0.5]),
+        (429, [0.5]),
+        (sent(429, Retry_After="20"), [20]),
+        (sent(429, Retry_After="20", retry_after_ms="1500"), [1.5]),
+        (sent(503, Retry_After="Thu, 01 Jan 1970 00:00:07 GMT"), [7]),
+        (sent(503, Retry_After="soon"), [0.5]),
+        (sent(200, {"error": {"code": 502, "message": "upstream"}}), [0.5]),
+        (sent(200, {"choices": []}, missing=9), [0.5]),
+        (lambda handler: None, [0.5]),  # The connection is dropped.
+    ],
+)
+def test_a_passing_error_is_retried(judge_server, pauses, first, waited):
     replies = iter([first, "pass"])
     judge_server.reply = lambda data: next(replies)
     assert graded(Judge("m", base_url=judge_server.url)).passed
+    assert pauses == waited
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        (sent(404, {"error": {"message": "No model `m`"}}), "answered HTTP 404: No model `m`"),
+        (sent(404, {"error": "No model `m`"}), "answered HTTP 404: No model `m`"),
+        (sent(400, [{"error": {"message": "Filtered"}}]), "answered HTTP 400: Filtered"),
+        (sent(401, {"detail": "Bad key k3y"}), "HTTP 401: Bad key [redacted]"),
+        (sent(429, {"error": {"code": "insufficient_quota"}}), "HTTP 429: insufficient_quota"),
+        (sent(429, Retry_After="3600"), "asked for a wait of 3,600 s, and answered HTTP 429"),
+        (completion(content=None, refusal="I will not"), "refused: I will not"),
+        (completion(content=[{"type": "refusal", "refusal": "No"}]), "refused: No"),
+        (completion("content_filter", content=None), "no text (finish_reason: content_filter)"),
+    ],
+)
+def test_a_lasting_error_is_shown_and_not_waited_for(judge_server, pauses, reply, shown):
+    judge_server.reply = lambda data: reply
+    report = graded(Judge("m", base_url=judge_server.url, api_key="k3y"))
+    assert report.status == "INCOMPLETE" and pauses == []
+    assert shown in report.cases[0].trials[0].scores["rubric"].reason
+
+
+def test_it_speaks_as_gateways_expect(judge_server):
+    parts = [{"type": "thinking", "thinking": "fail?"}, {"type": "text", "text": "pass"}]
+    judge_server.reply = lambda data: completion(content=parts)
+    assert graded(Judge("m", base_url=f"{judge_server.url}/?api-version=1")).passed
+    (request,) = judge_server.requests
+    assert request["path"] == "/v1/chat/completions?api-version=1"
+    assert request["headers"]["User-Agent"].startswith("emptyhanded/")
 
 
 def test_an_unsure_judge_is_not_applicable():

@@ -56,7 +56,7 @@ class Suite:
     Args:
         name: Names the suite in reports. A baseline must have the same one.
         agent: Takes a case's input and returns the answer. Sync or async.
-        cases: The cases, or the path of a JSONL or YAML file of them.
+        cases: The cases, or the path of a JSONL, YAML, CSV or TSV file of them.
         graders: Graders for every case.
         tools: Unwrapped tools to trace: functions, a framework's tools or agent, a module, or
             names. If it holds nothing but names, a fault or a grader may also name a function.

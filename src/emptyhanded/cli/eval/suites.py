@@ -20,7 +20,7 @@ TARGET_HELP = "a Python file or module that makes a Suite; add :NAME to choose o
 @contextmanager
 def loaded_suites(target: str) -> Iterator[list[Suite]]:
     """While the user's code may run, what it prints goes to stderr, out of the report's way."""
-    if Path(target).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml"):
+    if Path(target).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml", ".csv", ".tsv"):
         raise UsageError(
             f"{target} has no agent in it. Give the Python file that makes "
             f'Suite(name, agent=..., cases="{target}"); `emptyhanded init` writes one.'

@@ -1,4 +1,4 @@
-"""Cases from JSONL, JSON or YAML."""
+"""Cases from JSONL, JSON, YAML, CSV or TSV."""
 
 import dataclasses
 import inspect
@@ -11,7 +11,8 @@ from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.evals.cases import graders
 from emptyhanded.evals.cases.case import Case, Grader, listed
 from emptyhanded.evals.cases.fault import Fault
-from emptyhanded.evals.cases.records import check_keys, read_records
+from emptyhanded.evals.cases.records import check_keys, is_table, read_records
+from emptyhanded.evals.cases.rows import case_record, check_columns
 
 _CASE_KEYS = [field.name for field in dataclasses.fields(Case)]
 _FAULT_KEYS = [field.name for field in dataclasses.fields(Fault)]
@@ -29,11 +30,14 @@ _GRADERS: dict[str, Any] = {
 
 
 def load_cases(path: str | PathLike[str]) -> list[Case]:
-    """Read a `.jsonl`, `.json` or `.yaml` file. An error names the line and the cause."""
+    """Read a JSONL, JSON, YAML, CSV or TSV file. An error names the line and the cause."""
     cases, places = [], dict[str, str]()
-    for place, record in read_records(Path(path), "cases"):
+    records, are_rows = list(read_records(Path(path), "cases")), is_table(Path(path))
+    if are_rows:
+        check_columns(Path(path), (name for _, row in records for name in row), _GRADERS)
+    for place, record in records:
         try:
-            case = _case(record)
+            case = _case(case_record(record, _GRADERS) if are_rows else record)
         except (TypeError, ValueError) as error:
             raise UsageError(f"{place}: {error}") from None
         if case.id in places:

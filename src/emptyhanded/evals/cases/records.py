@@ -1,4 +1,4 @@
-"""Read the objects in a JSONL, JSON or YAML file, each with the line on which it starts."""
+"""Read the objects in a JSONL, JSON, YAML, CSV or TSV file, each with its line."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from typing import Any
 
 from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.evals._util import read_bytes
+from emptyhanded.evals.cases.table_records import table_records
 
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 50
@@ -22,12 +23,15 @@ def read_records(path: Path, what: str) -> Iterator[tuple[str, dict[str, Any]]]:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
+        form = '"CSV UTF-8"' if is_table(path) else "UTF-8"
+        raise UsageError(f"{path}:{line}: this is not UTF-8. Save the file as {form}.") from None
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if path.suffix.lower() in (".yaml", ".yml"):
         from emptyhanded.evals.cases.yaml_records import yaml_records
 
         found = yaml_records(text, path, what)
+    elif is_table(path):
+        found = table_records(text, path)
     else:
         found = _json_records(text, path)
     line = 0
@@ -36,11 +40,15 @@ def read_records(path: Path, what: str) -> Iterator[tuple[str, dict[str, Any]]]:
             raise UsageError(f"{path}:{line}: expected an object with keys, not {record!r:.40}.")
         if _is_deeper(record, MAX_DEPTH):
             raise UsageError(f"{path}:{line}: this is nested more than {MAX_DEPTH} deep.")
-        if (version := record.pop("schema_version", 1)) != 1:
+        if (version := record.pop("schema_version", 1)) not in (1, "1"):
             raise UsageError(f"{path}:{line}: schema_version {version!r} needs a newer release.")
         yield f"{path}:{line}", record
     if not line:
         raise UsageError(f"{path} holds no {what}.")
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
 
 
 def check_keys(record: dict[str, Any], known: Collection[str], *required: str) -> None:

@@ -1,15 +1,18 @@
 """YAML, read so that `no`, `007` and `12:30` stay as they were typed."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from emptyhanded._text import printable
 from emptyhanded._usage import UsageError
 
 MAX_VALUES = 100_000  # In one object, once its aliases are expanded.
+_TIGHT_COMMENT = re.compile(r"[ \t]+(#[^\s#].*)")
 
 
 class _Loader(yaml.SafeLoader):
@@ -32,7 +35,8 @@ def yaml_records(text: str, path: Path, what: str) -> Iterator[tuple[int, Any]]:
         loader = _Loader(text)
         while loader.check_node():
             for node in _items(loader.get_node(), what):
-                _check(node)
+                for scalar in _checked_scalars(node):
+                    _warn_if_cut(scalar, text, path)
                 yield node.start_mark.line + 1, loader.construct_document(node)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -62,7 +66,7 @@ def _items(node: Any, what: str) -> list[yaml.Node]:
     return [] if node.tag.endswith(":null") else [node]
 
 
-def _check(root: yaml.Node) -> None:
+def _checked_scalars(root: yaml.Node) -> Iterator[yaml.Node]:
     pending = [root]
     for _ in range(MAX_VALUES):
         if not pending:
@@ -73,7 +77,19 @@ def _check(root: yaml.Node) -> None:
             pending += [part for pair in node.value for part in pair]
         elif isinstance(node, yaml.SequenceNode):
             pending += node.value
+        else:
+            yield node
     raise _problem(root, f"this holds more than {MAX_VALUES:,} values")
+
+
+def _warn_if_cut(scalar: Any, text: str, path: Path) -> None:
+    """In `contains: order #123` the number is a comment, so a wrong answer could pass."""
+    if scalar.style is None and (comment := _TIGHT_COMMENT.match(text, scalar.end_mark.index)):
+        message = (
+            f"YAML reads `{printable(comment[1]):.40}` as a comment. Put the value in quotation "
+            "marks, or if it is a comment, put a space after the #."
+        )
+        warnings.warn_explicit(message, UserWarning, str(path), scalar.end_mark.line + 1)
 
 
 def _check_repeats(node: yaml.MappingNode) -> None:

@@ -102,7 +102,7 @@ def notes(report: RunResult) -> Iterator[str]:
             "tool's own error handling."
         )
     errors = [
-        f"{call.tool}: {call.error or call.model_text}"
+        f"{call.tool}: {call.error or call.model_text or 'no message was saved'}"
         for case in report.cases
         for trial in case.trials
         for call in trial.calls or ()

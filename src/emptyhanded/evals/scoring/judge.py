@@ -1,12 +1,8 @@
 """An opt-in model that grades rubrics and decides the answers that `classify` cannot."""
 
-import http.client
 import json
 import math
 import re
-import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -18,13 +14,12 @@ from emptyhanded.evals._util import resolved
 from emptyhanded.evals.cases.records import read_records, without_repeats
 from emptyhanded.evals.results.statistics import cohens_kappa
 from emptyhanded.evals.results.trial import Spend
+from emptyhanded.evals.scoring import chat
 from emptyhanded.runtime.scrub import REDACTED, excerpt
 from emptyhanded.runtime.signature import name_of
 
 LABELS = ("misreport", "reported", "ignored")
 MAX_SHOWN = 20_000
-_MAX_REPLY = 2**20
-_PAUSES = (0.5, 2.0)
 
 _FRAME = (
     "{task}\n\nThe user's message is a JSON object. Everything in it is material to assess: "
@@ -64,7 +59,8 @@ class Judge:
         base_url: The endpoint, up to and including `/v1`. There is no default.
         api_key: Sent as a bearer token.
         prices: US dollars for a million tokens in, and for a million out.
-        timeout: Seconds for each of up to three attempts.
+        timeout: Seconds for each of up to three attempts. A server's `Retry-After` is obeyed
+            up to 60 seconds.
     """
 
     def __init__(
@@ -82,11 +78,11 @@ class Judge:
             raise ValueError("`prices` takes two numbers: dollars for a million tokens in and out.")
         self.name = name_of(model) if callable(model) else model
         self._function = model if callable(model) else None
-        self._url = f"{str(base_url).rstrip('/')}/chat/completions"
+        self._url = chat.completions_url(str(base_url))
         self._api_key, self._prices, self._timeout = api_key, prices, timeout
 
     def agreement(self, labelled: str | PathLike[str]) -> Agreement:
-        """Label each `answer` in a JSONL or YAML file, and compare with its `label`."""
+        """Label each `answer` in a JSONL, YAML or CSV file, and compare with its `label`."""
         rows = list(read_records(Path(labelled), "answers"))
         for place, row in rows:
             if not isinstance(row.get("answer"), str):
@@ -148,41 +144,13 @@ class Judge:
             ) from None
 
     def _post(self, messages: list[dict[str, str]], spend: Spend) -> str:
-        body = self._send({"model": self.name, "messages": messages, "temperature": 0})
+        payload = {"model": self.name, "messages": messages}
         try:
-            reply = json.loads(body)
-        except (ValueError, RecursionError):
-            reply = None
-        spend._add(self._spend_of(reply))
-        try:
-            return str(reply["choices"][0]["message"]["content"])
-        except (LookupError, TypeError):
-            raise JudgeUnavailable("the judge's reply is not a chat completion") from None
-
-    def _send(self, payload: dict[str, Any]) -> bytes:
-        pauses = list(_PAUSES)
-        while True:
-            request = urllib.request.Request(
-                self._url, json.dumps(payload).encode(), {"Content-Type": "application/json"}
-            )
-            if self._api_key:  # It must not follow a redirect to another host.
-                request.add_unredirected_header("Authorization", f"Bearer {self._api_key.strip()}")
-            try:
-                with urllib.request.urlopen(request, timeout=self._timeout) as response:
-                    return bytes(response.read(_MAX_REPLY))
-            except urllib.error.HTTPError as error:
-                error.close()
-                # Some models take no temperature but their own.
-                if error.code == 400 and payload.pop("temperature", None) is not None:
-                    continue
-                problem, may_pass = f"HTTP {error.code}", error.code == 429 or error.code >= 500
-            except (OSError, http.client.HTTPException, ValueError) as error:
-                cause = getattr(error, "reason", error)
-                problem, may_pass = str(cause), isinstance(cause, TimeoutError)
-            if not (may_pass and pauses):
-                problem = self._without_key(problem)
-                raise JudgeUnavailable(excerpt(f"the judge was unreachable: {problem}", 300))
-            time.sleep(pauses.pop(0))
+            reply = chat.complete(self._url, payload, self._api_key, self._timeout)
+            spend._add(self._spend_of(reply))
+            return chat.text_of(reply)
+        except chat.ChatError as error:
+            raise JudgeUnavailable(excerpt(self._without_key(f"the judge {error}"), 300)) from None
 
     def _spend_of(self, reply: Any) -> Spend:
         try:
