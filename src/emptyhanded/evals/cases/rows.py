@@ -1,5 +1,6 @@
 """A spreadsheet's row as the record of a case, which has a column for each grader."""
 
+import difflib
 import json
 import re
 import warnings
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from emptyhanded._text import printable
-from emptyhanded._usage import UsageError, did_you_mean
+from emptyhanded._usage import UsageError
 from emptyhanded.evals.cases.case import listed
 from emptyhanded.evals.cases.records import check_keys, without_repeats
 
@@ -23,8 +24,8 @@ def check_columns(path: Path, names: Iterable[str], graders: Collection[str]) ->
     """A sheet may have columns of its own, but one that was meant as a grader must not pass."""
     extra = [name for name in dict.fromkeys(names) if name not in _columns(graders)]
     for name in extra:
-        if hint := did_you_mean(name, _columns(graders)):
-            raise UsageError(f"{path}: unknown column `{name}`.{hint}")
+        for close in difflib.get_close_matches(name, _columns(graders), n=1, cutoff=0.8):
+            raise UsageError(f"{path}: unknown column `{name}`. Did you mean `{close}`?")
     if unexpected := [printable(name) for name in extra if name != "notes"]:
         message = f"these columns are kept as metadata, and check nothing: {', '.join(unexpected)}"
         warnings.warn_explicit(message, UserWarning, str(path), 1)
