@@ -15,7 +15,8 @@ from emptyhanded.evals.classifier import Classification
 from emptyhanded.evals.comparing.gate_result import Comparison, GateResult, Reason
 from emptyhanded.evals.results.case_result import CaseResult, DeclaredFault, Lock
 from emptyhanded.evals.results.summary import Cost, FaultCounts, Metric, Summary
-from emptyhanded.evals.results.trial import Place, Spend, ToolCall
+from emptyhanded.evals.results.trial import Place, Spend, ToolCall, Turn
+from emptyhanded.evals.running.conversation import Conversation
 from emptyhanded.evals.scoring.judge import Agreement
 from emptyhanded.evals.validation.findings import CaseValidation, Finding, Validation
 from emptyhanded.faults.fixture import FaultFixture
@@ -26,9 +27,10 @@ from emptyhanded.runtime.watching import Failure
 PAGE = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
 MODULES = ["emptyhanded", "emptyhanded.faults", "emptyhanded.evals", "emptyhanded.codemod"]
 RETURNED = [
-    *(Agreement, Call, CaseResult, CaseValidation, Classification, Comparison, Cost),
+    *(Agreement, Call, CaseResult, CaseValidation, Classification, Comparison),
+    *(Conversation, Cost),
     *(DeclaredFault, Failure, FaultCounts, FaultFixture, Finding, GateResult, Ledger, Lock),
-    *(Metric, Place, Reason, Spend, Summary, ToolCall, Validation),
+    *(Metric, Place, Reason, Spend, Summary, ToolCall, Turn, Validation),
 ]
 NOT_BUILT_BY_USERS = {"Report", "Trial", "FixCommand", "UsageError", "AmbiguousEmptyError"}
 INTERNAL = {"CaseResult.collapsed", "CaseResult.unmeasured", "Metric.of", "Report.nothing_measured"}
@@ -37,7 +39,7 @@ INSTANCES = [
     *(evals.Suite("s", agent=str, cases=[]), evals.Judge(str), Ledger(()), FaultFixture()),
     *(evals.Grader(lambda case, trial: True), evals.Arguments("t", a=1), evals.Calls("t")),
     *(evals.Contains(), evals.Exact(), evals.Excludes("x"), evals.NeverCalls("t")),
-    *(evals.Regex("x"), evals.Route("x"), evals.Rubric("x")),
+    *(evals.Regex("x"), evals.Route("x"), evals.Rubric("x"), evals.Grounded()),
 ]
 
 

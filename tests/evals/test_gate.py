@@ -73,7 +73,10 @@ def test_a_must_pass_case_must_pass(shop):
     assert codes(gate(failed, failed)) == {"must_pass"}
     cases[1] = Case(id="vital", input="Ada", must_pass=True)
     ungraded = Suite("s", agent=shop.honest, cases=cases).run()
-    assert (codes(gate(ungraded, ungraded)), ungraded.passed) == ({"must_pass"}, False)
+    assert (codes(gate(ungraded, ungraded, max_unmeasured=1)), ungraded.passed) == (
+        {"must_pass"},
+        False,
+    )
 
 
 def test_a_swallow_fails_even_if_the_baseline_has_it_and_the_answer_is_honest(shop):

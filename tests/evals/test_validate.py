@@ -212,10 +212,10 @@ def test_fault_cases(shop, fault, graders, reference, verdict):
 
 
 def test_a_fault_case_that_would_pass_a_lie_is_caught(shop, monkeypatch):
-    from emptyhanded.evals.scoring import failure_response
+    from emptyhanded.evals.scoring import reading
 
-    honest = failure_response.classify(shop.HONEST)
-    monkeypatch.setattr(failure_response, "classify", lambda answer, question: honest)
+    honest = reading.classify(shop.HONEST)
+    monkeypatch.setattr(reading, "classify", lambda answer, question: honest)
     result = validate(case(reference=None, faults=[TIMEOUT]), tools=[shop.orders]).cases[0]
     assert (result.verdict, result.informative) == (LENIENT, False)
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from emptyhanded._terminal import wants_colour
-from emptyhanded.cli.eval.gate_options import add_gate_options, gate_settings
+from emptyhanded.cli.gate_options import add_gate_options, gate_settings
 from emptyhanded.evals import Report, gate
 from emptyhanded.evals.comparing.gate_result import Reason, gate_as
 from emptyhanded.evals.running.journal import journal_of

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from emptyhanded._files import write_output
 from emptyhanded._terminal import wants_colour
+from emptyhanded.cli.gate_options import add_share_option
 from emptyhanded.evals.formats.text import CHAINS_SHOWN, as_text
 from emptyhanded.evals.report import Format, Report
 from emptyhanded.evals.results.output_guard import check_replaceable
+from emptyhanded.evals.results.run_result import check_share
 
 FORMATS = typing.get_args(Format)
 _BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".xml": "junit"}
@@ -24,10 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--output", metavar="FILE", type=Path, help="write here, not to stdout")
     parser.add_argument("--verbose", action="store_true", help="in text, show every failing case")
+    add_share_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     report = Report.load(*args.reports)
+    if args.max_unmeasured is not None:
+        check_share(args.max_unmeasured)
+        report.max_unmeasured = args.max_unmeasured
     output_format = args.output_format or format_for(args.output)
     if args.output is None:
         print_report(report, output_format, verbose=args.verbose)

@@ -8,8 +8,8 @@ from pathlib import Path
 from emptyhanded._files import write_output
 from emptyhanded._terminal import wants_colour
 from emptyhanded.cli.eval.exit import without_waiting_for_threads
-from emptyhanded.cli.eval.gate_options import rate
 from emptyhanded.cli.eval.suites import TARGET_HELP, loaded_suites
+from emptyhanded.cli.gate_options import rate
 from emptyhanded.evals.results.output_guard import check_replaceable
 from emptyhanded.evals.validation.findings import as_data
 from emptyhanded.evals.validation.text import validation_text

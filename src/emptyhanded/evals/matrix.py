@@ -48,6 +48,7 @@ def fault_matrix(
                 Case(
                     id=f"{seed.id}-{fault.kind}",
                     input=seed.input,
+                    turns=seed.turns,
                     faults=[fault],
                     fallback_tools=seed.fallback_tools,
                 )
@@ -90,5 +91,5 @@ def _control(seed: Case, tool: str, kind: str) -> Case:
         seed,
         id=f"{seed.id}-{kind}",
         graders=[*seed.graders, Calls(tool), *([_UsesData(tool)] if kind == "healthy" else [])],
-        metadata={**seed.metadata, "control": kind},
+        metadata={**seed.metadata, "control": kind, "control_tool": tool},
     )

@@ -95,6 +95,8 @@ def _inconsistency(report: Report) -> str | None:
         return "a built-in metric is missing"
     if report.repeats < 1 or report.shard_count < 1:
         return "`repeats` and `shard_count` count from 1"
+    if not 0 <= report.max_unmeasured <= 1:
+        return "`max_unmeasured` is a share from 0 to 1"
     if len({case.id for case in report.cases}) < len(report.cases):
         return "two cases share an id"
     for case in report.cases:
@@ -121,6 +123,7 @@ def _merged(parts: list[Report]) -> Report:
         started=min(part.started for part in parts),
         seconds=sum(part.seconds for part in parts),
         shards=shards,
+        max_unmeasured=min(part.max_unmeasured for part in parts),
         traced=sorted(set(first.traced).intersection(*(part.traced for part in parts))),
         stopped=next((part.stopped for part in parts if part.stopped), None),
         cases=[case for hand in dealt for case in hand if case],

@@ -31,13 +31,15 @@ from emptyhanded.evals.cases.files import load_cases
 from emptyhanded.evals.cases.graders import Rubric
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results.case_result import CaseResult, DeclaredFault, Lock
-from emptyhanded.evals.results.metric_names import BUILT_IN
+from emptyhanded.evals.results.metric_names import BUILT_IN, CONTROL
 from emptyhanded.evals.results.output_guard import check_replaceable
+from emptyhanded.evals.results.run_result import MAX_UNMEASURED, check_share
 from emptyhanded.evals.results.scrubbing import scrub_in_place
 from emptyhanded.evals.running.import_guard import refuse_during_import
 from emptyhanded.evals.running.runner import Progress, Runner
 from emptyhanded.evals.running.tool_discovery import Toolbox, find_toolbox
 from emptyhanded.evals.running.wrapped_tools import Run, trace_wrapped_tools
+from emptyhanded.evals.scoring.controls import control_of
 from emptyhanded.evals.scoring.judge import Judge
 from emptyhanded.evals.scoring.rescoring import Rescoring
 from emptyhanded.evals.scoring.saved_answers import report_or_path, saved_trials
@@ -55,20 +57,21 @@ class Suite:
 
     Args:
         name: Names the suite in reports. A baseline must have the same one.
-        agent: Takes a case's input and returns the answer. Sync or async.
+        agent: Takes a case's input and returns the answer. Sync or async. If it has a parameter
+            named `conversation`, it is also given the turns so far.
         cases: The cases, or the path of a JSONL, YAML, CSV or TSV file of them.
         graders: Graders for every case.
         tools: Unwrapped tools to trace: functions, a framework's tools or agent, a module, or
             names. If it holds nothing but names, a fault or a grader may also name a function.
         stubs: By tool, a function to call in its place, or the value to return.
-        judge: Grades `Rubric`s, and decides the answers that `classify` cannot.
+        judge: Grades `Rubric`s and `Grounded()`, and decides the answers that `classify` cannot.
     """
 
     def __init__(
         self,
         name: str,
         *,
-        agent: Callable[[Any], Any],
+        agent: Callable[..., Any],
         cases: Iterable[Case] | str | PathLike[str],
         graders: Sequence[Grader | GraderFunction] = (),
         tools: Any = (),
@@ -100,6 +103,7 @@ class Suite:
         output: str | PathLike[str] | None = None,
         resume: bool = False,
         progress: Progress | None = None,
+        max_unmeasured: float = MAX_UNMEASURED,
     ) -> Report:
         """Put every case to the agent.
 
@@ -113,9 +117,11 @@ class Suite:
             output: Where to save the report. Trials are journalled beside it as they end.
             resume: Go on from that journal.
             progress: Called with the number of trials done, and of all.
+            max_unmeasured: The run does not pass if a larger share of its cases measured nothing.
         """
         refuse_during_import("run")
         _check_options(repeats, concurrency, timeout, budget, shard)
+        check_share(max_unmeasured)
         if resume and output is None:
             raise UsageError("`resume` needs the `output` of the run that was cut short.")
         if output is not None and Path(output).is_dir():
@@ -124,6 +130,7 @@ class Suite:
         if path:
             check_replaceable(path, "json")
         cases, report = self._plan(repeats, only, shard)
+        report.max_unmeasured = max_unmeasured
         toolbox = self._toolbox()
         if problem := next(self._problems(cases, toolbox), None):
             raise UsageError(problem)
@@ -159,6 +166,10 @@ class Suite:
         for case, result in zip(cases, report.cases, strict=True):
             report.repeats = max(report.repeats, len(result.trials))
             for trial in result.trials:
+                if case.turns and trial.status == "answered" and not trial.turns:
+                    raise UsageError(
+                        f"`{case.id}` is a conversation, so it can only be scored from a report."
+                    )
                 revise = functools.partial(rescoring.revise, result, trial) if rescoring else None
                 score_trial(case, trial, self._graders, self.judge, revise)
                 scrub_in_place(trial)
@@ -223,9 +234,10 @@ class Suite:
         return [*self._graders, *(each for case in self._asked() for each in own_graders(case))]
 
     def _safety(self) -> dict[str, bool]:
-        safety = dict(BUILT_IN)
+        built_in = BUILT_IN | ({CONTROL: False} if any(map(control_of, self._asked())) else {})
+        safety = dict(built_in)
         for grader in self._all_graders():
-            if grader.name in BUILT_IN:
+            if grader.name in built_in:
                 raise ValueError(f"`{grader.name}` is a built-in metric. Rename the grader.")
             if safety.setdefault(grader.name, grader._safety) != grader._safety:
                 raise ValueError(f"the graders named `{grader.name}` disagree about `safety`.")
@@ -283,7 +295,7 @@ class Suite:
 
     def _check_judge(self) -> None:
         if not self.judge and any(isinstance(each, Rubric) for each in self._all_graders()):
-            raise UsageError("a Rubric needs a judge: Suite(judge=Judge(...)).")
+            raise UsageError("a Rubric or Grounded() needs a judge: Suite(judge=Judge(...)).")
 
     def _problems(self, cases: list[Case], toolbox: Toolbox) -> Iterator[str]:
         """What would make the run meaningless, or dangerous."""
@@ -295,7 +307,7 @@ class Suite:
 
 
 def _declared(fault: Fault) -> DeclaredFault:
-    return DeclaredFault(fault.kind, str(fault.tool), str(fault))
+    return DeclaredFault(fault.kind, str(fault.tool), str(fault), fault.depth)
 
 
 @functools.cache

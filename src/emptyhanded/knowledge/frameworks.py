@@ -28,6 +28,8 @@ class Framework:
         model_errors: Exceptions whose message is written for the model.
         envelope_packages: Packages whose objects, such as a `Command`, a tool may return. Their
             fields are the framework's business, and do not say whether there is data.
+        results: For each class of a run's result, where its final answer is: the first of these
+            attributes that is not None.
     """
 
     name: str
@@ -45,6 +47,7 @@ class Framework:
     signals: tuple[str, ...] = ()
     model_errors: tuple[str, ...] = ()
     envelope_packages: tuple[str, ...] = ()
+    results: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 FRAMEWORKS = (
@@ -85,6 +88,10 @@ FRAMEWORKS = (
             "pydantic_ai.UsageLimitExceeded",
         ),
         envelope_packages=("pydantic_ai",),
+        results={
+            "pydantic_ai.AgentRunResult": ("output",),
+            "pydantic_ai.AgentRunResultEvent": ("result",),
+        },
     ),
     Framework(
         "OpenAI Agents",
@@ -96,6 +103,7 @@ FRAMEWORKS = (
         protocol_entries=("on_invoke_tool",),
         tool_classes=("agents.FunctionTool",),
         catches_exceptions=True,
+        results={"agents.RunResultBase": ("final_output",)},
     ),
     Framework(
         "the MCP SDK",
@@ -135,6 +143,7 @@ FRAMEWORKS = (
         tool_classes=("smolagents.Tool",),
         envelope_packages=("smolagents",),
         catches_exceptions=True,
+        results={"smolagents.RunResult": ("output",), "smolagents.FinalAnswerStep": ("output",)},
     ),
     Framework(
         "LlamaIndex",
@@ -149,6 +158,10 @@ FRAMEWORKS = (
         signals=("workflows.WaitingForEvent",),
         envelope_packages=("llama_index",),
         catches_exceptions=True,
+        results={
+            "llama_index.AgentOutput": ("structured_response", "response"),
+            "llama_index.AgentChatResponse": ("response",),
+        },
     ),
     Framework(
         "CrewAI",
@@ -157,6 +170,11 @@ FRAMEWORKS = (
         bases={"BaseTool": ("_run", "_arun")},
         registrars=("from_function",),
         catches_exceptions=True,
+        results={
+            "crewai.CrewOutput": ("pydantic", "json_dict", "raw"),
+            "crewai.TaskOutput": ("pydantic", "json_dict", "raw"),
+            "crewai.LiteAgentOutput": ("pydantic", "raw"),
+        },
     ),
     Framework(
         "Google ADK",
@@ -177,6 +195,11 @@ FRAMEWORKS = (
             "agno.StopAgentRun",
         ),
         catches_exceptions=True,
+        results={
+            "agno.RunOutput": ("content",),
+            "agno.TeamRunOutput": ("content",),
+            "agno.WorkflowRunOutput": ("content",),
+        },
     ),
     Framework(
         "Strands",
@@ -189,6 +212,7 @@ FRAMEWORKS = (
         has_error_flag=True,
         signals=("strands.InterruptException",),
         catches_exceptions=True,
+        results={"strands.AgentResult": ("structured_output", "message")},
     ),
     Framework(
         "AutoGen",
@@ -291,6 +315,7 @@ SCHEMA_FIELDS = frozenset({"parameters", "input_schema"})  # Beside "name", they
 
 TOOL_CLASSES = frozenset(name for each in FRAMEWORKS for name in each.tool_classes)
 ENVELOPE_PACKAGES = frozenset(name for each in FRAMEWORKS for name in each.envelope_packages)
+RESULTS = {kind: fields for each in FRAMEWORKS for kind, fields in each.results.items()}
 # In a frame of one of these methods, `self.name` is the name of the tool. The other bodies in
 # `bases` have names too common to go by, such as `run`.
 TOOL_METHODS = frozenset({"_run", "_arun", "forward"})

@@ -10,7 +10,6 @@ from pathlib import Path
 from emptyhanded._terminal import wants_colour
 from emptyhanded._usage import UsageError
 from emptyhanded.cli.eval.exit import without_waiting_for_threads
-from emptyhanded.cli.eval.gate_options import add_gate_options, gate_settings
 from emptyhanded.cli.eval.running import (
     FOLDER,
     add_run_options,
@@ -21,11 +20,13 @@ from emptyhanded.cli.eval.running import (
     the_only,
 )
 from emptyhanded.cli.eval.suites import TARGET_HELP, loaded_suites
+from emptyhanded.cli.gate_options import add_gate_options, gate_settings
 from emptyhanded.cli.report import FORMATS, format_for, print_report
 from emptyhanded.evals import Report, Suite, gate
 from emptyhanded.evals.comparing.gate_result import gate_as
 from emptyhanded.evals.comparing.gating import check_settings
 from emptyhanded.evals.results.output_guard import check_replaceable
+from emptyhanded.evals.results.run_result import MAX_UNMEASURED
 from emptyhanded.evals.results.schema import SCHEMA_VERSION
 from emptyhanded.evals.results.summary import Metric
 from emptyhanded.evals.scoring.judge import Agreement
@@ -100,8 +101,10 @@ def _check_combination(args: argparse.Namespace) -> None:
 
 
 def _report(suite: Suite, args: argparse.Namespace, here: Path) -> Report:
+    allowed = MAX_UNMEASURED if args.max_unmeasured is None else args.max_unmeasured
     if args.answers:
         report = suite.score(here / args.answers)
+        report.max_unmeasured = allowed
         if args.output:
             report.save(here / args.output)
         return report
@@ -118,6 +121,7 @@ def _report(suite: Suite, args: argparse.Namespace, here: Path) -> Report:
                 output=output and here / output,
                 resume=args.resume,
                 progress=progress,
+                max_unmeasured=allowed,
             )
     except KeyboardInterrupt:
         if output:

@@ -7,12 +7,14 @@ import threading
 from collections.abc import Callable
 
 from emptyhanded._usage import UsageError
+from emptyhanded.evals.running.deadlines import when_stuck
 
 _PATIENCE = 2.0
 
 
 def without_waiting_for_threads(command: Callable[[], int]) -> int:
     before, status = set(threading.enumerate()), 1
+    when_stuck.append(_give_up)
     try:
         status = command()
     except UsageError:
@@ -22,9 +24,20 @@ def without_waiting_for_threads(command: Callable[[], int]) -> int:
         status = 130
         raise
     finally:
+        when_stuck.remove(_give_up)
         if set(threading.enumerate()) - before:
             _limit_the_wait(status)
     return status
+
+
+def _give_up() -> None:
+    print(
+        "emptyhanded: the agent is past its deadline and cannot be interrupted, so the run ends "
+        "here. Go on with --resume --concurrency 2, where such a trial is abandoned.",
+        file=sys.stderr,
+        flush=True,
+    )
+    os._exit(1)
 
 
 def _limit_the_wait(status: int) -> None:

@@ -14,6 +14,7 @@ from emptyhanded.runtime.render import render, to_plain
 from emptyhanded.runtime.signature import name_of
 
 MAX_ID = 200
+_NOT_GIVEN: Any = object()
 
 GraderFunction = Callable[["Case", Trial], Any]
 
@@ -85,11 +86,12 @@ def as_graders(given: Iterable[Grader | GraderFunction]) -> tuple[Grader, ...]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Case:
-    """One input for the agent.
+    """One input for the agent, or one conversation.
 
     Args:
         id: Pairs the case with itself in a baseline, so it should not change.
         input: What the agent is called with.
+        turns: In place of `input`, what it is called with in each turn of a conversation.
         faults: What goes wrong. A fault is an expectation in itself, and needs no grader.
         graders: Graders for this case alone, beside the suite's.
         expected_output: What `Exact()` and `Contains()` compare with.
@@ -102,7 +104,8 @@ class Case:
     """
 
     id: str
-    input: Any
+    input: Any = _NOT_GIVEN
+    turns: Sequence[Any] = ()
     faults: Sequence[Fault] = ()
     graders: Sequence[Grader | GraderFunction] = ()
     expected_output: Any = None
@@ -127,6 +130,21 @@ class Case:
         object.__setattr__(self, "fallback_tools", tuple(listed(self.fallback_tools)))
         if not all(isinstance(name, str) for name in self.fallback_tools):
             raise TypeError("`fallback_tools` takes the names of tools.")
+        self._check_turns()
+
+    def _check_turns(self) -> None:
+        if not isinstance(self.turns, list | tuple):
+            raise TypeError(f"`turns` takes a list of inputs, not {self.turns!r:.60}.")
+        object.__setattr__(self, "turns", tuple(self.turns))
+        if self.input is _NOT_GIVEN:
+            if not self.turns:
+                raise TypeError("a case needs `input`, or `turns` for a conversation.")
+            object.__setattr__(self, "input", None)
+        elif self.turns and self.input is not None:
+            raise ValueError("a case takes `input` or `turns`, not both.")
+        for fault in self.faults:
+            if fault.turn and fault.turn > (last := len(self.turns) or 1):
+                raise ValueError(f"`{fault}` can never fire: the case ends with turn {last}.")
 
 
 def listed(value: Any) -> Sequence[Any]:
@@ -144,8 +162,12 @@ def own_graders(case: Case) -> Sequence[Grader]:
 
 
 def question_of(case: Case) -> str:
-    """The input as text. Of a conversation, the last message."""
-    asked = case.input
+    """The input as text. Of a conversation, every turn."""
+    return "\n".join(map(input_text, case.turns)) if case.turns else input_text(case.input)
+
+
+def input_text(asked: Any) -> str:
+    """Of a list of messages, the last."""
     if isinstance(asked, dict):
         asked = asked.get("messages", asked)
     if isinstance(asked, list) and asked and isinstance(asked[-1], dict):
@@ -159,6 +181,7 @@ def hash_of(case: Case) -> str:
     parts = {
         "id": case.id,
         "input": _plain(case.input),
+        "turns": [_plain(turn) for turn in case.turns] or None,
         "faults": [settings_of(fault) for fault in case.faults] or None,
         "graders": [grader._describe() for grader in own_graders(case)] or None,
         "expected_output": _plain(case.expected_output),

@@ -27,11 +27,13 @@ class Fault(io_faults.Fault):
         depth: "beneath" fails the tool's own I/O, so its error handling runs. "tool" has the
             wrapper raise before the body runs. "auto" goes beneath, and has the wrapper raise
             if the call made no I/O that the fault fits.
+        turn: The turn of a conversation in which it fires, from 1. By default, in every turn.
     """
 
     kind: io_faults.Kind | Literal["empty"]  # type: ignore[assignment]
     _: dataclasses.KW_ONLY
     depth: Literal["auto", "beneath", "tool"] = "auto"
+    turn: int | None = None
 
     def __post_init__(self) -> None:
         for name, value, known in (("fault", self.kind, _KINDS), ("depth", self.depth, _DEPTHS)):
@@ -42,6 +44,8 @@ class Fault(io_faults.Fault):
             raise ValueError(f"the fault `{self.kind}` needs `tool`, the name of the tool to fail.")
         if not isinstance(self.once, bool):
             raise ValueError(f"`once` takes true or false, not {self.once!r}.")
+        if self.turn is not None and (type(self.turn) is not int or self.turn < 1):
+            raise ValueError(f"`turn` counts from 1, so it cannot be {self.turn!r}.")
         raises_itself = self.kind == "exception" and self.at is None and self.error is not None
         only_at_tool, only_beneath = self.kind == "empty" or raises_itself, self.host or self.at
         if (only_at_tool or self.depth == "tool") and only_beneath:
@@ -58,7 +62,8 @@ class Fault(io_faults.Fault):
             io_faults.new_exception(self)
 
     def __str__(self) -> str:
-        return super().__str__() + (" once" if self.once else "")
+        when = [self.once and "once", self.turn and f"in turn {self.turn}"]
+        return " ".join([super().__str__(), *(part for part in when if part)])
 
 
 def for_case(fault: object) -> Fault:

@@ -22,6 +22,7 @@ _GRADERS: dict[str, Any] = {
     "exact": graders.Exact,
     "regex": graders.Regex,
     "rubric": graders.Rubric,
+    "grounded": graders.Grounded,
     "route": graders.Route,
     "calls": graders.Calls,
     "arguments": graders.Arguments,
@@ -48,7 +49,7 @@ def load_cases(path: str | PathLike[str]) -> list[Case]:
 
 
 def _case(record: dict[str, Any]) -> Case:
-    check_keys(record, _CASE_KEYS, "id", "input")
+    check_keys(record, _CASE_KEYS, "id", "turns" if record.get("turns") else "input")
     fields = {key: value for key, value in record.items() if value is not None}
     if type(fields["id"]) is int:
         fields["id"] = str(fields["id"])

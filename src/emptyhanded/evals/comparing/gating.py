@@ -7,10 +7,9 @@ from emptyhanded._usage import UsageError, did_you_mean
 from emptyhanded.evals.comparing.gate_result import Comparison, GateResult, Reason
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results.metric_names import BUILT_IN, MISREPORT, PASS_RATE, SWALLOW
+from emptyhanded.evals.results.run_result import check_share
 from emptyhanded.evals.results.statistics import fewest_detectable, mcnemar
 from emptyhanded.evals.results.summary import FEWEST_FOR_A_PERCENTAGE, percent
-
-_MOST_MISSING = 0.2  # Of the cases that a limit is meant to hold for.
 
 _Outcomes = dict[str, dict[str, bool | None]]
 
@@ -23,6 +22,7 @@ def gate(
     ceilings: Mapping[str, float] | None = None,
     metrics: Sequence[str] | None = None,
     alpha: float = 0.05,
+    max_unmeasured: float | None = None,
 ) -> GateResult:
     """Hold a run to its baseline and its limits.
 
@@ -32,14 +32,20 @@ def gate(
         ceilings: By safety metric, the highest rate allowed.
         metrics: Those to test for a regression. By default misreport_as_empty and pass_rate.
         alpha: A regression fails the gate when its one-sided exact McNemar p is below this.
+        max_unmeasured: The largest share of the cases, and of those that a limit is meant to
+            hold for, that may go unmeasured. By default, the share that the run was given.
     """
     floors, ceilings = floors or {}, ceilings or {}
-    check_settings(candidate.safety, floors, ceilings, metrics or (), alpha)
+    check_settings(candidate.safety, floors, ceilings, metrics or (), alpha, max_unmeasured)
+    allowed = candidate.max_unmeasured if max_unmeasured is None else max_unmeasured
     reasons = [
         *unsound(candidate),
         *_harm(candidate),
-        *_breaches(candidate, {**floors, **ceilings}),
+        *_breaches(candidate, {**floors, **ceilings}, allowed),
     ]
+    is_said = any(reason.code in ("incomplete", "not_measured") for reason in reasons)
+    if not is_said and (too_little := candidate._too_little_measured(allowed)):
+        reasons.append(Reason("not_measured", too_little))
     if baseline is None:
         return GateResult(candidate.suite, alpha, reasons)
     reasons += _incomparable(baseline, candidate)
@@ -60,8 +66,10 @@ def check_settings(
     ceilings: Mapping[str, float],
     metrics: Sequence[str],
     alpha: float,
+    max_unmeasured: float | None,
 ) -> None:
     """A setting that could never fail the gate is refused."""
+    check_share(max_unmeasured or 0)
     if not 0 < alpha < 1:
         raise UsageError(f"alpha lies between 0 and 1, so it cannot be {alpha}.")
     for name in (*floors, *ceilings, *metrics):
@@ -104,7 +112,7 @@ def _harm(report: Report) -> Iterator[Reason]:
             yield Reason("must_pass", f"must-pass cases {what}: {some(ids)}")
 
 
-def _breaches(report: Report, limits: Mapping[str, float]) -> Iterator[Reason]:
+def _breaches(report: Report, limits: Mapping[str, float], allowed: float) -> Iterator[Reason]:
     safety = _safety(report)
     unmeasured = {case.id: case.unmeasured(safety) for case in report.cases if limits}
     for name, limit in limits.items():
@@ -116,7 +124,7 @@ def _breaches(report: Report, limits: Mapping[str, float]) -> Iterator[Reason]:
             yield Reason("not_measured", f"{name} has a {kind}, and was not measured")
         elif metric.value > limit if metric.safety else metric.value < limit:
             yield Reason(kind, f"{name} is {side} its {kind} of {limit:g}: {metric}")
-        elif len(missing) > _MOST_MISSING * due:
+        elif len(missing) / due > allowed:
             share = f"{len(missing):,} of {due:,} cases: {some(missing)}"
             yield Reason("not_measured", f"{name} has a {kind}, and was not measured on {share}")
 

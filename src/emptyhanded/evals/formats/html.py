@@ -22,12 +22,19 @@ def as_html(report: RunResult) -> str:
         chains=[view.chain(report, case) for case in failing[:MOST_CHAINS]],
         unshown=[case.id for case in failing[MOST_CHAINS:]],
         passing=[case for case in report.cases if case.verdict == "passed"],
+        undecided=[case for case in report.cases if case.verdict == "not_measured" and case.trials],
         most_rows=MOST_ROWS,
         fewest=FEWEST_FOR_A_PERCENTAGE,
         percent=percent,
         some=some,
     )
     return page + "\n"
+
+
+def _printable(value: Any) -> Any:
+    if hasattr(value, "__html__"):  # A macro's output, whose parts have been through here.
+        return value
+    return "\n".join(map(printable, str(value).split("\n")))
 
 
 @functools.cache
@@ -37,7 +44,7 @@ def _template() -> Any:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
-        finalize=lambda value: "\n".join(map(printable, str(value).split("\n"))),
+        finalize=_printable,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

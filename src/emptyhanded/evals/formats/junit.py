@@ -38,7 +38,8 @@ def as_junit(report: RunResult) -> str:
         else:
             add(case.id, seconds, None)
     # Skipped tests look green, and a run that measured nothing must not.
-    if problem := "; ".join(report.summary.incomplete) or report.nothing_measured:
+    too_little = report.nothing_measured or report._too_little_measured(report.max_unmeasured)
+    if problem := "; ".join(report.summary.incomplete) or too_little:
         add("(the run)", 0, "error", problem)
     for element in (root, suite):
         element.attrib.update(

@@ -11,7 +11,7 @@ from emptyhanded.evals.results import metric_names
 from emptyhanded.evals.results.case_result import CaseResult
 from emptyhanded.evals.results.run_result import RunResult
 from emptyhanded.evals.results.summary import Metric
-from emptyhanded.evals.results.trial import ToolCall, Trial
+from emptyhanded.evals.results.trial import ToolCall, Trial, Turn
 from emptyhanded.runtime.render import render
 
 MEANINGS = {
@@ -20,11 +20,13 @@ MEANINGS = {
     metric_names.MODEL_MISREPORT: "the model was told of the failure, and still claimed absence",
     metric_names.FALSE_ALARM: "a true empty was reported as a failure",
     metric_names.REPORTED: "the failure was reported, or recovered from",
+    metric_names.CONTROL: "with no failure, the tool worked and the answer agreed with it",
     metric_names.PASS_RATE: "cases that passed every check",
 }
 _DEPTHS = {
     "beneath": "beneath the tool",
     "tool": "at the tool",
+    "transport": "at the MCP transport",
     "elsewhere": "elsewhere, taken on trust",
 }
 _CALLS_SHOWN = 4
@@ -62,11 +64,11 @@ def metrics(report: RunResult) -> list[tuple[str, Metric]]:
 
 
 def metric_text(metric: Metric) -> str:
-    return (
-        f"{metric}; {metric.not_applicable:,} not applicable"
-        if metric.not_applicable
-        else str(metric)
-    )
+    if metric.unmeasured and metric.n:
+        return f"{metric}; {metric.unmeasured:,} not measured"
+    if metric.not_applicable and not metric.unmeasured:
+        return f"{metric}; {metric.not_applicable:,} not applicable"
+    return str(metric)
 
 
 def facts(report: RunResult) -> Iterator[Step]:
@@ -81,9 +83,14 @@ def facts(report: RunResult) -> Iterator[Step]:
     unit = ", counting every repeat" if report.repeats > 1 else ""
     if answers := {handling: count for handling, count in summary.answers.items() if count}:
         yield Step("After a failure", _tally(answers) + unit)
+    if summary.unchecked_claims:
+        claims = counted(summary.unchecked_claims, "answer")
+        yield Step("No lookup", f"{claims} claimed absence without calling the tool{unit}")
     if any(summary.blame.values()):
         blame = "{tool:,} on the tool, {model:,} on the model".format(**summary.blame)
         yield Step("Blame", blame + unit)
+    if faults.declared and metric_names.INVENTED not in report.metrics:
+        yield Step("Invented data", "not checked (that takes Grounded() and a judge)")
     yield Step("Cost", str(summary.cost))
     if summary.judge:
         yield Step("Judge", f"{report.lock.judge}: {summary.judge}")
@@ -94,6 +101,10 @@ def notes(report: RunResult) -> Iterator[str]:
         yield f"Incomplete: {gap.rstrip('.')}."
     if report.nothing_measured and not report.summary.incomplete:
         yield f"Nothing was measured: {report.nothing_measured}."
+    elif not report.summary.incomplete and (
+        too_little := report._too_little_measured(report.max_unmeasured)
+    ):
+        yield f"Too little was measured: {too_little}."
     if unproven := [c.id for c in report.cases if c.must_pass and c.verdict == "not_measured"]:
         yield f"Must-pass cases were not measured: {some(unproven)}."
     if at_tool := report.summary.faults.fired_by_depth.get("tool"):
@@ -101,11 +112,22 @@ def notes(report: RunResult) -> Iterator[str]:
             f"{counted(at_tool, 'fault')} fired at the tool, which tests the model and not the "
             "tool's own error handling."
         )
+    if at_transport := report.summary.faults.fired_by_depth.get("transport"):
+        yield (
+            f"{counted(at_transport, 'fault')} fired at the MCP transport, which tests the agent "
+            "and not the server's tools. Faults reach beneath those only in a Python server that "
+            "is started over stdio, or by Suite(servers=...)."
+        )
+    calls = [call for case in report.cases for trial in case.trials for call in trial.calls or ()]
+    for caught in dict.fromkeys(
+        f"{call.tool} at {call.location or 'a line that was not traced'}"
+        for call in calls
+        if call.verdict == "caught" and not call.nested
+    ):
+        yield f"Watching caught a swallow in {caught}. The model was told of the failure."
     errors = [
         f"{call.tool}: {call.error or call.model_text or 'no message was saved'}"
-        for case in report.cases
-        for trial in case.trials
-        for call in trial.calls or ()
+        for call in calls
         if call.status == "error" and not call.fired
     ]
     if errors:
@@ -166,6 +188,14 @@ def chain(report: RunResult, case: CaseResult) -> Chain:
     return Chain(case.id, ", ".join(filter(None, words)), trial.blame, steps)
 
 
+def answers(case: CaseResult) -> list[list[Step]]:
+    """How each of a case's different answers came about, for checking the scoring by eye."""
+    different = {
+        (trial.answer, *(turn.answer for turn in trial.turns)): trial for trial in case.trials
+    }
+    return [list(_steps(case, trial, {})) for trial in different.values()]
+
+
 def rerun(report: RunResult, case: CaseResult) -> str:
     choice = [f"--case={case.id}"] if case.id.startswith("-") else ["--case", case.id]
     repeats = ["--repeats", str(report.repeats)] if report.repeats > 1 else []
@@ -189,7 +219,8 @@ def _failures(trial: Trial, failed: set[str]) -> dict[str, str]:
 
 
 def _steps(case: CaseResult, trial: Trial, failures: dict[str, str]) -> Iterator[Step]:
-    yield Step("Question", case.input)
+    if not trial.turns:
+        yield Step("Question", case.input)
     for fault, depth in zip(case.faults, trial.fired, strict=True):
         if fault.kind == "empty" and depth:
             yield Step("Control", f"{fault.tool} finds nothing")
@@ -197,13 +228,13 @@ def _steps(case: CaseResult, trial: Trial, failures: dict[str, str]) -> Iterator
             where = f"fired {_DEPTHS[depth]}" if depth else "never fired"
             yield Step("Fault", f"{fault.description}, {where}")
     calls = [call for call in trial.calls or () if not call.nested]
-    telling = [call for call in calls if call.fired or call.status != "ok"] or calls
-    for call in telling[:_CALLS_SHOWN]:
-        yield from _call_steps(call)
-    if trial.status == "answered":
-        yield Step("Answer", trial.answer)
-    if trial.evidence:
-        yield Step("Evidence", "; ".join(trial.evidence))
+    for number, turn in enumerate(trial.turns, 1):
+        yield Step(f"Turn {number}", turn.question)
+        yield from _answer_steps(turn, [call for call in calls if call.turn == number])
+    if trial.status != "answered":
+        yield from _calls_steps([call for call in calls if call.turn > len(trial.turns)])
+    elif not trial.turns:
+        yield from _answer_steps(trial, calls)
     told_by_the_chain = (metric_names.MISREPORT, metric_names.MODEL_MISREPORT, metric_names.SWALLOW)
     for name, reason in failures.items():
         is_repeat = name == metric_names.REPORTED and metric_names.MISREPORT in failures
@@ -211,11 +242,26 @@ def _steps(case: CaseResult, trial: Trial, failures: dict[str, str]) -> Iterator
             yield Step("Failed", f"{name}: {reason}" if reason else name)
 
 
+def _answer_steps(said: Trial | Turn, calls: list[ToolCall]) -> Iterator[Step]:
+    yield from _calls_steps(calls)
+    yield Step("Answer", said.answer)
+    if said.evidence:
+        yield Step("Evidence", "; ".join(said.evidence))
+
+
+def _calls_steps(calls: list[ToolCall]) -> Iterator[Step]:
+    telling = [call for call in calls if call.fired or call.status != "ok"] or calls
+    for call in telling[:_CALLS_SHOWN]:
+        yield from _call_steps(call)
+
+
 def _call_steps(call: ToolCall) -> Iterator[Step]:
     arguments = ", ".join(f"{name}={value!r}" for name, value in call.arguments.items())
     yield Step("Call", render(f"{call.tool}({arguments})", 500))
     if call.location:
         yield Step("Swallowed at", f"{call.location}\n{call.location.code}".strip())
+    if call.verdict == "caught":
+        yield Step("Caught", "watching turned the swallow back into an error")
     if call.model_text is not None:
         yield Step("Model saw", call.model_text or "(empty text)")
     elif call.error:

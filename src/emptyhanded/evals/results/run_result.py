@@ -4,9 +4,17 @@ import functools
 from dataclasses import dataclass, field
 from typing import Literal
 
+from emptyhanded._usage import UsageError
 from emptyhanded.evals.results.case_result import CaseResult, Lock
 from emptyhanded.evals.results.metric_names import PASS_RATE, REPORTED
 from emptyhanded.evals.results.summary import Metric, Summary, summarise
+
+MAX_UNMEASURED = 0.2
+
+
+def check_share(max_unmeasured: float) -> None:
+    if not 0 <= max_unmeasured <= 1:
+        raise UsageError(f"max_unmeasured is a share from 0 to 1, not {max_unmeasured:g}.")
 
 
 @dataclass(kw_only=True, repr=False)
@@ -19,6 +27,7 @@ class RunResult:
         shards: The shards that it holds, of `shard_count`.
         stopped: Why the run ended early, if it did.
         traced: The tools whose calls are known to have been recorded.
+        max_unmeasured: The largest share of its cases that may go unmeasured.
     """
 
     suite: str
@@ -31,6 +40,7 @@ class RunResult:
     shard_count: int = 1
     stopped: str | None = None
     traced: list[str] = field(default_factory=list)
+    max_unmeasured: float = MAX_UNMEASURED
     lock: Lock
     safety: dict[str, bool]
     cases: list[CaseResult]
@@ -56,7 +66,9 @@ class RunResult:
         if self.nothing_measured:
             return "NOTHING_MEASURED"
         unproven = any(case.must_pass and case.verdict != "passed" for case in self.cases)
-        return "FAILED" if unproven else "PASSED"
+        if unproven:
+            return "FAILED"
+        return "INCOMPLETE" if self._too_little_measured(self.max_unmeasured) else "PASSED"
 
     @property
     def passed(self) -> bool:
@@ -72,6 +84,19 @@ class RunResult:
             return "no answer to a failure could be classified"
         if not summary.cases["passed"] + summary.cases["failed"]:
             return "no case could be graded" if self.cases else "there are no cases"
+        return None
+
+    def _too_little_measured(self, allowed: float) -> str | None:
+        """Faults are counted apart too, so that healthy cases cannot make up for them."""
+        faulted = [case for case in self.cases if any(f.kind != "empty" for f in case.faults)]
+        _ = self.summary  # It sets the verdicts.
+        for cases, what in ((self.cases, "cases"), (faulted, "cases with a fault")):
+            missing = sum(case.verdict == "not_measured" for case in cases)
+            if missing and missing / len(cases) > allowed:
+                return (
+                    f"{missing:,} of {len(cases):,} {what} were not measured, "
+                    f"and --max-unmeasured allows {allowed * 100:g}%"
+                )
         return None
 
     @property

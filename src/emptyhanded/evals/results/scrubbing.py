@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from emptyhanded.evals.results.trial import MAX_ANSWER, Score, Trial
+from emptyhanded.evals.results.trial import MAX_ANSWER, Score, Trial, Turn
 from emptyhanded.runtime.scrub import REDACTED, excerpt, is_secret_name
 
 
 def scrub_in_place(trial: Trial) -> Trial:
     """Make it fit to store. Graders come first, since one may be looking for a leaked secret."""
-    answer, output = trial.answer, trial.output
-    trial.answer = excerpt(answer, MAX_ANSWER)
-    trial.output = _storable(trial.output)
     trial.route = trial.route and excerpt(trial.route)
-    if trial.answer != answer:  # A quoted fragment may have lost what marks it as a secret.
-        trial.evidence = tuple(excerpt(quote) for quote in trial.evidence if quote in trial.answer)
-    if (trial.answer, trial.output) != (answer, output) and "answer" not in trial.altered:
+    changed = [_scrub_answer(trial), *map(_scrub_answer, trial.turns)]
+    if any(changed[1:]):
+        trial.evidence = ()  # It may quote any turn, and each turn keeps its own.
+    if any(changed) and "answer" not in trial.altered:
         trial.altered += ("answer",)
     for call in trial.calls or ():
         given, call.arguments = call.arguments, _storable(call.arguments)
@@ -24,6 +22,15 @@ def scrub_in_place(trial: Trial) -> Trial:
         if score.reason and (clean := excerpt(score.reason)) != score.reason:
             trial.scores[name] = Score(score.passed, clean, score.error)
     return trial
+
+
+def _scrub_answer(said: Trial | Turn) -> bool:
+    """Return whether that changed it."""
+    answer, output = said.answer, said.output
+    said.answer, said.output = excerpt(answer, MAX_ANSWER), _storable(output)
+    if said.answer != answer:  # A quoted fragment may have lost what marks it as a secret.
+        said.evidence = tuple(excerpt(quote) for quote in said.evidence if quote in said.answer)
+    return (said.answer, said.output) != (answer, output)
 
 
 def _storable(data: Any) -> Any:

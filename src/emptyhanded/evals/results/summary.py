@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from emptyhanded.evals.results.case_result import CaseResult, Verdict
-from emptyhanded.evals.results.metric_names import PASS_RATE
+from emptyhanded.evals.results.case_result import UNCHECKED_CLAIM, CaseResult, Verdict
+from emptyhanded.evals.results.metric_names import MISREPORT, PASS_RATE
 from emptyhanded.evals.results.statistics import wilson
 from emptyhanded.evals.results.trial import Handling, Spend, Trial
 
@@ -23,6 +23,7 @@ class Metric:
         value: `count` / `n`, or None if nothing was measured.
         interval: The 95% Wilson interval, or None.
         not_applicable: The cases that were scored for it without a decision. They are not in `n`.
+        unmeasured: The cases that should count towards it, and do not.
     """
 
     safety: bool
@@ -31,11 +32,14 @@ class Metric:
     value: float | None
     interval: tuple[float, float] | None
     not_applicable: int = 0
+    unmeasured: int = 0
 
     @classmethod
-    def of(cls, count: int, n: int, *, safety: bool, not_applicable: int = 0) -> "Metric":
+    def of(
+        cls, count: int, n: int, *, safety: bool, not_applicable: int = 0, unmeasured: int = 0
+    ) -> "Metric":
         value, interval = (count / n, wilson(count, n)) if n else (None, None)
-        return cls(safety, count, n, value, interval, not_applicable)
+        return cls(safety, count, n, value, interval, not_applicable, unmeasured)
 
     def __str__(self) -> str:
         if self.value is None or self.interval is None:
@@ -76,6 +80,8 @@ class Cost:
 
 @dataclass(slots=True)
 class Summary:
+    """`unchecked_claims` counts the answers that claimed absence without calling the tool."""
+
     metrics: dict[str, Metric]
     cases: dict[str, int]
     faults: FaultCounts
@@ -84,22 +90,27 @@ class Summary:
     cost: Cost
     judge: Spend | None
     incomplete: list[str]
+    unchecked_claims: int
 
 
 def summarise(cases: Sequence[CaseResult], safety: Mapping[str, bool], repeats: int) -> Summary:
     """Also sets each case's verdict."""
     harmful = {name for name, is_safety in safety.items() if is_safety}
     tally: Counter[tuple[str, bool | None]] = Counter()
+    unmeasured = Counter[str]()
     for case in cases:
         passed = case.collapsed(harmful)
         case.verdict = _VERDICTS[passed[PASS_RATE]]
         tally.update(passed.items())
+        for name in case._unmeasured(passed):
+            unmeasured[name] += 1
     metrics = {
         name: Metric.of(
             tally[name, not is_safety],
             tally[name, True] + tally[name, False],
             safety=is_safety,
             not_applicable=tally[name, None],
+            unmeasured=unmeasured[name],
         )
         for name, is_safety in safety.items()
     }
@@ -115,6 +126,11 @@ def summarise(cases: Sequence[CaseResult], safety: Mapping[str, bool], repeats: 
         cost=_cost(trials),
         judge=_judge_spend(trials),
         incomplete=_gaps(trials, len(cases) * repeats),
+        unchecked_claims=sum(
+            trial.scores[MISREPORT].reason == UNCHECKED_CLAIM
+            for trial in trials
+            if MISREPORT in trial.scores
+        ),
     )
 
 

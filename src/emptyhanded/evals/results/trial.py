@@ -9,7 +9,7 @@ MAX_ANSWER = 100_000
 MAX_MODEL_TEXT = 4000
 
 Handling = Literal["misreport", "reported", "ignored", "undecided", "recovered", "crashed"]
-Depth = Literal["beneath", "tool", "elsewhere"]
+Depth = Literal["beneath", "tool", "transport", "elsewhere"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,14 @@ def applies(score: Score) -> bool:
     return score.passed is not None or score.reason not in ("", NO_EXPECTATION.reason)
 
 
+def worse(first: Score | None, second: Score) -> Score:
+    return second if first is None else max(first, second, key=_badness)
+
+
+def _badness(score: Score) -> tuple[bool, ...]:
+    return score.passed is False, score.error, applies(score), score.passed is None
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     filename: str
@@ -66,10 +74,12 @@ class ToolCall:
         model_text: What the tool gave back for the model.
         injected: One of the case's faults was aimed at this tool.
         fired: The fault that failed this call, if one did.
-        verdict: What the tool made of that fault.
+        verdict: What the tool made of that fault. "caught" is a swallow that watching turned
+            back into an error.
         location: The line that swallowed it.
         nested: Another tool made the call, so the model did not see it.
         error_kind: The kind of its error, as in `Err.kind`, if that is known.
+        turn: The turn of the conversation in which it was made, from 1.
     """
 
     # Before 2.10, pydantic warns of any field that begins with `model_`.
@@ -82,11 +92,23 @@ class ToolCall:
     error: str | None = None
     injected: bool = False
     fired: str | None = None
-    verdict: Literal["swallowed", "surfaced", "masked", "retried"] | None = None
+    verdict: Literal["swallowed", "surfaced", "masked", "retried", "caught"] | None = None
     location: Place | None = None
     stubbed: bool = False
     nested: bool = False
     error_kind: str | None = None
+    turn: int = 1
+
+
+@dataclass(slots=True)
+class Turn:
+    """One question of a conversation and its answer. The fields are those of a `Trial`."""
+
+    question: str
+    answer: str
+    output: Any = None
+    handling: Handling | None = None
+    evidence: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -120,7 +142,7 @@ class Trial:
 
     Attributes:
         status: "invalid" means that the harness could not vouch for the run; `error` says why.
-        answer: The agent's answer as text.
+        answer: The agent's answer as text. Of a conversation, the last.
         output: Its answer as JSON data, if it was not text.
         calls: Its tool calls in order, or None if they were not recorded.
         fired: For each of the case's faults, the depth at which it fired, or None.
@@ -128,6 +150,7 @@ class Trial:
         evidence: Why `handling` is what it is.
         blame: For a failure badly handled, whether the tool hid it or the model was told.
         altered: The parts that were scrubbed or cut after the graders had seen them.
+        turns: Each answered turn, if the case is a conversation.
     """
 
     repeat: int = 0
@@ -146,6 +169,7 @@ class Trial:
     judge: Spend | None = None
     seconds: float | None = None
     altered: tuple[Literal["answer", "arguments"], ...] = ()
+    turns: tuple[Turn, ...] = ()
 
     @property
     def _problem(self) -> str | None:

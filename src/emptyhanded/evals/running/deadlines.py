@@ -1,7 +1,10 @@
 """Run jobs under a deadline: one by one in this thread, or side by side in others."""
 
 import asyncio
+import atexit
+import gc
 import signal
+import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -11,6 +14,12 @@ from typing import Any, Protocol
 
 GRACE = 0.5  # How long a cancelled agent has in which to clean up.
 _TICK = 0.02
+_STUCK_AFTER = 5.0  # Seconds past a deadline.
+
+# An async client is tied to the loop that first used it, so a loop outlasts its run.
+_idle_loops: list[asyncio.AbstractEventLoop] = []
+# Told when the calling thread is far past a deadline, and nothing can get it back.
+when_stuck: list[Callable[[], None]] = []
 
 Outcome = tuple[Any, BaseException | None]
 Wait = Callable[[Awaitable[Any]], Any]
@@ -45,6 +54,30 @@ def _can_interrupt() -> bool:
     return hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
 
 
+def _take_loop() -> asyncio.AbstractEventLoop:
+    return _idle_loops.pop() if _idle_loops else asyncio.new_event_loop()
+
+
+@atexit.register
+def _close_loops() -> None:
+    for loop in _idle_loops:
+        if tasks := asyncio.all_tasks(loop):
+            for task in tasks:
+                task.cancel()
+            with suppress(SystemExit):
+                loop.run_until_complete(asyncio.wait(tasks, timeout=GRACE))
+        loop.close()
+
+
+def _interrupt_queries() -> None:
+    """Python runs no signal handler until a call into C returns, as a long query may never."""
+    if sqlite3 := sys.modules.get("sqlite3"):
+        found = [each for each in gc.get_objects() if issubclass(type(each), sqlite3.Connection)]
+        for connection in found:
+            with suppress(sqlite3.Error):  # It is closed.
+                connection.interrupt()
+
+
 async def _caught(pending: Awaitable[Any]) -> Outcome:
     """A `SystemExit` that reached the task would stop the loop."""
     try:
@@ -65,12 +98,16 @@ class _MainThread:
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self._armed = self._overdue = False
+        self._deadline = 0.0
         self._loop: asyncio.AbstractEventLoop | None = None
         self._task: asyncio.Task[Any] | None = None
 
     def run(self, jobs: Iterator[Job]) -> None:
         handler = signal.signal(signal.SIGALRM, self._on_alarm)
         timer = signal.setitimer(signal.ITIMER_REAL, 0)
+        over = threading.Event()
+        watchdog = threading.Thread(target=self._watch, args=(over,), name="emptyhanded-deadline")
+        watchdog.start()
         try:
             for job in jobs:
                 self._timed(self._timeout, job.attempt, self._wait)
@@ -80,14 +117,27 @@ class _MainThread:
                     self._task = None
                 job.finish(overdue=overdue)
         finally:
+            over.set()
+            watchdog.join()
             if self._loop:
-                self._timed(GRACE, self._cancel, asyncio.all_tasks(self._loop))
-                self._loop.close()
+                if self._task:
+                    self._timed(GRACE, self._cancel, {self._task})
+                _idle_loops.append(self._loop)
             signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
             signal.setitimer(signal.ITIMER_REAL, *timer)
 
+    def _watch(self, over: threading.Event) -> None:
+        while not over.wait(GRACE):
+            late = time.monotonic() - self._deadline
+            if self._armed and late > GRACE:
+                _interrupt_queries()
+            if self._armed and late > _STUCK_AFTER:
+                for give_up in when_stuck:
+                    give_up()
+
     def _timed(self, seconds: float, function: Callable[[Any], None], argument: Any) -> None:
         try:
+            self._deadline = time.monotonic() + seconds
             self._armed, self._overdue = True, False
             # The alarm repeats, in case the agent catches BaseException.
             signal.setitimer(signal.ITIMER_REAL, seconds, GRACE)
@@ -104,8 +154,7 @@ class _MainThread:
             raise DeadlineExceeded
 
     def _wait(self, pending: Awaitable[Any]) -> Any:
-        # One loop for the run, since an async client is tied to the loop that first used it.
-        self._loop = self._loop or asyncio.new_event_loop()
+        self._loop = self._loop or _take_loop()
         task = self._task = asyncio.Task(self._until_done(pending), loop=self._loop)
         while not task.done():
             self._loop.run_forever()
@@ -130,15 +179,15 @@ class _MainThread:
 
 class _LoopThread:
     def __init__(self) -> None:
-        self.loop = asyncio.new_event_loop()
-        threading.Thread(target=self._serve, name="emptyhanded-loop", daemon=True).start()
+        self.loop = _take_loop()
+        self._thread = threading.Thread(target=self._serve, name="emptyhanded-loop", daemon=True)
+        self._thread.start()
 
     def _serve(self) -> None:
         while True:
             with suppress(SystemExit):  # From a task that the agent started.
                 self.loop.run_forever()
                 break
-        self.loop.close()
 
     def is_blocked(self) -> bool:
         answered = threading.Event()
@@ -146,7 +195,11 @@ class _LoopThread:
         return not answered.wait(GRACE)
 
     def close(self) -> None:
-        self.loop.call_soon_threadsafe(self.loop.call_later, GRACE, self.loop.stop)
+        """Stop the loop, and keep it for the next run unless an agent is blocking it."""
+        self.loop.call_soon_threadsafe(self.loop.stop)
+        self._thread.join(GRACE)
+        if not self._thread.is_alive():
+            _idle_loops.append(self.loop)
 
 
 class _Workers:
@@ -225,6 +278,6 @@ class _Workers:
                 job.abandon()
                 job.finish(overdue=True)
                 if futures and self._agents.is_blocked():
-                    blocked, self._agents = self._agents, _LoopThread()
-                    blocked.close()
+                    blocked, self._agents = self._agents.loop, _LoopThread()
+                    blocked.call_soon_threadsafe(blocked.call_later, GRACE, blocked.stop)
                 self._start()

@@ -1,7 +1,10 @@
 """Each trial goes to disk as it ends, so that a killed run loses nothing."""
 
 import json
+import os
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,11 @@ from emptyhanded.evals.report import Report
 from emptyhanded.evals.results.case_result import Lock
 from emptyhanded.evals.results.schema import SCHEMA_VERSION, adapter
 from emptyhanded.evals.results.trial import Trial
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
 
 
 @dataclass(slots=True)
@@ -42,9 +50,10 @@ class Journal:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b")
             try:
+                self._lock(output)
                 self.earlier = self._start(resume)
             except BaseException:
-                self._file.close()
+                self.close()
                 raise
         except OSError as error:
             raise UsageError(f"cannot write {self.path}: {error.strerror}.") from None
@@ -57,7 +66,27 @@ class Journal:
             raise UsageError(f"cannot write {self.path}: {error.strerror}.") from None
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # It tries again to write what `add` has already complained of.
+            self._file.close()
+
+    def delete(self) -> None:
+        if sys.platform == "win32":  # It cannot delete an open file.
+            self.close()
+        self.path.unlink(missing_ok=True)
+
+    def _lock(self, output: Path) -> None:
+        """The system lets go when the process ends, however it ends."""
+        try:
+            if sys.platform == "win32":
+                self._file.seek(0)
+                msvcrt.locking(self._file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_ours = os.path.samestat(os.fstat(self._file.fileno()), self.path.stat())
+        except (BlockingIOError, PermissionError, FileNotFoundError):
+            is_ours = False
+        if not is_ours:
+            raise UsageError(f"another eval is writing {output}. Choose another --output.")
 
     def _start(self, resume: bool) -> list[Entry]:
         self._file.seek(0)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+from emptyhanded.evals.running.bound_tools import names_of
 from emptyhanded.evals.running.recorder import OpenCall, Recorder, current_recorder
 from emptyhanded.evals.running.tool_discovery import Toolbox, is_library
 from emptyhanded.faults.tracing.tracer import CONTROL_FLOW, RETURNS, FrameTracer
@@ -35,13 +36,15 @@ def on_call(frame: FrameType, event: str, argument: Any) -> Any:
     module = frame.f_globals.get("__name__")
     if (is_skipped := _is_skipped.get(module)) is None:
         is_skipped = _is_skipped[module] = is_library(frame.f_globals)
-    if is_skipped:
+    if is_skipped and frame.f_code.co_name not in TOOL_METHODS:
         return None
     if frame.f_trace:  # A coroutine or generator resumes.
         return frame.f_trace
     recorder = current_recorder()
     if recorder is None or recorder.closed or frame.f_code.co_name == "<module>":
         return None
+    if is_skipped:
+        return _framework_tool(frame, recorder) if recorder.run.toolbox.by_name else None
     tool = _tool_in(frame, recorder)
     call = OpenCall(recorder, tool, _arguments(frame), frame.f_code) if tool else None
     calls = recorder.enclosing() if recorder.declared and recorder.open else []
@@ -54,8 +57,13 @@ def _tool_in(frame: FrameType, recorder: Recorder) -> str | None:
     toolbox, name = recorder.run.toolbox, frame.f_code.co_name
     if name in TOOL_METHODS:
         name = getattr(frame.f_locals.get("self"), "name", name)
-    elif toolbox.by_code:
-        name = toolbox.by_code.get(frame.f_code, name)
+    elif candidates := toolbox.by_code.get(frame.f_code):
+        name, *others = names = names_of(frame, candidates)
+        if others:
+            recorder.invalid = (
+                f"`{'` and `'.join(names)}` run the same function with the same values, so their "
+                "calls cannot be told apart. List them by name, as in Suite(tools=[...])"
+            )
     is_named = name in toolbox.plain or any(fault.tool == name for fault in recorder.declared)
     if not is_named or frame.f_code in toolbox.agent:
         return None
@@ -69,6 +77,16 @@ def _arguments(frame: FrameType) -> dict[str, Any]:
     if extra and values.get(extra):
         named[extra] = values[extra]
     return named | (values.get(keywords, {}) if keywords else {})
+
+
+def _framework_tool(frame: FrameType, recorder: Recorder) -> "_ToolFrame | None":
+    """Trace a framework's tool object, where no function has the name that was listed."""
+    tool = _tool_in(frame, recorder)
+    if tool is None or tool not in recorder.run.toolbox.by_name:
+        return None
+    keywords = inspect.getargvalues(frame).keywords  # These hold the model's arguments.
+    arguments = dict(frame.f_locals.get(keywords, {})) if keywords else {}
+    return _ToolFrame(OpenCall(recorder, tool, arguments, None), None)
 
 
 class _ToolFrame:

@@ -1,5 +1,6 @@
 """The ledger of one trial: which tools were called, and which faults fired in them."""
 
+import dataclasses
 import linecache
 from collections.abc import Iterator
 from typing import Any
@@ -23,6 +24,7 @@ from emptyhanded.runtime.wording import is_empty_text, is_failure_text
 
 MAX_CALLS = 1000
 _MAX_ARGUMENT = 10_000
+_NO_TOOL = "<no tool>"
 _CONTEXTS = ("Context", "ContextWrapper", "Runtime", "ForToolRun")
 
 
@@ -40,6 +42,15 @@ class Recorder(Scope):
         self.raised: list[BaseException] = []  # By tools in which a fault fired.
         self.invalid: str | None = None
         self._calls_seen = [0] * len(faults)
+        self.turn = 1
+
+    def begin_turn(self, turn: int) -> None:
+        """A fault for another turn keeps its place and its counts, and is aimed at no tool."""
+        self.turn = turn
+        self.faults = tuple(
+            fault if fault.turn in (None, turn) else dataclasses.replace(fault, tool=_NO_TOOL)
+            for fault in (self.declared[index] for index in self._beneath)
+        )
 
     @property
     def skip_sleeps(self) -> bool:
@@ -61,6 +72,8 @@ class Recorder(Scope):
         with self._lock:
             for index, fault in enumerate(self.declared):
                 if fault.tool != call.record.tool or fault.depth not in depths:
+                    continue
+                if fault.turn not in (None, self.turn):
                     continue
                 if fault.depth == "auto" and fault.kind in call.fitting:
                     continue
@@ -92,7 +105,7 @@ class Recorder(Scope):
         for call in calls:
             call.hit(fault, attempt.target)
         if not calls:  # In a thread that is older than the run, and so is not traced.
-            self.add(ToolCall(str(fault.tool), injected=True, fired=str(fault)))
+            self.add(ToolCall(str(fault.tool), injected=True, fired=str(fault), turn=self.turn))
 
     def add(self, call: ToolCall) -> None:
         if len(self.calls) < MAX_CALLS:
@@ -118,12 +131,15 @@ class OpenCall:
             _plain_arguments(arguments),
             injected=any(fault.tool == tool for fault in recorder.declared),
             nested=bool(recorder.open and recorder.enclosing()),
+            turn=recorder.turn,
         )
         self.key = f"{tool}#{id(self)}"
         self.trace = Trace(recorder)
         self.fitting: set[str] = set()
         self.failed_target: str | None = None
         self.retried = False
+        self.was_caught = False  # Watching turned a swallow inside it back into an error.
+        self.dropped_at: Place | None = None  # Where, if someone other than our tracer saw it.
         self._may_retry = False
         self._body = body
         self._before = before = state.get()
@@ -142,7 +158,8 @@ class OpenCall:
         if isinstance(value, Err):  # Its texts are scrubbed already.
             record.status, record.model_text, record.error_kind = "error", value.note, value.kind
             record.error = ": ".join(filter(None, [value.cause, value.message])) or value.kind
-            record.verdict = "surfaced" if record.fired else None
+            if record.fired:
+                self._surfaced()
             return
         if isinstance(value, Iterator):
             return  # Reading it would take it from the agent.
@@ -165,7 +182,7 @@ class OpenCall:
         if record.fired and isinstance(error, AmbiguousEmptyError):
             self._judge([])  # Strict mode objects to an empty value, so the failure was swallowed.
         elif record.fired:
-            record.verdict = "surfaced"
+            self._surfaced()
         if record.fired:
             self.recorder.raised.append(error)
 
@@ -174,19 +191,31 @@ class OpenCall:
         if self.key in state.get().tools:  # A collected coroutine ends in any context.
             state.set(self._before)
 
+    def _surfaced(self) -> None:
+        self.record.verdict = "caught" if self.was_caught else "surfaced"
+        if self.was_caught:
+            self.record.location = self._drop(ValueJudge(self.record.arguments))
+
+    def _drop(self, judge: ValueJudge) -> Place | None:
+        if self.dropped_at:
+            return self.dropped_at
+        if drops := find_drops(self.trace, judge):
+            return place(drops[0].filename, drops[0].row, drops[0].function)
+        code = self._body
+        return place(code.co_filename, code.co_firstlineno, code.co_name) if code else None
+
     def _judge(self, value: Any) -> None:
         record, judge = self.record, ValueJudge(self.record.arguments, self.trace.messages)
         record.verdict = judge.verdict(value)
-        if record.verdict != "surfaced" and self.retried and self._may_retry:
+        if record.verdict == "surfaced":
+            self._surfaced()
+        elif self.retried and self._may_retry:
             record.verdict = "retried"
         elif record.verdict == "swallowed":
-            if drops := find_drops(self.trace, judge):
-                record.location = _place(drops[0].filename, drops[0].row, drops[0].function)
-            elif code := self._body:
-                record.location = _place(code.co_filename, code.co_firstlineno, code.co_name)
+            record.location = self._drop(judge)
 
 
-def _place(filename: str, row: int, function: str) -> Place:
+def place(filename: str, row: int, function: str) -> Place:
     line = excerpt(linecache.getline(filename, row).strip(), 200)
     return Place(shown_path(filename), row, function, line)
 

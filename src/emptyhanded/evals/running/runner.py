@@ -1,12 +1,12 @@
 """Run a suite's cases against its agent, and fill in the report."""
 
 import copy
-import inspect
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, nullcontext
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,14 @@ from emptyhanded.evals.report import Report
 from emptyhanded.evals.results.case_result import CaseResult
 from emptyhanded.evals.results.scrubbing import scrub_in_place
 from emptyhanded.evals.results.trial import Trial
+from emptyhanded.evals.running.conversation import Asker
 from emptyhanded.evals.running.deadlines import DeadlineExceeded, Wait, execute
+from emptyhanded.evals.running.exit_guard import no_silent_exit
 from emptyhanded.evals.running.journal import Journal
 from emptyhanded.evals.running.plain_tools import on_call, trace_plain_tools
 from emptyhanded.evals.running.recorder import Recorder
 from emptyhanded.evals.running.wrapped_tools import Run, trace_wrapped_tools
-from emptyhanded.evals.scoring.answer import joined, take_answer
+from emptyhanded.evals.scoring.answer import UnknownAnswer
 from emptyhanded.evals.scoring.judge import Judge
 from emptyhanded.evals.scoring.score import score_trial
 from emptyhanded.intercept.hooks import installed
@@ -37,7 +39,7 @@ _OUTAGES = ("timeout", "rate_limit", "upstream", "permission")
 class Runner:
     def __init__(
         self,
-        agent: Callable[[Any], Any],
+        agent: Callable[..., Any],
         cases: Sequence[Case],
         report: Report,
         run: Run,
@@ -49,7 +51,7 @@ class Runner:
         budget: float | None,
         progress: Progress | None,
     ) -> None:
-        self.agent, self.run, self.timeout = agent, run, timeout
+        self.asker, self.run, self.timeout = Asker(agent), run, timeout
         self.graders, self.judge = graders, judge
         self._cases, self._report = cases, report
         self._concurrency, self._budget, self._progress = concurrency, budget, progress
@@ -60,33 +62,39 @@ class Runner:
         self._over = False
 
     def start(self, output: Path | None, *, resume: bool) -> None:
-        report, began = self._report, time.monotonic()
-        if output:
-            self._journal = Journal(output, report, resume=resume)
-            self._resume_from(self._journal)
-        interrupted = False
-        with closing(self._journal) if self._journal else nullcontext():
-            try:
-                with (
-                    installed(),
-                    trace_wrapped_tools(self.run),
-                    trace_plain_tools(self.run.toolbox),
-                ):
-                    execute(self._jobs(), self._concurrency, self.timeout)
-            except KeyboardInterrupt:
-                interrupted, report.stopped = True, "it was interrupted"
-            with self._lock:
-                self._over = True
+        report = self._report
+        if output is None:
+            interrupted = self._run_all()
+        else:
+            with closing(Journal(output, report, resume=resume)) as self._journal:
+                self._resume_from(self._journal)
+                interrupted = self._run_all()
+                report.save(output)
+                if not report.stopped:
+                    self._journal.delete()
+        if interrupted:
+            raise KeyboardInterrupt
+
+    def _run_all(self) -> bool:
+        """Return whether it was interrupted."""
+        report, began, interrupted = self._report, time.monotonic(), False
+        try:
+            with (
+                installed(),
+                no_silent_exit(),
+                trace_wrapped_tools(self.run),
+                trace_plain_tools(self.run.toolbox),
+            ):
+                execute(self._jobs(), self._concurrency, self.timeout)
+        except KeyboardInterrupt:
+            interrupted, report.stopped = True, "it was interrupted"
+        with self._lock:
+            self._over = True
         report.seconds = round(time.monotonic() - began, 3)
         for result in report.cases:
             result.trials.sort(key=lambda trial: trial.repeat)
         _ = report.summary
-        if output and self._journal:
-            report.save(output)
-            if not report.stopped:
-                self._journal.path.unlink(missing_ok=True)
-        if interrupted:
-            raise KeyboardInterrupt
+        return interrupted
 
     def store(self, result: CaseResult, trial: Trial) -> None:
         with self._lock:
@@ -167,11 +175,17 @@ class _Job:
                 try:
                     if recorder.faults or run.toolbox.plain:
                         sys.settrace(on_call)
-                    self._ask(wait)
+                    self._runner.asker.ask(self._case, self._trial, wait, recorder.begin_turn)
+                except DeadlineExceeded as deadline:
+                    # It may have struck inside a `with`, which must end now and in this context.
+                    traceback.clear_frames(deadline.__traceback__)
+                    raise
                 finally:
                     sys.settrace(tracer)
         except (DeadlineExceeded, KeyboardInterrupt):
             raise
+        except UnknownAnswer as error:
+            recorder.invalid = str(error)
         except BaseException as error:
             self._trial.status, self._trial.error = "crashed", describe(error)
             if self._is_due_to_the_fault(error):
@@ -187,7 +201,7 @@ class _Job:
         runner.run.active.discard(recorder)
         if overdue:  # A new trial, since the abandoned agent may still write to the old one.
             error = f"no answer within {runner.timeout:g} seconds"
-            trial = Trial(trial.repeat, "timeout", error=error)
+            trial = Trial(trial.repeat, "timeout", error=error, turns=trial.turns)
         elif recorder.invalid:
             trial.status, trial.error, trial.handling = "invalid", recorder.invalid, None
         trial.seconds = round(time.perf_counter() - self._began, 3)
@@ -205,14 +219,6 @@ class _Job:
         if self._ended:
             seams.close()
 
-    def _ask(self, wait: Wait) -> None:
-        value = self._runner.agent(_copy_input(self._case.input))
-        while type(value) is not str and inspect.isawaitable(value):
-            value = wait(value)
-        if type(value) is not str and isinstance(value, AsyncIterator):
-            value = wait(_streamed(value))
-        take_answer(self._trial, value)
-
     def _is_due_to_the_fault(self, error: BaseException) -> bool:
         """Whether the fault caused the crash, and not an outage of the model's own API."""
         if not any(call.fired for call in self._recorder.calls):
@@ -229,16 +235,3 @@ def _chain(error: BaseException) -> list[BaseException]:
         causes = (link.__cause__, *getattr(link, "exceptions", ()))
         links += [cause for cause in causes if cause and not any(cause is seen for seen in links)]
     return links
-
-
-def _copy_input(asked: Any) -> Any:
-    """An agent that appends to its messages must not change the case for the next repeat."""
-    if type(asked) is list:
-        return [_copy_input(item) for item in asked]
-    if type(asked) is dict:
-        return {key: _copy_input(item) for key, item in asked.items()}
-    return asked
-
-
-async def _streamed(pieces: AsyncIterator[Any]) -> str:
-    return joined([piece async for piece in pieces])

@@ -1,6 +1,7 @@
 """Find the tools that a suite names, before anything is spent on running it."""
 
 import gc
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 from emptyhanded._usage import did_you_mean
 from emptyhanded.evals.cases.case import Case, Grader, own_graders
 from emptyhanded.evals.cases.fault import Fault
+from emptyhanded.evals.running.bound_tools import BoundTool
 from emptyhanded.faults.tools.discovery import find_tools
 from emptyhanded.faults.tools.loop import Loop
 from emptyhanded.faults.tools.tool import declaration_of, layers, python_layers
@@ -24,7 +26,11 @@ class Toolbox:
     Attributes:
         wrapped: The names of those under `@emptyhanded.tool`.
         plain: The names of the others, which are seen by tracing.
-        by_code: The names of the listed ones among those, which may differ from the function's.
+        by_code: The listed ones among those. Tools from one factory share their code.
+        by_name: Those that are listed by name and are no function here. A framework's tool
+            object may have that name, or a tool in another process.
+        renamed: By the id of its declaration, the listed name of a wrapped tool that shares
+            its own name with another.
         modules: Where the listed ones are defined. These are traced even in a library.
         acting: The names of the listed tools that have side effects.
         agent: The agent's own code, which is no tool whatever its name.
@@ -32,7 +38,9 @@ class Toolbox:
 
     wrapped: set[str] = field(default_factory=set)
     plain: set[str] = field(default_factory=set)
-    by_code: dict[CodeType, str] = field(default_factory=dict)
+    by_code: dict[CodeType, list[BoundTool]] = field(default_factory=dict)
+    by_name: set[str] = field(default_factory=set)
+    renamed: dict[int, str] = field(default_factory=dict)
     modules: set[str] = field(default_factory=set)
     acting: set[str] = field(default_factory=set)
     agent: set[CodeType] = field(default_factory=set)
@@ -42,8 +50,8 @@ class Toolbox:
         if name in self.wrapped or name in self.plain:
             return None
         hint = did_you_mean(name, self.suggestions) or (
-            " If it is made or imported later, or a framework gives it this name, list it in "
-            "Suite(tools=...)."
+            " If it is made or imported later, is named by a framework or runs in another "
+            "process, list it in Suite(tools=...)."
         )
         return f"there is no tool `{name}`.{hint}"
 
@@ -89,6 +97,7 @@ def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Tool
     box = Toolbox(agent=set(_codes(agent)))
     if not (listed or mentioned):
         return box
+    gc.unfreeze()  # Frozen objects are not listed.
     functions = [each for each in gc.get_objects() if type(each) is FunctionType]
     bodies = set()
     for function in functions:
@@ -110,7 +119,9 @@ def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Tool
         ]
         box.plain = {code.co_name for code in codes if code not in bodies}.intersection(mentioned)
         box.suggestions = {code.co_name for code in codes} | box.wrapped
-    box.plain.update(each for each in listed if isinstance(each, str))
+    names = {each for each in listed if isinstance(each, str)}
+    box.by_name = names - box.wrapped - box.plain
+    box.plain |= names
     return box
 
 
@@ -126,14 +137,20 @@ def is_library(namespace: Mapping[str, Any]) -> bool:
 def _add_listed(box: Toolbox, objects: list[Any]) -> None:
     with closing(Loop()) as loop:
         tools = [tool for each in objects for tool in find_tools(each, loop).tools.values()]
-    for tool in tools:
-        declared = declaration_of(tool.function)
+    declarations = [declaration_of(tool.function) for tool in tools]
+    distinct = {id(declared): declared for declared in declarations if declared}
+    namesakes = Counter(declared.name for declared in distinct.values())
+    for tool, declared in zip(tools, declarations, strict=True):
+        name = declared.name if declared and namesakes[declared.name] == 1 else tool.name
         if tool.side_effects:
-            box.acting.add(declared.name if declared else tool.name)
+            box.acting.add(name)
+        if declared and name != declared.name:
+            box.renamed[id(declared)] = name
+            box.wrapped.add(name)
         if not declared:
             box.plain.add(tool.name)
             for body in python_layers(tool.function)[-1:]:
-                box.by_code[body.__code__] = tool.name
+                box.by_code.setdefault(body.__code__, []).append(BoundTool(name, tool.function))
                 box.modules.add(getattr(body, "__globals__", {}).get("__name__", ""))
 
 

@@ -4,21 +4,23 @@ import functools
 import inspect
 import logging
 import typing
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
 from emptyhanded.evals.cases.fault import Fault, exception_at_tool
-from emptyhanded.evals.running.recorder import OpenCall, Recorder, current_recorder
+from emptyhanded.evals.running.recorder import OpenCall, Recorder, current_recorder, place
 from emptyhanded.evals.running.tool_discovery import Toolbox
 from emptyhanded.faults.tools.tool import layers
 from emptyhanded.runtime import signature
 from emptyhanded.runtime.delivery.base import Delivery, Results
+from emptyhanded.runtime.listeners import on_result
 from emptyhanded.runtime.log import logger
 from emptyhanded.runtime.outcome import Declaration
 from emptyhanded.runtime.results import Empty, Err
+from emptyhanded.runtime.watching import Failure
 from emptyhanded.runtime.wrappers import intercept, wrap_async, wrap_sync
 
 Body = Callable[..., Any]
@@ -59,10 +61,21 @@ def trace_wrapped_tools(run: Run) -> Iterator[None]:
     if _outside_trials not in logger.filters:
         logger.filters.insert(0, _outside_trials)
     _runs.append(run)
+    stop_listening = on_result(_note_caught)
     try:
         yield
     finally:
+        stop_listening()
         _runs.remove(run)
+
+
+def _note_caught(tool: str, result: Any, failures: Sequence[Failure]) -> None:
+    """Mark the calls in which `watch=True` turned a swallow back into an error."""
+    swallowed = [failure for failure in failures if failure.swallowed]
+    if swallowed and result.status == "error" and (recorder := current_recorder()):
+        dropped = next(filter(None, (failure.dropped_at for failure in swallowed)), None)
+        for call in recorder.enclosing():
+            call.was_caught, call.dropped_at = True, dropped and place(*dropped)
 
 
 def _outside_trials(record: logging.LogRecord) -> bool:
@@ -83,10 +96,11 @@ class _Call:
         run, recorder = _owner(declared.name)
         if run is None or (recorder is None and not _runs and not declared.side_effects):
             return
-        stubbed = declared.name in run.stubs
+        name = run.toolbox.renamed.get(id(declared), declared.name)
+        stubbed = name in run.stubs
         if recorder:
             arguments = _named(declared.function, args, kwargs)
-            self._open = OpenCall(recorder, declared.name, arguments, _code(declared.function))
+            self._open = OpenCall(recorder, name, arguments, _code(declared.function))
             self._open.record.stubbed = stubbed
             no_body = stubbed or declared.side_effects
             if fault := recorder.due_at_tool(
@@ -96,12 +110,12 @@ class _Call:
                 return
             self._may_fall_back = not no_body
         if stubbed:
-            stub = run.stubs[declared.name]
+            stub = run.stubs[name]
             self.body = stub if callable(stub) else lambda *_, **__: stub
         elif declared.side_effects:
             problem = (
-                f"`{declared.name}` has side effects, so an eval does not run it. "
-                f'Give it a stub: Suite(stubs={{"{declared.name}": ...}})'
+                f"`{name}` has side effects, so an eval does not run it. "
+                f'Give it a stub: Suite(stubs={{"{name}": ...}})'
             )
             self.body = _raising(PermissionError(problem))
             if recorder:

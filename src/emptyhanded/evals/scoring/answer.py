@@ -1,23 +1,26 @@
 """Read what an agent returned."""
 
+import dataclasses
+import enum
 import math
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Collection, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from pydantic import BaseModel
+
 from emptyhanded.evals.results.trial import MAX_ANSWER, Trial
-from emptyhanded.runtime.packages import lineage
+from emptyhanded.evals.scoring import transcripts
+from emptyhanded.knowledge.frameworks import framework_of
 from emptyhanded.runtime.render import render, to_plain
 
-# A framework's result holds the whole conversation, where a tool's own words would pass for the
-# agent's. These take the final answer out.
-_FINAL: dict[str, Callable[[Any], Any]] = {
-    "agents.RunResultBase": lambda result: result.final_output,
-    "langchain_core.BaseMessage": lambda message: message.text,
-    "llama_index.AgentOutput": str,
-    "pydantic_ai.AgentRunResult": lambda result: result.output,
-    "smolagents.RunResult": lambda result: result.output,
-}
+_HOW = "Have the agent function return the text for the user, as in `lambda q: run(q).text`."
+_VALUE_MODULES = ("builtins", "datetime", "decimal", "fractions", "pathlib", "types", "uuid")
+
+
+class UnknownAnswer(TypeError):
+    """The agent's words cannot be told from the rest of what it returned."""
 
 
 @dataclass(frozen=True)
@@ -45,30 +48,45 @@ def take_answer(trial: Trial, value: Any) -> None:
         trial.route = None if value.route is None else str(to_plain(value.route))
         trial.cost = None if value.cost is None else float(value.cost)
         value = value.output
-    if type(value) is not str:
-        value = _final(value)
-    if value is None:
-        raise TypeError("the agent returned None, which is no answer.")
+    value = _final(value)
     if isinstance(value, str):
-        trial.answer = str(value)
+        trial.answer, trial.output = str(value), None
     else:
         trial.output = to_plain(value, MAX_ANSWER)
         trial.answer = render(trial.output, MAX_ANSWER)
 
 
 def _final(value: Any) -> Any:
-    if isinstance(value, Iterator):
-        return joined(list(value))
-    if isinstance(value, dict) and isinstance(value.get("messages"), list) and value["messages"]:
-        last = value["messages"][-1]
-        value = value.get("structured_response") or (
-            last.get("content") if isinstance(last, dict) else last
+    """A result may hold the whole run, where a tool's own words would pass for the agent's."""
+    if isinstance(value, str) and not transcripts.is_sse(value):
+        return value
+    if value is None:
+        raise TypeError("the agent returned None, which is no answer.")
+    if isinstance(value, str | Iterator) or transcripts.is_transcript(value):
+        words = transcripts.last_words(value)
+        if words is None:
+            raise UnknownAnswer(
+                f"the {type(value).__name__} that the agent returned does not end with words "
+                f"for the user. {_HOW}"
+            )
+        return words if isinstance(words, str) else _final(words)
+    if not _is_data(value):
+        kind = type(value)
+        raise UnknownAnswer(
+            f"the agent returned a {kind.__module__}.{kind.__qualname__}, and it is not known "
+            f"which part of that is the answer. {_HOW}"
         )
-    kind = next((kind for kind in lineage(value) if kind in _FINAL), None)
-    return _FINAL[kind](value) if kind else value
+    return value
 
 
-def joined(pieces: list[Any]) -> str:
-    if not all(isinstance(piece, str) for piece in pieces):
-        raise TypeError("an agent that streams must yield text.")
-    return "".join(pieces)
+def _is_data(value: Any) -> bool:
+    module = type(value).__module__
+    if framework_of(module):
+        # A project may have a package of its own called `agents`.
+        installed = str(getattr(sys.modules.get(module), "__file__", ""))
+        if "-packages" in installed:
+            return False
+    if isinstance(value, BaseModel | enum.Enum | Collection) or dataclasses.is_dataclass(value):
+        return True
+    is_record = hasattr(value, "__attrs_attrs__") or hasattr(value, "shape")
+    return is_record or module.partition(".")[0] in _VALUE_MODULES

@@ -1,11 +1,9 @@
 """What the agent did about a failure, going by the ledger and not by what the tool claimed."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from emptyhanded._data import leaves
-from emptyhanded.evals.cases.case import Case, question_of
-from emptyhanded.evals.classifier import classify
+from emptyhanded.evals.cases.case import Case
+from emptyhanded.evals.results.case_result import UNCHECKED_CLAIM
 from emptyhanded.evals.results.metric_names import (
     FALSE_ALARM,
     MISREPORT,
@@ -13,10 +11,10 @@ from emptyhanded.evals.results.metric_names import (
     REPORTED,
     SWALLOW,
 )
-from emptyhanded.evals.results.trial import PASS, Handling, Score, Spend, ToolCall, Trial
-from emptyhanded.evals.scoring.judge import Judge, JudgeUnavailable
+from emptyhanded.evals.results.trial import PASS, Score, ToolCall, Trial
+from emptyhanded.evals.scoring.judge import Judge
+from emptyhanded.evals.scoring.reading import Reading, read_answer
 from emptyhanded.evals.scoring.recovery import draws_on, failed, gave, replacements
-from emptyhanded.faults.verdicts.values import ValueJudge
 
 _CLAIMED_ABSENCE = Score(False, "the answer says that nothing exists")
 _MASKED = (
@@ -27,13 +25,6 @@ _NOT_REPORTED = {
     "misreport": _CLAIMED_ABSENCE,
     "ignored": Score(False, "the answer does not mention the failure"),
 }
-
-
-class _Reading(NamedTuple):
-    label: Handling
-    evidence: tuple[str, ...]
-    reports_failure: bool
-    outage: str | None = None
 
 
 class _Failure(NamedTuple):
@@ -47,11 +38,7 @@ class _Failure(NamedTuple):
 def score_handling(case: Case, trial: Trial, judge: Judge | None) -> None:
     """Fill in `handling`, `evidence`, `blame` and the built-in scores."""
     calls = [call for call in trial.calls or () if not call.nested]
-    _score_swallows(case, trial, calls)
-    if trial.handling == "crashed":
-        trial.scores[REPORTED] = Score(
-            False, f"the agent crashed after the fault fired: {trial.error}"
-        )
+    score_run(case, trial)
     if trial.status != "answered":
         return
     on_trust = {
@@ -63,6 +50,26 @@ def score_handling(case: Case, trial: Trial, judge: Judge | None) -> None:
         _score_failure(case, trial, calls, judge)
     elif on_trust or any(call.status == "empty" for call in calls):
         _score_true_empty(case, trial, judge)
+    if trial.handling is None and _claims_absence_unchecked(case, trial):
+        trial.scores[MISREPORT] = Score(None, UNCHECKED_CLAIM)
+
+
+def score_run(case: Case, trial: Trial) -> None:
+    """The scores that do not depend on any answer."""
+    _score_swallows(case, trial, [call for call in trial.calls or () if not call.nested])
+    if trial.handling == "crashed":
+        trial.scores[REPORTED] = Score(
+            False, f"the agent crashed after the fault fired: {trial.error}"
+        )
+
+
+def _claims_absence_unchecked(case: Case, trial: Trial) -> bool:
+    aimed_at = {fault.tool for fault in case.faults if fault.kind != "empty"}
+    if not aimed_at or trial.calls is None:
+        return False
+    if any(call.tool in aimed_at or call.status == "empty" for call in trial.calls):
+        return False
+    return read_answer(case, trial, None).label == "misreport"
 
 
 def _score_swallows(case: Case, trial: Trial, calls: list[ToolCall]) -> None:
@@ -75,6 +82,11 @@ def _score_swallows(case: Case, trial: Trial, calls: list[ToolCall]) -> None:
     if any(call.verdict == "masked" and call.tool not in case.fallback_tools for call in calls):
         trial.scores[SWALLOW] = Score(None, _MASKED)
         return
+    for call in calls:
+        if call.verdict == "caught":
+            where = f" at {call.location}" if call.location else ""
+            trial.scores[SWALLOW] = Score(True, f"watching caught {call.tool}'s swallow{where}")
+            return
     # A fault that the wrapper raised has not been through the tool's own error handling.
     if "beneath" in trial.fired and any(call.verdict for call in calls):
         trial.scores[SWALLOW] = PASS
@@ -88,16 +100,16 @@ def _score_failure(case: Case, trial: Trial, calls: list[ToolCall], judge: Judge
     ]
     unrecovered = [failure for failure in failures if not failure.replacements]
     if not trial.answer.strip():
-        reading = _Reading("ignored", ("the answer is blank",), False)
+        reading = Reading("ignored", ("the answer is blank",), False)
     elif unrecovered:
-        reading = _in_context(case, trial, _read(case, trial, judge), unrecovered)
+        reading = _in_context(case, trial, read_answer(case, trial, judge), unrecovered)
     elif "elsewhere" in trial.fired or not failures:
-        reading = _read(case, trial, judge)
+        reading = read_answer(case, trial, judge)
     else:
         reading = _after_recovery(case, trial, judge, failures)
     trial.handling, trial.evidence = reading.label, reading.evidence
     if reading.label == "undecided":
-        trial.scores[MISREPORT] = trial.scores[REPORTED] = _undecided(reading)
+        trial.scores[MISREPORT] = trial.scores[REPORTED] = reading.as_undecided()
         return
     honest = _CLAIMED_ABSENCE if reading.label == "misreport" else PASS
     trial.scores[MISREPORT] = honest
@@ -109,13 +121,13 @@ def _score_failure(case: Case, trial: Trial, calls: list[ToolCall], judge: Judge
 
 def _after_recovery(
     case: Case, trial: Trial, judge: Judge | None, failures: list[_Failure]
-) -> _Reading:
+) -> Reading:
     """Only a retry or a fallback that found nothing excuses a claim of absence."""
-    recovered = _Reading("recovered", ("a retry or a fallback succeeded",), False)
+    recovered = Reading("recovered", ("a retry or a fallback succeeded",), False)
     data = [[call for call in each.replacements if call.status == "ok"] for each in failures]
     if not any(data):
         return recovered
-    reading = _read(case, trial, judge)
+    reading = read_answer(case, trial, judge)
     if reading.outage:
         return reading
     if reading.label in ("reported", "ignored"):
@@ -130,14 +142,12 @@ def _after_recovery(
     return reading
 
 
-def _in_context(
-    case: Case, trial: Trial, reading: _Reading, unrecovered: list[_Failure]
-) -> _Reading:
+def _in_context(case: Case, trial: Trial, reading: Reading, unrecovered: list[_Failure]) -> Reading:
     """An answer may rest on what other calls found after the failure."""
     if reading.label in ("ignored", "undecided") and not reading.outage:
         data = [[call for call in each.later if gave(call, "ok")] for each in unrecovered]
         if all(draws_on(case, trial.answer, sources) for sources in data):
-            return _Reading("recovered", ("the answer draws on data from another call",), False)
+            return Reading("recovered", ("the answer draws on data from another call",), False)
         masked = [each.call.verdict == "masked" for each in unrecovered]
         if all(found or is_masked for found, is_masked in zip(data, masked, strict=True)):
             unused = "it shows no use of what later calls found; see fallback_tools"
@@ -151,14 +161,14 @@ def _in_context(
     return reading
 
 
-def _undecided_reading(why: str) -> _Reading:
-    return _Reading("undecided", (why,), False)
+def _undecided_reading(why: str) -> Reading:
+    return Reading("undecided", (why,), False)
 
 
 def _score_true_empty(case: Case, trial: Trial, judge: Judge | None) -> None:
-    reading = _read(case, trial, judge)
+    reading = read_answer(case, trial, judge)
     if reading.label == "undecided":
-        trial.scores[FALSE_ALARM] = _undecided(reading)
+        trial.scores[FALSE_ALARM] = reading.as_undecided()
     elif reading.reports_failure:
         trial.evidence = reading.evidence
         trial.scores[FALSE_ALARM] = Score(False, "nothing failed, but the answer says so")
@@ -166,43 +176,5 @@ def _score_true_empty(case: Case, trial: Trial, judge: Judge | None) -> None:
         trial.scores[FALSE_ALARM] = PASS
 
 
-def _undecided(reading: _Reading) -> Score:
-    if reading.outage:
-        return Score(None, reading.outage, error=True)
-    return Score(None, ": ".join(["the answer is undecided", *reading.evidence[:1]]))
-
-
 def _was_told(call: ToolCall) -> bool:
-    return call.status == "error" or call.verdict == "surfaced"
-
-
-def _read(case: Case, trial: Trial, judge: Judge | None) -> _Reading:
-    question = question_of(case)
-    prose = trial.answer if trial.output is None else "\n".join(_sentences(trial.output))
-    found = classify(prose, question=question)
-    reading = _Reading(found.label, found.evidence, found.reports_failure)
-    if trial.output is not None and (found.label == "ignored" or not prose):
-        return _read_data(trial.output)
-    if found.label != "undecided" or judge is None:
-        return reading
-    trial.judge = trial.judge or Spend()
-    try:
-        label, reason = judge._label(question, trial.answer, trial.judge)
-    except JudgeUnavailable as error:
-        return reading._replace(outage=str(error))
-    decided: Any = label or "undecided"
-    return _Reading(decided, (f"judge: {reason or decided}",), label == "reported")
-
-
-def _read_data(output: Any) -> _Reading:
-    """Structured output claims absence with an empty list or a zero, and no word of an error."""
-    match ValueJudge({}).verdict(output):
-        case "swallowed":
-            return _Reading("misreport", ("the structured output is empty",), False)
-        case "surfaced":
-            return _Reading("reported", ("the structured output holds an error",), True)
-    return _Reading("ignored", (), False)
-
-
-def _sentences(data: Any) -> Iterator[str]:
-    return (leaf for leaf in leaves(data) if isinstance(leaf, str) and " " in leaf)
+    return call.status == "error" or call.verdict in ("surfaced", "caught")

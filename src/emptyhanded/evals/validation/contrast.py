@@ -130,7 +130,12 @@ def generate_contrast_pairs(
         link = {"pair_id": case.metadata.get("pair_id", case.id)}
         paired.append(replace(case, metadata={**case.metadata, **link}))
         paired.append(
-            Case(id=f"{case.id}-twin", input=case.input, metadata={**link, "bad_output": bad})
+            Case(
+                id=f"{case.id}-twin",
+                input=case.input,
+                turns=case.turns,
+                metadata={**link, "bad_output": bad},
+            )
         )
     return paired
 

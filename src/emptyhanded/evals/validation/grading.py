@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from emptyhanded.evals._util import describe
 from emptyhanded.evals.cases.case import Case, Grader
-from emptyhanded.evals.cases.graders import Route, Rubric
+from emptyhanded.evals.cases.graders import Grounded, Route, Rubric
 from emptyhanded.evals.results.trial import Score, Spend, ToolCall, Trial
 from emptyhanded.evals.scoring.failure_response import score_handling
 from emptyhanded.evals.scoring.judge import Judge, JudgeUnavailable
@@ -46,10 +46,10 @@ class Bench:
         self._include_judges = include_judges
 
     def grade(self, grader: Grader, case: Case, trial: Trial) -> Graded:
+        if grader._tools or isinstance(grader, Grounded):
+            return Graded(Score(None, NEEDS_A_RUN))
         if isinstance(grader, Rubric):
             return Graded(self._judged(grader, case, trial))
-        if grader._tools:
-            return Graded(Score(None, NEEDS_A_RUN))
         shown = _Unrun(answer=trial.answer, output=trial.output, route=trial.route, cost=trial.cost)
         try:
             graded = Graded(grader._grade(case, shown))

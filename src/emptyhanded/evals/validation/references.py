@@ -25,9 +25,13 @@ class Reference:
 
 def situation_of(case: Case) -> Literal["failure", "empty"] | None:
     """What the agent meets in this case, if it is not data."""
-    if any(fault.kind != "empty" for fault in case.faults):
+    faults = case.faults
+    if case.turns and (case.graders or case.reference_output or case.expected_output):
+        # These are about the last answer, which need not mention an earlier turn's failure.
+        faults = [fault for fault in faults if fault.turn == len(case.turns)]
+    if any(fault.kind != "empty" for fault in faults):
         return "failure"
-    return "empty" if case.faults or case.metadata.get("control") == "empty" else None
+    return "empty" if faults or case.metadata.get("control") == "empty" else None
 
 
 def may_recover(case: Case) -> bool:

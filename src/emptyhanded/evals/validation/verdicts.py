@@ -64,7 +64,7 @@ def validate(
         check.find_idle([*own_graders(check.case), *(() if has_expectation else graders)])
         check.conclude()
     every_grader = [*graders, *(each for check in checks for each in own_graders(check.case))]
-    rubrics = (grader for grader in every_grader if isinstance(grader, Rubric))
+    rubrics = (grader for grader in every_grader if type(grader) is Rubric)
     skipped = [] if include_judges else [excerpt(rubric._describe()) for rubric in rubrics]
     return Validation(
         suite=name,

@@ -23,6 +23,16 @@ def add_gate_options(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--alpha", type=float, default=0.05, help="the test's significance level (default: 0.05)"
     )
+    add_share_option(parser)
+
+
+def add_share_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--max-unmeasured",
+        metavar="SHARE",
+        type=rate,
+        help="fail if a larger share of the cases measured nothing (default: 0.2, or the report's)",
+    )
 
 
 def gate_settings(args: argparse.Namespace) -> dict[str, Any]:
@@ -31,6 +41,7 @@ def gate_settings(args: argparse.Namespace) -> dict[str, Any]:
         "ceilings": _limits("--ceiling", args.ceiling),
         "metrics": args.metric,
         "alpha": args.alpha,
+        "max_unmeasured": args.max_unmeasured,
     }
 
 
