@@ -215,3 +215,23 @@ def test_a_bad_dotted_path_is_refused(path, message):
         inject(Fault("exception", at=path, error=OSError)),
     ):
         pass
+
+
+def pair_over_loopback(*_):
+    """How Windows, which has no pairs of its own, makes one."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        ours = socket.socket()
+        ours.connect(listener.getsockname())
+        return listener.accept()[0], ours
+
+
+@pytest.mark.parametrize("is_older", [False, True], ids=["new loop", "older loop"])
+def test_an_event_loops_own_sockets_are_spared(monkeypatch, is_older):
+    monkeypatch.setattr(socket, "socketpair", pair_over_loopback)
+    older = asyncio.new_event_loop() if is_older else None
+    with (
+        inject("refused", block=True) as ledger,
+        closing(older or asyncio.new_event_loop()) as loop,
+    ):
+        assert loop.run_until_complete(asyncio.wait_for(asyncio.to_thread(int), 10)) == 0
+    assert ledger.calls == []

@@ -227,3 +227,16 @@ def test_over_stdio_the_log_stays_off_the_wire(tmp_path):
     assert reply["isError"]
     assert text_of(reply).endswith(FAILED)
     assert "TimeoutError: too slow" in log.read_text()
+
+
+@pytest.mark.parametrize("schema", [None, {"type": "object", "required": ["hits"]}], ids=str)
+def test_fastmcps_output_schema_counts_and_not_the_annotation(schema):
+    server = fastmcp.FastMCP("shop")
+    empty = {"hits": []} if schema else None
+    server.tool(output_schema=schema)(
+        wrap(make_tool("list[Page]" if schema else "Page", empty), "fastmcp")
+    )
+    _, reply = talk(server, {"customer": "Ada"})
+    assert not reply["isError"]
+    assert text_of(reply).startswith(NOTHING)
+    assert (reply["structuredContent"] or {}).get("hits") == ([] if schema else None)

@@ -1,5 +1,6 @@
 import collections
 import dataclasses
+import itertools
 import json
 import random
 import types
@@ -42,7 +43,10 @@ EMPTY_JSON = [
     {"success": True, "error": None, "warnings": [], "query": "x", "orders": []},
     {"status": "ZERO_RESULTS", "results": []},
     {"orders": [], "message": "No orders this quarter."},
-    {"results": [], "message": "इस तिमाही में कोई ऑर्डर नहीं है।"},
+    {"results": [], "message": "Search completed successfully."},
+    {"results": [], "message": "No results found for server logs"},
+    {"success": True, "error": "", "results": []},
+    {"code": 0, "msg": "", "data": []},
     {"columns": ["id", "name"], "rows": [], "row_count": 0},
     {"object": "list", "data": [], "has_more": False},
     {"count": 0, "next": None, "previous": None, "results": []},
@@ -89,15 +93,31 @@ DATA_JSON = [
     {"errors": ["line 3: undefined name"], "fixed": []},
     {"metadata": {"author": "Ada"}, "sections": []},
     {"total": 120, "offset": 500, "results": []},
+    {"id": 7, "status": "error", "results": []},
+    {"build": 7, "status": "error", "results": []},
+]
+DOUBTFUL_JSON = [
     {"results": [], "has_more": True},
     {"results": [], "next_page_token": "abc"},
     {"data": [], "meta": {"total": 3}},
     {"results": [], "warnings": ["index is rebuilding"]},
     {"results": [], "message": "The search timed out."},
     {"results": [], "message": "No response from the server."},
+    {"results": [], "message": "Bad Gateway"},
+    {"results": [], "message": "no healthy upstream"},
+    {"results": [], "message": "index not found"},
+    {"results": [], "message": "इस तिमाही में कोई ऑर्डर नहीं है।"},
+    {"results": [], "status": "OVER_QUERY_LIMIT"},
+    {"results": [], "search_error": "boom"},
+    {"rows": [], "jobComplete": False},
+    {"id": 7, "status": "error", "artifacts": []},
     {"results": [], "_shards": {"total": 5, "failed": 2}},
 ]
 FAILED_JSON = [
+    {"rows": [], "error": "no such table: orders"},
+    {"results": [], "error": "index not found"},
+    {"results": [], "error": ""},
+    {"results": [], "error": "boom", "source": "jira"},
     {"error": "timeout", "results": []},
     {"issues": [], "error": {"code": 500}},
     {"success": False, "projects": []},
@@ -122,6 +142,26 @@ def test_data_and_its_json_stay_ok(value):
     echo = tool(lambda value: value, empty_when=is_empty)
     assert [is_empty(form) for form in forms(value)] == [False] * 3
     assert [echo(form).status for form in forms(value)] == ["ok"] * 3
+
+
+@pytest.mark.parametrize("value", DOUBTFUL_JSON, ids=str)
+@pytest.mark.parametrize("empty_when", [is_empty, lambda _: True], ids=["is_empty", "custom"])
+def test_what_is_not_understood_or_not_finished_is_never_certified_empty(value, empty_when):
+    echo = tool(lambda value: value, empty_when=empty_when)
+    assert [echo(form).status for form in forms(value)] == ["ok"] * 3
+
+
+def test_a_predicate_is_believed_beside_counts_of_other_things():
+    found = {"matches": [], "files_count": 12, "branch": "main"}
+    assert tool(lambda: found, empty_when=lambda r: not r["matches"])().status == "empty"
+
+
+def test_only_so_many_fields_are_read():
+    class Endless(dict):
+        def items(self):
+            return ((f"field{n}", []) for n in itertools.count())
+
+    assert not is_empty(Endless(a=[]))
 
 
 @pytest.mark.parametrize("value", FAILED_JSON, ids=str)

@@ -139,3 +139,7 @@ def test_a_namesake_of_a_frameworks_signal_is_a_failure():
         pass
 
     assert diagnosis(lambda: throw(ModelRetry())) == ("internal", False)
+
+
+def test_a_missing_program_says_nothing_about_the_data():
+    assert diagnosis(lambda: subprocess.run(["no-such-program"])) == ("upstream", False)

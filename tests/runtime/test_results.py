@@ -94,3 +94,9 @@ def test_a_misspelt_field_or_kind_is_refused():
         Ok([1], mising="page 2")
     with pytest.raises(ValidationError, match="rate_limit"):
         Err("ratelimit")
+
+
+def test_a_result_with_a_type_argument_can_be_pickled():
+    result = Ok[list[int]]([1], missing="page 2")
+    copy = pickle.loads(pickle.dumps(result))
+    assert (type(copy), copy) == (type(result), result)

@@ -80,35 +80,40 @@ def observe_calls(
     conclude: Conclude | None = as_success,
     *,
     remember: bool = False,
+    cancelling_fails: bool = True,
 ) -> None:
     """Report each call of `owner.name`. The hooks beneath it stand aside while it runs.
 
     Args:
         conclude: Reads the result. None is for one step of a request, which can only fail.
         remember: Describe the call before it runs, and keep that for `remembered(self)`.
+        cancelling_fails: Cancellation is how this async call times out.
     """
     describe_later = remembered if remember else describe
+    package = str(getattr(owner, "__module__", None) or owner.__name__).partition(".")[0]
 
-    # Describing a call runs the library's code and the user's, so any error in it is dropped.
-    def starting(args: Any, kwargs: Any) -> None:
+    def described(describe: Describe, args: Any, kwargs: Any) -> Request | None:
         try:
-            if request := describe(*args, **kwargs):
+            return describe(*args, **kwargs)
+        except Exception:  # A release that we do not know. Its failures must still count.
+            return Request(package, "call", "", unique())
+
+    # No error of ours may reach the library's caller.
+    def starting(args: Any, kwargs: Any) -> None:
+        with suppress(Exception):
+            if request := described(describe, args, kwargs):
                 _requests[args[0]] = request
-        except Exception:
-            return
 
     def raised(watching: Observer, error: BaseException, args: Any, kwargs: Any) -> None:
-        try:
-            if request := describe_later(*args, **kwargs):
+        with suppress(Exception):
+            if request := described(describe_later, args, kwargs):
                 watching.failed(request, error)
-        except Exception:
-            return
 
     def returned(watching: Observer, result: Any, args: Any, kwargs: Any) -> None:
         first = args[0] if args else None
         try:
             if conclude:
-                conclude(watching, partial(describe_later, *args, **kwargs), first, result)
+                conclude(watching, partial(described, describe_later, args, kwargs), first, result)
         except Exception:
             return
 
@@ -138,10 +143,9 @@ def observe_calls(
             token = observer.set(None)
             try:
                 result = await original.function(*args, **kwargs)
-            except GeneratorExit:
-                raise
-            except BaseException as error:  # Cancellation is how an async call times out.
-                raised(watching, error, args, kwargs)
+            except BaseException as error:
+                if cancelling_fails or isinstance(error, Exception):
+                    raised(watching, error, args, kwargs)
                 raise
             finally:
                 restore(token)
@@ -203,7 +207,12 @@ def with_body(path: object, body: object) -> int:
     if body is None:
         return hash(path)
     in_memory = isinstance(body, bytes | str) and len(body) <= _LONGEST_BODY
-    return hash((path, body)) if in_memory else next(_serial_numbers)
+    return hash((path, body)) if in_memory else unique()
+
+
+def unique() -> int:
+    """A fingerprint that no other request has."""
+    return next(_serial_numbers)
 
 
 def address(host: object, port: object) -> str:

@@ -33,7 +33,7 @@ _BY_NAME: tuple[tuple[Kind, str], ...] = (
     ("timeout", r".*(Timeout|TimedOut|DeadlineExceeded).*|timeout"),
     ("rate_limit", r".*(RateLimit|Throttl|TooManyRequests).*|ResourceExhausted"),
     ("permission", r".*(Authenticat|Authoriz|Unauthori|Forbidden|Permission|AccessDenied).*"),
-    ("permission", r".*Credentials?(Retrieval|NotFound)?Error"),
+    ("permission", r".*Credentials?(Retrieval|NotFound)?Error|InsufficientPrivilege"),
     ("broken", r".*(Certificate|CertVerification).*|TooManyRedirects|CalledProcessError"),
     ("broken", r"ProgrammingError|NotSupportedError"),
     ("invalid_input", r"DataError|IntegrityError|ParamValidationError"),

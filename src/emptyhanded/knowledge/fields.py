@@ -53,6 +53,11 @@ GOOD_STATUS = re.compile(r"ok|success|empty|(no|zero)[_ ](results?|data|match(es
 FINISHED_STATUS = re.compile(r"successful|succeeded|completed?|done|not[_ ]found")
 BAD_STATUS = re.compile(r"(\w+_)?(fail(ed|ure)?|timeout|denied|unavailable)|5\d\d|40[0138]|429")
 
+# Counts of all that matched, as against counts of something else, such as `files_total`.
+_TOTAL = re.compile(r"count|total(_(count|results|hits|items|size))?|num_(found|results)|nb_hits")
+# When one of these is false, the answer is not all there yet.
+_FINISHED = re.compile(r"(is_|job_)?(done|complete|completed|finished)|is_last(_page)?")
+
 # For a field whose role is unknown, such as `search_error`: its name alone suggests trouble.
 _TROUBLE = re.compile(
     r"error|^(std)?err$|fail|exception|timed.?out|unavailable|warning|partial|degraded|stale"
@@ -65,6 +70,14 @@ _LONGEST_NAME = 64
 
 def role_of(name: object) -> Role:
     return _role(name) if isinstance(name, str) and len(name) <= _LONGEST_NAME else "other"
+
+
+def names_the_total(name: object) -> bool:
+    return isinstance(name, str) and bool(_TOTAL.fullmatch(_snake_case(name[:_LONGEST_NAME])))
+
+
+def names_completion(name: object) -> bool:
+    return isinstance(name, str) and bool(_FINISHED.fullmatch(_snake_case(name[:_LONGEST_NAME])))
 
 
 def names_trouble(name: str) -> bool:
@@ -80,6 +93,10 @@ def is_failing_code(name: str, code: int) -> bool:
 
 @functools.lru_cache(maxsize=2048)
 def _role(name: str) -> Role:
-    snake = _WORD_BREAK.sub("_", name).strip("_").lower()
+    snake = _snake_case(name)
     matching = (role for role, names in _NAMES.items() if re.fullmatch(names, snake))
     return next(matching, "other")
+
+
+def _snake_case(name: str) -> str:
+    return _WORD_BREAK.sub("_", name).strip("_").lower()

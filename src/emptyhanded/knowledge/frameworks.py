@@ -204,6 +204,7 @@ FRAMEWORKS = (
     Framework(
         "Strands",
         ("strands",),
+        deliver="strands",
         decorators=("tool",),
         bases={"AgentTool": ("stream",)},
         registrars=("PythonAgentTool",),

@@ -31,7 +31,7 @@ UNTRACED = sys.stdlib_module_names | _names(
     "emptyhanded pydantic typing_extensions anyio rich tenacity jsonschema httpx httpx2 httpcore "
     "httpcore2 requests urllib3 aiohttp botocore redis psycopg sqlalchemy aiosqlite opentelemetry "
     "langsmith _pytest pygments markdown_it structlog loguru numpy pandas h11 beartype mcp "
-    "mcp_types fastmcp langchain_core langgraph pydantic_ai"
+    "mcp_types fastmcp langchain_core langgraph pydantic_ai sentry_sdk wrapt asyncpg niquests"
 )
 # These hold no tools either. A project may have a package of its own called `agents` or
 # `workflows`, so only an installed one counts.

@@ -53,6 +53,19 @@ _HINTS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_ALL_IS_WELL = re.compile(
+    r"\W*(?:ok|none|empty|(?:\w+ ){0,3}(?:success(?:ful(?:ly)?)?|succeeded|completed?))?\W*"
+    r"|(?:\w+ ){1,2}0 \w+\W*",  # "Retrieved 0 rows"
+    re.IGNORECASE,
+)
+# "No healthy upstream" and "index not found" are about the means of looking, not about the data.
+_MACHINERY = re.compile(
+    r"\b(?:upstream|backend|server|host|node|shard|cluster|replica|worker|space|memory|capacity"
+    r"|index|table|database|collection|bucket|endpoint|service|handler|session|config\w*|auth\w*"
+    r"|subscription|credit|token|key)s?\b|\bnot[ _]found",
+    re.IGNORECASE,
+)
+_NOT_FOUND = re.compile(r"not[ _]?found|does ?n[o']t exist|no results", re.IGNORECASE)
 _ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
 
 # What frameworks and tools put before an error's own message.
@@ -107,3 +120,18 @@ def admits_failure(text: str) -> bool:
 def hints_at_failure(text: str) -> bool:
     """Whether the text may be about a failure: enough to raise a doubt, never to clear one."""
     return any(pattern.search(text) for pattern in (_FAILURE, _COME_BACK, _HINTS))
+
+
+def agrees_with_empty(text: str) -> bool:
+    """Whether a message says only that all is well, or that nothing matched."""
+    if hints_at_failure(text):
+        return False
+    if claim := find_absence(text):
+        subject = re.split(r" (?:for|matching|with|about|in|from) ", text[: claim.end() + 20])[0]
+        return not _MACHINERY.search(subject)
+    return bool(_ALL_IS_WELL.fullmatch(text))
+
+
+def says_not_found(error: str) -> bool:
+    """Whether a service's error is its way to say 404."""
+    return bool(_NOT_FOUND.search(error))

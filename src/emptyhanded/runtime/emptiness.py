@@ -5,6 +5,7 @@ Calling data empty is the worse mistake, so whatever is not understood counts as
 
 import dataclasses
 import enum
+import itertools
 import json
 import numbers
 import re
@@ -15,7 +16,16 @@ from typing import Any, Literal
 from pydantic import BaseModel, RootModel
 
 from emptyhanded.knowledge import phrases
-from emptyhanded.knowledge.fields import BAD_STATUS, FINISHED_STATUS, GOOD_STATUS, Role, role_of
+from emptyhanded.knowledge.fields import (
+    BAD_STATUS,
+    FINISHED_STATUS,
+    GOOD_STATUS,
+    Role,
+    names_completion,
+    names_the_total,
+    names_trouble,
+    role_of,
+)
 from emptyhanded.runtime.packages import is_from_framework
 
 MAX_JSON_CHARACTERS = 16_000
@@ -26,10 +36,16 @@ MAX_FIELDS = 10_000
 Content = Literal["data", "empty", "failed"]
 Sign = Literal[
     "data",
+    "identity",  # Data that makes it a record of something, such as an `id`
+    "detail",  # A scalar that is data, unless it stands beside an error in an envelope
     "empty",  # An empty collection
     "envelope",  # ... under a name such as `results`, which no record would give it
     "context",  # Bookkeeping in an envelope, but data anywhere else
+    "neutral",
     "doubt",
+    "success",
+    "bad_status",  # Of the lookup, or else of a job that was found
+    "blank_error",  # What `str()` makes of a timeout, and how some services say "no error"
     "error",
 ]
 Fields = Iterable[tuple[object, object]]
@@ -37,10 +53,9 @@ Fields = Iterable[tuple[object, object]]
 _EMPTY_JSON = re.compile(r"\s*(?:\[\s*\]|\{\s*\}|null)\s*")
 _JSON_OBJECT = re.compile(r"\s*\{")
 _HOLE = re.compile(r"\[\s*\]|\{\s*\}|null")
-# Beside an empty collection, a message needs less than a sentence to agree with it.
-_AGREES = re.compile(r"\b(?:no|none|nothing|zero|0|empty)\b|^(?:ok|success)?$", re.IGNORECASE)
 _SCALARS = frozenset({str, int, float, bool})
 _TELLING_METADATA = ("count", "error", "caveat", "success", "status", "message")
+_LONGEST_MESSAGE = 2000
 
 
 def is_empty(value: object) -> bool:
@@ -74,21 +89,41 @@ def is_plainly_data(value: Any) -> bool:
 
 def content_of(value: object, arguments: Collection[object] = ()) -> Content:
     """Judge a value. A field that repeats one of the call's `arguments` is not data."""
-    signs = set()
-    for sign in _signs(_parsed(value), arguments, 0):
-        if sign == "data":
+    signs: set[Sign] = set()
+    for sign in _bounded_signs(value, arguments):
+        if sign in ("data", "identity"):
             return "data"
         signs.add(sign)
-    if "empty" not in signs or ("context" in signs and "envelope" not in signs):
+    if "empty" not in signs:
         return "data"
-    if "error" in signs:
+    if "envelope" in signs and _has_error(signs):
         return "failed"
-    return "data" if "doubt" in signs else "empty"
+    if "detail" in signs or ("context" in signs and "envelope" not in signs):
+        return "data"
+    return _content_beside_empty(signs)
 
 
-def reports_failure(value: object) -> bool:
-    """Whether a value that its author calls empty has an error field set."""
-    return "error" in _signs(_parsed(value), (), 0)
+def content_of_declared_empty(value: object) -> Content:
+    """Judge a value that its author's predicate calls empty, by what stands beside that."""
+    return _content_beside_empty(set(_bounded_signs(value, ())))
+
+
+def _content_beside_empty(signs: set[Sign]) -> Content:
+    if _has_error(signs) or ("bad_status" in signs and "identity" not in signs):
+        return "failed"
+    return "data" if "doubt" in signs or "bad_status" in signs else "empty"
+
+
+def _has_error(signs: set[Sign]) -> bool:
+    return "error" in signs or ("blank_error" in signs and "success" not in signs)
+
+
+def _bounded_signs(value: object, arguments: Collection[object]) -> Iterator[Sign]:
+    """Every field gives a sign, so this also bounds the work."""
+    signs = _signs(_parsed(value), arguments, 0)
+    yield from itertools.islice(signs, MAX_FIELDS)
+    if next(signs, None):
+        yield "doubt"
 
 
 def _parsed(value: object) -> object:
@@ -113,7 +148,7 @@ def _signs(value: Any, arguments: Collection[object], depth: int) -> Iterator[Si
         yield "data"
     else:
         for name, field in fields:
-            yield from _signs_of_field(role_of(name), field, arguments, depth + 1)
+            yield from _signs_of_field(name, field, arguments, depth + 1)
 
 
 def fields_of(value: Any) -> Fields | None:
@@ -152,30 +187,41 @@ def is_bare_empty(value: Any) -> bool:
 
 
 def _signs_of_field(
-    role: Role, value: Any, arguments: Collection[object], depth: int
+    name: object, value: Any, arguments: Collection[object], depth: int
 ) -> Iterator[Sign]:
+    role = role_of(name)
     if role == "payload":
         yield from _signs(value, arguments, depth)
         if is_bare_empty(value):
             yield "envelope"
-    elif value is None:
-        return
+    elif value is None or (role == "other" and is_echo(value, arguments)):
+        yield "neutral"
+    elif value is False and names_completion(name):
+        yield "doubt"
+    elif role == "other" and type(value) in _SCALARS:
+        yield "detail"
+        if value and type(value) in (str, bool) and names_trouble(str(name)):
+            yield "doubt"
     elif role == "other":
-        if not is_echo(value, arguments):
-            yield from _signs(value, arguments, depth)
+        yield from _signs(value, arguments, depth)
     elif role == "metadata" and depth <= MAX_DEPTH and (fields := fields_of(value)) is not None:
         yield "context"
-        for name, field in fields:
-            if (inner := role_of(name)) in _TELLING_METADATA:
+        for inner, field in fields:
+            if role_of(inner) in _TELLING_METADATA:
                 yield from _signs_of_field(inner, field, (), depth + 1)
+            else:
+                yield "neutral"
     else:
-        yield from _signs_of_detail(role, value.value if isinstance(value, enum.Enum) else value)
+        plain = value.value if isinstance(value, enum.Enum) else value
+        yield from _signs_of_detail(role, name, plain) or ("neutral",)
 
 
-def _signs_of_detail(role: Role, value: Any) -> tuple[Sign, ...]:
+def _signs_of_detail(role: Role, name: object, value: Any) -> tuple[Sign, ...]:
     is_scalar = isinstance(value, str | int | float)
     is_blank = not value if is_scalar else is_bare_empty(value)
     match role:
+        case "identity":
+            return ("identity",)
         case "bookkeeping" if isinstance(value, list) and is_blank:
             return ("empty",)  # `pages` and `filters` can also be what the tool lists.
         case "bookkeeping":
@@ -183,48 +229,46 @@ def _signs_of_detail(role: Role, value: Any) -> tuple[Sign, ...]:
                 return ()
             return ("context",) if isinstance(value, list | tuple | Mapping) else ("data",)
         case "count":
-            if isinstance(value, Mapping):  # Elasticsearch's {"value": 0, "relation": "eq"}
-                value = value.get("value")
-            # Some services say -1 for a total that they did not compute.
-            return (
-                () if isinstance(value, numbers.Real | str) and value in (0, -1, "0") else ("data",)
-            )
+            return _signs_of_count(name, value)
         case "shards" if isinstance(value, Mapping) and "failed" in value:  # Elasticsearch's
             return ("doubt",) if value["failed"] else ()
+        case "error" if isinstance(value, str) and not value.strip():
+            return ("blank_error",)
         case "caveat" | "error" | "metadata" if is_blank:
             return ()
         case "caveat":
-            return ("doubt",)
-        case "error" if isinstance(value, str) and _claims_absence(value):
             return ("doubt",)
         case "error":
             # A list of errors may be what was asked for, as from a linter.
             return ("error", "context") if isinstance(value, list) else ("error",)
         case "success" if isinstance(value, bool):
-            return () if value else ("error",)
+            return ("success",) if value else ("bad_status",)
         case "status" if is_scalar:
             return _signs_of_status(str(value).lower())
         case "message" if isinstance(value, str):
-            if phrases.hints_at_failure(value):
-                return ("doubt",)
-            return () if _claims_absence(value) else ("context",)
+            is_understood = len(value) <= _LONGEST_MESSAGE and phrases.agrees_with_empty(value)
+            return () if is_understood else ("doubt",)
     return ("data",)
+
+
+def _signs_of_count(name: object, value: Any) -> tuple[Sign, ...]:
+    if isinstance(value, Mapping):  # Elasticsearch's {"value": 0, "relation": "eq"}
+        value = value.get("value")
+    # Some services say -1 for a total that they did not compute.
+    if isinstance(value, numbers.Real | str) and value in (0, -1, "0"):
+        return ()
+    return ("data", "doubt") if names_the_total(name) else ("data",)
 
 
 def _signs_of_status(status: str) -> tuple[Sign, ...]:
     if GOOD_STATUS.fullmatch(status):
-        return ()
+        return ("success",)
     if status == "error":
-        return ("error",)
+        return ("bad_status",)
     # "done" and "failed" may be the state of a job that was found.
     if FINISHED_STATUS.fullmatch(status):
         return ("context",)
-    return ("error", "context") if BAD_STATUS.fullmatch(status) else ("data",)
-
-
-def _claims_absence(sentence: str) -> bool:
-    agrees = _AGREES.search(sentence) or phrases.find_absence(sentence)
-    return bool(agrees) and not phrases.hints_at_failure(sentence)
+    return ("bad_status", "context") if BAD_STATUS.fullmatch(status) else ("detail", "doubt")
 
 
 def is_echo(value: object, arguments: Collection[object]) -> bool:

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from emptyhanded.knowledge import exceptions
+from emptyhanded.knowledge import codes, exceptions
 from emptyhanded.runtime.packages import lineage
 from emptyhanded.runtime.results import ErrorKind
 
@@ -36,42 +36,13 @@ _BY_KIND: dict[exceptions.Kind, Diagnosis] = {
     "not_found": NOT_FOUND,
     "internal": INTERNAL,
 }
-# Drivers give many causes one class, and the message is all that tells them apart.
-_BY_DATABASE_MESSAGE = {
-    PERMISSION: r"authenticat|access denied|not authorized|permission denied|readonly database"
-    r"|no password supplied|pg_hba",
-    BROKEN: r"no such |syntax error|does not exist|not a database|malformed|unable to open"
-    r"|unrecognized token|incomplete input|has no column|ambiguous column|already exists",
-    TIMEOUT: r"timeout|timed out|^interrupted",
-}
-_BY_SQLSTATE = {
-    TIMEOUT: r"57014|55P03|25P0[34]",
-    PERMISSION: r"28...|42501|25006",
-    INVALID: r"2[23]...",
-    OUTAGE: r"(08|40|53|55|57|58)...",
-    BROKEN: r"\w{5}",
-}
-_BY_AWS_CODE = {
-    RATE_LIMIT: r".*(Throttl|TooManyRequests|ThroughputExceeded|RequestLimitExceeded).*|SlowDown",
-    TIMEOUT: r"RequestTimeout.*",
-    PERMISSION: r"(AccessDenied|ExpiredToken|UnrecognizedClient|InvalidSignature|Unauthorized).*",
-    NOT_FOUND: r"NoSuch.*|.*NotFound.*",
-}
-_BY_STATUS = {
-    **dict.fromkeys((401, 402, 403, 407, 451), PERMISSION),
-    **dict.fromkeys((404, 410), NOT_FOUND),
-    **dict.fromkeys((408, 504), TIMEOUT),
-    **dict.fromkeys((423, 425), OUTAGE),
-    429: RATE_LIMIT,
-    501: BROKEN,
-}
 _NETWORK_ERRNOS = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTDOWN, errno.EHOSTUNREACH)
 _MAX_CAUSES = 10
 
 
 def is_signal(error: BaseException) -> bool:
     """Whether the exception steers the run, as a pause for approval does, and must pass."""
-    return any(not exceptions.SIGNALS.isdisjoint(lineage(leaf)) for leaf in _leaves(error))
+    return any(map(_is_signal, _leaves(error)))
 
 
 def is_written_for_the_model(error: BaseException) -> bool:
@@ -88,8 +59,7 @@ def diagnose(error: BaseException) -> Diagnosis:
 
 def for_status(status: int) -> Diagnosis:
     """The kind of an HTTP status of 400 or more."""
-    found = _BY_STATUS.get(status, OUTAGE if status >= 500 else INVALID)
-    return found._replace(http_status=status)
+    return _BY_KIND[codes.kind_of_status(status)]._replace(http_status=status)
 
 
 def is_conflict(error: BaseException) -> bool:
@@ -104,6 +74,13 @@ def message_of(error: BaseException) -> str:
         return str(error)
     except Exception:
         return ""
+
+
+def _is_signal(error: BaseException) -> bool:
+    names = set(lineage(error))
+    if "mcp.MCPError" in names and _attribute(error, "code") == codes.MCP_MISSING_CAPABILITY:
+        return True
+    return not exceptions.SIGNALS.isdisjoint(names)
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:
@@ -150,22 +127,34 @@ def _diagnose_one(error: BaseException) -> tuple[Diagnosis, bool]:
     """A diagnosis from this exception alone, and whether it is certain."""
     if isinstance(_attribute(error, "orig"), Exception):  # SQLAlchemy's wrapper of a driver's
         return BROKEN, False
-    sqlstate = _attribute(error, "sqlstate") or _attribute(error, "pgcode") or ""
-    if diagnosis := _look_up(_BY_SQLSTATE, str(sqlstate)) or _from_response(error):
+    if diagnosis := _from_code(error) or _from_response(error):
         return diagnosis, True
     if isinstance(error, OSError) and error.errno in _NETWORK_ERRNOS:
         return OUTAGE, True
+    if isinstance(error, FileNotFoundError) and _was_starting_a_program(error):
+        return BROKEN, True
     for qualified in lineage(error):
         if qualified in exceptions.VAGUE:
             return _BY_KIND[exceptions.VAGUE[qualified]], False
         name = qualified.partition(".")[2]
         if name in exceptions.DATABASE_ERRORS:
-            message = message_of(error).lower()
-            known = (d for d, words in _BY_DATABASE_MESSAGE.items() if re.search(words, message))
-            return next(known, OUTAGE), True
+            return _BY_KIND[codes.kind_of_database_message(message_of(error))], True
         if kind := exceptions.kind_of(name):
             return _BY_KIND[kind], True
     return INTERNAL, False
+
+
+def _was_starting_a_program(error: BaseException) -> bool:
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_globals.get("__name__") == "subprocess" for frame, _ in frames)
+
+
+def _from_code(error: BaseException) -> Diagnosis | None:
+    if sqlstate := _attribute(error, "sqlstate") or _attribute(error, "pgcode"):
+        return _look_up(codes.SQLSTATE, sqlstate)
+    if "grpc.RpcError" in lineage(error) and callable(code := _attribute(error, "code")):
+        return _look_up(codes.GRPC, _attribute(code(), "name"))
+    return None
 
 
 def _from_response(error: BaseException) -> Diagnosis | None:
@@ -174,19 +163,48 @@ def _from_response(error: BaseException) -> Diagnosis | None:
     response = _attribute(error, "response")
     by_code = None
     if isinstance(response, dict):  # boto3
-        by_code = _look_up(_BY_AWS_CODE, str(_entry(response, "Error", "Code")))
-        statuses = [_entry(response, "ResponseMetadata", "HTTPStatusCode")]
-    else:
-        statuses = [_attribute(response, "status_code")]
-        statuses += [_attribute(error, name) for name in ("status_code", "status")]
-    status = next((int(s) for s in statuses if isinstance(s, int) and 400 <= s < 600), None)
+        by_code = _look_up(codes.AWS, _entry(response, "Error", "Code"))
+    statuses = (each for each in _statuses(error, response) if isinstance(each, int))
+    status = next((int(each) for each in statuses if 400 <= each < 600), None)
     if status is None:
         return by_code
+    if status == 403 and _is_rate_limited(error, response):
+        by_code = RATE_LIMIT
+    # Not `getattr`: aiohttp warns of its `code`.
+    if status == 429 and str(vars(error).get("code")) in codes.SPENT_QUOTA_CODES:
+        by_code = RATE_LIMIT._replace(retryable=False)
     return (by_code or for_status(status))._replace(http_status=status)
 
 
-def _look_up(table: dict[Diagnosis, str], name: str) -> Diagnosis | None:
-    return next((found for found, names in table.items() if re.fullmatch(names, name)), None)
+def _statuses(error: BaseException, response: object) -> Iterator[object]:
+    """Each place where a library keeps an HTTP status."""
+    if isinstance(response, dict):
+        yield _entry(response, "ResponseMetadata", "HTTPStatusCode")
+    yield _attribute(response, "status_code")
+    yield _attribute(error, "status_code")
+    yield _attribute(error, "status")
+    names = set(lineage(error))
+    if "google.GoogleAPICallError" in names:
+        yield _attribute(error, "code")
+    # When its retries run out, urllib3 keeps only "too many 503 error responses".
+    if "urllib3.MaxRetryError" in names:
+        yield from map(int, re.findall(r"too many (\d+) error", str(_attribute(error, "reason"))))
+
+
+def _is_rate_limited(error: BaseException, response: object) -> bool:
+    headers = _attribute(response, "headers") or _attribute(error, "headers")
+    if hasattr(headers, "items"):
+        found = {str(name).lower(): value for name, value in headers.items()}
+        if found.get("x-ratelimit-remaining") == "0" or "retry-after" in found:
+            return True
+    body = _attribute(response, "_content")  # Only if it has been read already.
+    text = message_of(error) + (repr(body[:2000]) if isinstance(body, bytes) else "")
+    return bool(codes.RATE_LIMIT_TEXT.search(re.sub(r"\S+://\S+", "", text)))  # Not in the URL.
+
+
+def _look_up(table: codes.Patterns, code: object) -> Diagnosis | None:
+    kind = codes.kind_of_code(table, code)
+    return kind and _BY_KIND[kind]
 
 
 def _entry(response: dict[str, Any], section: str, key: str) -> object:

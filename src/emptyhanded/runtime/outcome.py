@@ -11,10 +11,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from emptyhanded.knowledge.phrases import claims_absence
 from emptyhanded.runtime import errors
 from emptyhanded.runtime.absence import reads_as_nothing
-from emptyhanded.runtime.emptiness import content_of, is_empty, reports_failure
+from emptyhanded.runtime.emptiness import content_of, content_of_declared_empty, is_empty
 from emptyhanded.runtime.log import logger
+from emptyhanded.runtime.own_words import own_words
 from emptyhanded.runtime.render import render
 from emptyhanded.runtime.results import BaseResult, Empty, Err, ErrorKind, Ok, plain_ok
 from emptyhanded.runtime.watching import Failure, Mode, Watch
@@ -78,21 +80,23 @@ class Declaration:
             return result
         watch.swallowed = True
         failure = watch.worst()
-        account = f"It returned nothing after {failure}."
+        self._log_swallow(failure)
         if self.watch is True:
-            logger.error("Tool %s swallowed a failure (%s). %s", self.name, failure.kind, account)
-            return self._seen_failure(failure, account)
-        logger.warning("Tool %s swallowed a failure (%s). %s", self.name, failure.kind, account)
+            return self._seen_failure(failure, str(failure))
         if undeclared:
             raise undeclared
         return result
+
+    def _log_swallow(self, failure: Failure) -> None:
+        log = logger.error if self.watch is True else logger.warning
+        log("Tool %s swallowed a failure (%s): %s", self.name, failure.kind, failure)
 
     def _seen_failure(self, failure: Failure, message: str) -> Err:
         result = Err(
             failure.kind,
             message,
             retryable=failure.retryable and not self.side_effects,
-            hint=_about_status(failure.status) if failure.channel == "http" else None,
+            hint=None if failure.channel == "subprocess" else _about_status(failure.status),
             cause=failure.cause,
         )
         return self._worded(result)
@@ -109,7 +113,7 @@ class Declaration:
         if self.empty_when is None or self.empty_when is is_empty:
             content = content_of(value, arguments)
         elif _answer(self.empty_when(value)):
-            content = "failed" if reports_failure(value) else "empty"
+            content = content_of_declared_empty(value)
         else:
             # A predicate written for collections has said nothing about None.
             return self._undeclared(value) if value is None else plain_ok(value)
@@ -119,7 +123,13 @@ class Declaration:
             return self._undeclared(value)
         return self._worded(Empty(value)) if content == "empty" else self._reported_failure(value)
 
-    def raised(self, error: Exception, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Err:
+    def raised(
+        self,
+        error: Exception,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        watch: Watch | None = None,
+    ) -> Err:
         """The result for an exception, which is logged."""
         message = errors.message_of(error)
         found: dict[str, Any] = {"message": message, "cause": type(error).__name__}
@@ -130,15 +140,41 @@ class Declaration:
         elif hint := self._wrong_arguments(error, args, kwargs):
             result = Err("invalid_input", hint=hint, **found)
         else:
-            kind, retryable, status = errors.diagnose(error)
-            if errors.is_written_for_the_model(error) and not is_failure_text(message):
-                hint = message
-            else:
-                hint = _about_status(status)
-            # A second attempt could repeat an effect that the first one had.
-            result = Err(kind, retryable=retryable and not self.side_effects, hint=hint, **found)
+            result = self._diagnosed(error, found, (*args, *kwargs.values()), watch)
         logger.error("Tool %s failed (%s).", self.name, result.kind, exc_info=error)
         return self._worded(result)
+
+    def _diagnosed(
+        self,
+        error: Exception,
+        found: dict[str, Any],
+        arguments: tuple[Any, ...],
+        watch: Watch | None,
+    ) -> Err:
+        kind, retryable, status = errors.diagnose(error)
+        message = found["message"]
+        is_outage = status is not None or kind in ("timeout", "rate_limit", "upstream")
+        words = None
+        if errors.is_written_for_the_model(error):
+            words = message
+        elif not is_outage:
+            words = own_words(error, message, self.function, arguments)
+        if words and is_failure_text(words):  # From a wrapped tool that this one called
+            words = None
+        says_absent = words is not None and claims_absence(words)
+        is_unexplained = says_absent or kind == "internal"
+        if is_unexplained and watch is not None and watch.is_in_doubt():
+            watch.swallowed = says_absent
+            if says_absent:
+                self._log_swallow(watch.worst())
+            if self.watch is True:
+                return self._seen_failure(watch.worst(), message)
+        if says_absent and not is_outage and kind != "permission":
+            # The usual text would tell the model not to believe the author.
+            return Err(kind, hint=words, note=words, **found)
+        # A second attempt could repeat an effect that the first one had.
+        retryable = retryable and not self.side_effects
+        return Err(kind, retryable=retryable, hint=words or _about_status(status), **found)
 
     def swallowed_cancellation(self) -> Err:
         message = "It was cancelled, caught the cancellation and returned an empty value."

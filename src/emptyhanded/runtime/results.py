@@ -140,6 +140,11 @@ class Ok(BaseResult, Generic[T_co]):
         text = render_value(self.value, limit, render)
         return f"{self.note}\n{text}" if self.note else text
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # pickle cannot find a class such as `Ok[list[int]]` by its name.
+        generic = self.__pydantic_generic_metadata__
+        return _blank, (generic["origin"] or type(self), generic["args"]), self.__getstate__()
+
     @field_serializer("value", mode="wrap", when_used="json")
     def _serialize_value(self, value: Any, handler: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
         # No return annotation: pydantic would publish it in place of the field's own schema.
@@ -239,6 +244,8 @@ class Err(BaseResult):
 
     def _compose(self, own: Wording | None, *, side_effects: bool) -> str:
         retry = "Trying again may help." if self.retryable else "Trying again is unlikely to help."
+        if self.kind == "invalid_input" and self.hint:
+            retry = "Trying again with other input may help."
         field = "action_error" if side_effects else "error"
         note = phrase(field, own, kind=self.kind, reason=REASONS[self.kind], retry=retry)
         return self._marker() + (f"{note}\n{self.hint}" if self.hint else note)
@@ -247,6 +254,10 @@ class Err(BaseResult):
 Result = TypeAliasType(
     "Result", Annotated[Ok[T] | Empty | Err, Field(discriminator="status")], type_params=(T,)
 )
+
+
+def _blank(origin: Any, arguments: tuple[Any, ...]) -> Any:
+    return object.__new__(origin[arguments] if arguments else origin)
 
 
 class _ScrubbedRepr:

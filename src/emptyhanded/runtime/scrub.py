@@ -29,6 +29,9 @@ _PATTERNS = [
     r"(?i)(?P<keep>(?:password|secret|token|api[_ -]?key)(?: is)? )(?=[a-z_-]{0,64}\d)\S{6,}",
     rf"(?i)(?P<keep>--[a-z-]{{0,32}}{_SECRET_NAME}(?:', | ))(?:{_QUOTED}|{_NEW}\S+)",
     rf"(?P<keep>(?<![\w-])(?:-u|--user)(?:', '| )[^\s:']{{1,128}}:){_NEW}[^\s']+",
+    rf"(?P<keep>\b(?:mysql|mariadb)\w{{0,8}}\b[^\n]{{0,512}}?[ '\"]-p)(?:{_QUOTED}|{_NEW}[^\s']+)",
+    rf"(?P<keep>\b(?:redis|valkey)-cli\b[^\n]{{0,512}}?[ '\"]-a(?:', | ))(?:{_QUOTED}|{_NEW}\S+)",
+    r"(?P<keep>(?<![\w.-])[\w.-]{1,128}:)\S{1,512}(?=@(?:tcp[46]?|unix)\()",  # Go's MySQL address
     r"(?i)(?P<keep>[?&](?:key|code|appid)=)[^\s&'\"]+",
     rf"(?P<keep>\[parameters: ){_NEW}[^\n]+",
     r"(?P<keep>)-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,48}-----|\Z)",
@@ -42,6 +45,7 @@ _PATTERNS = [
 _SIGNS = re.compile(
     r"://|pass|pwd|secret|token|credential|sig|key|auth|session|cookie|bearer|basic |-u|code="
     r"|appid=|parameters: |eyj|sk[-_]|pk[-_]|rk[-_]|gh._|github_pat_|glpat-|xox|hf_|aiza|atatt"
+    r"|mysql|mariadb|-cli|@tcp|@unix"
     r"|akia|asia|hooks|telegram|\u0131|\u0307"  # The last two: Turkish i's match an i.
 )
 _SECRET_VARIABLE = re.compile(r"PASSW|SECRET|TOKEN|CREDENTIAL|(?:API|_)KEY$|_PASS$|_PWD$")

@@ -1,12 +1,14 @@
 """Keep the record of the I/O that failed during one call of a watched tool."""
 
 import dataclasses
+import functools
 import os
 import threading
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
-from emptyhanded.intercept.observing import Observer, Request, observer, restore
+from emptyhanded.intercept.observing import Request, observer, restore
+from emptyhanded.knowledge.codes import ANSWERING_STATUSES
 from emptyhanded.runtime import errors, locations
 from emptyhanded.runtime.results import ErrorKind
 
@@ -19,8 +21,6 @@ _MODES: dict[str, Mode] = {
     **dict.fromkeys(("1", "true", "yes", "on"), True),
     "log": "log",
 }
-# No such thing; no acceptable row; it is there already; a condition or a range that is not met.
-_ANSWERING_STATUSES = frozenset({404, 410, 406, 409, 412, 416})
 # One lock for all calls: only failures take it. A finaliser may do I/O while it is held.
 _lock = threading.RLock()
 
@@ -54,7 +54,7 @@ class Failure:
     dropped_at: locations.Line | None = None
 
     def __str__(self) -> str:
-        status = "HTTP" if self.channel == "http" else "exit status"
+        status = "exit status" if self.channel == "subprocess" else "HTTP"
         problem = self.cause if self.status is None else f"{status} {self.status}"
         call = " ".join(filter(None, [self.channel, self.operation, self.target]))
         called = f", called at {self.called_at}" if self.called_at else ""
@@ -72,16 +72,26 @@ class _Seen:
 class Watch:
     """The observer of one call, and of the work that the call hands to tasks and threads."""
 
-    __slots__ = ("_outer", "_pending", "_seen", "has_failures", "swallowed")
+    __slots__ = ("_is_over", "_outer", "_pending", "_seen", "_token", "has_failures", "swallowed")
 
     def __init__(self) -> None:
-        self.has_failures = False
+        _hook_libraries()  # A tool that was unpickled has not been decorated in this process.
+        outer = observer.get()  # Of a watched tool that called this one
+        self._outer: Watch | None = outer if type(outer) is Watch and not outer._is_over else None
+        self.has_failures: bool = self._outer is not None and self._outer.has_failures
         self.swallowed = False
         self._seen: list[_Seen] = []
         self._pending: dict[Request | None, _Seen] = {}
-        self._outer: Observer | None = observer.get()  # Of a watched tool that called this one.
-        if self._outer is not None:
-            self.has_failures = self._outer.has_failures
+
+    def begin(self) -> "Watch":
+        self._is_over: bool = False
+        self._token = observer.set(self)
+        return self
+
+    def end(self) -> None:
+        """Work that outlives the call may still report, but nobody reads that."""
+        self._is_over = True
+        restore(self._token)
 
     def failed(self, request: Request, problem: BaseException | int) -> None:
         if self._outer is not None:
@@ -89,6 +99,8 @@ class Watch:
         if (diagnosis := _diagnosis(request, problem)) is None:
             self.succeeded(request)
             return
+        if request.channel == "asyncio" and self._has_timed_out():
+            return  # The call that this wait cancelled is on record, and a retry can clear that.
         if request in self._pending or (stack := locations.callers()) is None:
             return
         is_status = isinstance(problem, int)
@@ -113,6 +125,9 @@ class Watch:
             self._outer.succeeded(request)
         if seen := self._pending.pop(request, None):
             seen.retried = True
+
+    def _has_timed_out(self) -> bool:
+        return any(each.failure.kind == "timeout" for each in [*self._pending.values()])
 
     def is_in_doubt(self) -> bool:
         """Whether there was a failure that no retry made good."""
@@ -156,10 +171,15 @@ def start(option: Mode | None) -> Mode:
             raise ValueError(f"EMPTYHANDED_WATCH takes 1, log or 0, not {setting!r}.")
         mode = _MODES[setting.lower()]
     if mode:
-        from emptyhanded.intercept.hooks import start_watching  # Most programs never need these.
-
-        start_watching()
+        _hook_libraries()
     return mode
+
+
+@functools.cache
+def _hook_libraries() -> None:
+    from emptyhanded.intercept.hooks import start_watching  # Most programs never need these.
+
+    start_watching()
 
 
 def _final(seen: _Seen, swallowed: bool) -> Failure:
@@ -172,14 +192,15 @@ def _final(seen: _Seen, swallowed: bool) -> Failure:
 def _diagnosis(request: Request, problem: BaseException | int) -> errors.Diagnosis | None:
     """None if the problem is a true answer, and no failure."""
     if isinstance(problem, int):
-        found = errors.for_status(problem) if request.channel == "http" else errors.BROKEN
+        found = errors.BROKEN if request.channel == "subprocess" else errors.for_status(problem)
     elif not isinstance(problem, Exception):
         return errors.TIMEOUT if "Cancel" in type(problem).__name__ else None
     elif errors.is_conflict(problem):
         return None
     else:
         found = errors.diagnose(problem)
-    if found.http_status in _ANSWERING_STATUSES:
+    was_answered = found.http_status is not None or request.channel == "grpc"
+    if found.http_status in ANSWERING_STATUSES or (was_answered and found.kind == "not_found"):
         return None
     # What was not found here is a socket or a program, and the error is the dependency's.
     return errors.BROKEN if found.kind in ("not_found", "internal") else found

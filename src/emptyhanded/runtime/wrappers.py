@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable, Coroutine
 from sys import modules
 from typing import Any, Protocol
 
-from emptyhanded.intercept.observing import observer, restore
 from emptyhanded.runtime.delivery.base import Delivery
 from emptyhanded.runtime.emptiness import is_plainly_data
 from emptyhanded.runtime.errors import is_signal
@@ -22,6 +21,9 @@ class _LastLoop(threading.local):
     """Before Python 3.12, asking for the running loop costs a system call: a third of our time."""
 
     loop: Any = None
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _LastLoop, ()  # cloudpickle takes a wrapper's globals with it.
 
 
 _last = _LastLoop()
@@ -54,9 +56,7 @@ def wrap_sync(
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         if _interceptor is not None and not direct:
             return _interceptor.call(declared, delivery, args, kwargs)
-        watch = None
-        if is_watched:
-            token = observer.set(watch := Watch())
+        watch = Watch().begin() if is_watched else None
         try:
             value = function(*args, **kwargs)
             if may_hurry and is_plainly_data(value) and _is_unremarkable(watch):
@@ -70,10 +70,10 @@ def wrap_sync(
         except Exception as error:
             if is_signal(error):
                 raise
-            result = declared.raised(error, args, kwargs)
+            result = declared.raised(error, args, kwargs, watch)
         finally:
-            if is_watched:
-                restore(token)
+            if watch is not None:
+                watch.end()
         return _conclude(declared, delivery, result, watch)
 
     return wrapper
@@ -103,9 +103,7 @@ def wrap_async(
             cancellations = task.cancelling()
         except (RuntimeError, AttributeError):  # Another event loop, or Python 3.10
             task = None
-        watch = None
-        if is_watched:
-            token = observer.set(watch := begun or Watch())
+        watch = (begun or Watch()).begin() if is_watched else None
         try:
             value = await function(*args, **kwargs)
             if may_hurry and is_plainly_data(value) and _is_unremarkable(watch):
@@ -116,10 +114,10 @@ def wrap_async(
         except Exception as error:
             if is_signal(error):
                 raise
-            result = declared.raised(error, args, kwargs)
+            result = declared.raised(error, args, kwargs, watch)
         finally:
-            if is_watched:
-                restore(token)
+            if watch is not None:
+                watch.end()
         return _conclude(declared, delivery, result, watch)
 
     return wrapper

@@ -3,7 +3,6 @@
 A hook is given the library's module, so it never imports a library that the program does not use.
 """
 
-import functools
 import importlib
 import sys
 import threading
@@ -32,28 +31,35 @@ _HOOKS = {
     "aiosqlite": _Hook("threads", "install_aiosqlite", "observe_aiosqlite"),
     "asyncio": _Hook("threads"),
     "asyncio.base_events": _Hook("sockets", None, "observe_loop"),
+    "asyncio.streams": _Hook("sockets", None, "observe_streams"),
+    "asyncio.tasks": _Hook("waits", None),
     "asyncpg": _Hook("drivers", None, "observe_asyncpg"),
+    "botocore.client": _Hook("urllib3", None, "observe_botocore"),
     "duckdb": _Hook("drivers", None, "observe_duckdb"),
+    "grpc._channel": _Hook("drivers", None, "observe_grpc"),
     "http.client": _Hook("http_client"),
     "httpx": _Hook("httpx"),
     "httpx2": _Hook("httpx"),
+    "multiprocessing.pool": _Hook("threads", "install_pool", "observe_pool"),
+    "niquests": _Hook("urllib3", None, "observe_requests"),
     "psycopg": _Hook("psycopg"),
     "psycopg2": _Hook("drivers", None, "observe_psycopg2"),
+    "pymongo": _Hook("drivers", None, "observe_pymongo"),
     "redis.asyncio.client": _Hook("redis", None),
     "redis.asyncio.cluster": _Hook("redis", None, "observe_cluster"),
     "redis.asyncio.connection": _Hook("redis", "install_async", None),
     "redis.client": _Hook("redis", None),
     "redis.cluster": _Hook("redis", None, "observe_cluster"),
     "redis.connection": _Hook("redis", watching=None),
-    "requests": _Hook("http_client", None, "observe_requests"),
+    "requests": _Hook("urllib3", None, "observe_requests"),
     "socket": _Hook("sockets"),
     "sqlalchemy": _Hook("sqlalchemy"),
     "sqlite3": _Hook("sqlite"),
     "ssl": _Hook("sockets", "install_tls", "observe_tls"),
     "subprocess": _Hook("subprocess"),
     "time": _Hook("sleeps", watching=None),
-    "urllib3": _Hook("http_client", "install_urllib3", "observe_urllib3"),
-    "urllib3_future": _Hook("http_client", "install_urllib3", "observe_urllib3"),
+    "urllib3": _Hook("urllib3"),
+    "urllib3_future": _Hook("urllib3"),
     "uvloop": _Hook("threads", "install_uvloop", None),
 }
 
@@ -130,7 +136,6 @@ def installed() -> Iterator[None]:
         _faults.release()
 
 
-@functools.cache
 def start_watching() -> None:
     """Put the observing hooks in place, for the life of the process."""
     _watching.acquire()

@@ -8,12 +8,12 @@ from typing import Any
 
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused
+from emptyhanded.intercept.hooks.responses import observe_json, reading
 from emptyhanded.intercept.observing import (
     Request,
     by_status,
     http_request,
     observe_calls,
-    remembered,
 )
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import decide, injecting, passing
@@ -86,8 +86,8 @@ def _timeout(aiohttp: ModuleType, timeout: Any) -> Exception:
 
 def observe(patches: Patches, aiohttp: ModuleType) -> None:
     observe_calls(patches, aiohttp.ClientSession, "_request", _describe, by_status("status"))
-    observe_calls(patches, aiohttp.ClientResponse, "read", remembered, None)
-    observe_calls(patches, aiohttp.ClientResponse, "json", _describe_json, None)
+    observe_calls(patches, aiohttp.ClientResponse, "read", reading, None)
+    observe_json(patches, aiohttp.ClientResponse, "status")
 
 
 def _describe(session: Any, method: str, str_or_url: Any, **options: Any) -> Request:
@@ -97,8 +97,3 @@ def _describe(session: Any, method: str, str_or_url: Any, **options: Any) -> Req
     if isinstance(body, dict | list):
         body = repr(body)
     return http_request(method.upper(), url.host, url.port, path, body)
-
-
-def _describe_json(response: Any, **_: Any) -> Request | None:
-    is_due = replies.should_be_json(response.status, response.headers)
-    return remembered(response) if is_due else None

@@ -26,3 +26,16 @@ def observe_psycopg2(patches: Patches, psycopg2: ModuleType) -> None:
 
 def observe_duckdb(patches: Patches, duckdb: ModuleType) -> None:
     observe_errors(patches, duckdb.DatabaseError, "duckdb")
+
+
+def observe_pymongo(patches: Patches, pymongo: ModuleType) -> None:
+    # Its own threads do the connecting, so the caller learns of an outage only by this.
+    observe_errors(patches, pymongo.errors.ServerSelectionTimeoutError, "mongodb")
+
+
+def observe_grpc(patches: Patches, module: ModuleType) -> None:
+    def calling(stub: Any, request: Any, *_: Any, **__: Any) -> Request:
+        return Request("grpc", "call", "", fingerprint_of(stub._method, request))
+
+    for name in ("__call__", "with_call"):
+        observe_calls(patches, module._UnaryUnaryMultiCallable, name, calling)

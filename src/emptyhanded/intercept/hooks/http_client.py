@@ -13,12 +13,12 @@ from urllib.parse import urlsplit
 
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.hooks.responses import reading
 from emptyhanded.intercept.observing import (
     Request,
     by_status,
     http_request,
     observe_calls,
-    observe_errors,
     remembered,
     with_body,
 )
@@ -49,6 +49,11 @@ class _ScriptedSocket(socket.socket):
     def sendall(self, *args: Any) -> None:
         pass
 
+    def recv(self, *args: Any) -> bytes:
+        if self._silent:
+            raise timed_out()
+        return super().recv(*args)
+
     def recv_into(self, *args: Any) -> int:
         if self._silent:
             raise timed_out()
@@ -60,14 +65,8 @@ def install(patches: Patches, client: ModuleType) -> None:
     def begin(
         original: Any, connection: Any, method: str, url: str, *args: Any, **kwargs: Any
     ) -> Any:
-        if injecting() and (fault := decide(_request(connection, method, url))):
-            if connection.sock:
-                connection.sock.close()
-                connection.sock = None
-            if fault.kind == "refused":
-                raise _refusal(connection)
-            reply = None if fault.kind == "timeout" else replies.reply_to(fault)
-            connection.sock = _ScriptedSocket(reply.on_the_wire(method) if reply else None)
+        if scripted := failing_socket(connection, method, url):
+            connection.sock = scripted
         return original(connection, method, url, *args, **kwargs)
 
     @patches.wrap(client.HTTPConnection, "send")
@@ -75,17 +74,25 @@ def install(patches: Patches, client: ModuleType) -> None:
         with passing():
             return original(*args, **kwargs)
 
-    patches.wrap(client.HTTPConnection, "connect")(_connect)
+    patches.wrap(client.HTTPConnection, "connect")(connect)
     if hasattr(client, "HTTPSConnection"):
-        patches.wrap(client.HTTPSConnection, "connect")(_connect)
+        patches.wrap(client.HTTPSConnection, "connect")(connect)
 
 
-def install_urllib3(patches: Patches, urllib3: ModuleType) -> None:
-    patches.wrap(urllib3.connection.HTTPConnection, "connect")(_connect)
-    patches.wrap(urllib3.connection.HTTPSConnection, "connect")(_connect)
+def failing_socket(connection: Any, method: str, url: str) -> socket.socket | None:
+    """The socket on which this request must fail, or None to let it happen."""
+    if not injecting() or not (fault := decide(_request(connection, method, url))):
+        return None
+    if connection.sock:
+        connection.sock.close()
+        connection.sock = None
+    if fault.kind == "refused":
+        raise _refusal(connection)
+    reply = None if fault.kind == "timeout" else replies.reply_to(fault)
+    return _ScriptedSocket(reply.on_the_wire(method) if reply else None)
 
 
-def _connect(original: Any, connection: Any) -> None:
+def connect(original: Any, connection: Any) -> None:
     """urllib3 connects ahead of an HTTPS request. One that is going to fail must not."""
     request = _request(connection, "connect")
     if not would_fail(request):
@@ -98,26 +105,26 @@ def _connect(original: Any, connection: Any) -> None:
 
 
 def _request(connection: Any, method: str, url: str = "") -> Attempt:
-    return replies.request(method, *_destination(connection, url))
+    return replies.request(method, *destination(connection, url))
 
 
-def _destination(connection: Any, url: str) -> tuple[str, int | None]:
+def destination(connection: Any, url: str) -> tuple[str, int | None]:
     """Through a proxy, it is the final host that counts."""
     if url and url.startswith("http://"):
         address = urlsplit(url)
         return address.hostname or "", address.port or 80
     if tunnel := getattr(connection, "_tunnel_host", None):
-        return tunnel, connection._tunnel_port
+        return tunnel, getattr(connection, "_tunnel_port", connection.port)  # A pool has none.
     return connection.host, connection.port
 
 
 def _refusal(connection: Any) -> Exception:
     refused = connection_refused()
-    urllib3 = sys.modules.get("urllib3")
-    if not (urllib3 and isinstance(connection, urllib3.connection.HTTPConnection)):
+    packages = (base.__module__.partition(".")[0] for base in type(connection).__mro__)
+    if not (name := next((each for each in packages if each.startswith("urllib3")), None)):
         return refused
     message = f"Failed to establish a new connection: {refused}"
-    error: Exception = urllib3.exceptions.NewConnectionError(connection, message)
+    error: Exception = sys.modules[name].exceptions.NewConnectionError(connection, message)
     error.__cause__ = refused
     return error
 
@@ -126,7 +133,7 @@ def observe(patches: Patches, client: ModuleType) -> None:
     """A request takes three calls here, so its connection remembers it from one to the next."""
 
     def begin(connection: Any, method: str, url: str, *_: Any, **__: Any) -> Request:
-        return http_request(method, *_destination(connection, url), url, None)
+        return http_request(method, *destination(connection, url), url, None)
 
     def add_body(connection: Any, message_body: Any = None, **_: Any) -> Request | None:
         if message_body is None or not (request := remembered(connection)):
@@ -137,21 +144,4 @@ def observe(patches: Patches, client: ModuleType) -> None:
     observe_calls(patches, connection, "putrequest", begin, None, remember=True)
     observe_calls(patches, connection, "endheaders", add_body, None, remember=True)
     observe_calls(patches, connection, "getresponse", remembered, by_status("status"))
-    observe_calls(patches, client.HTTPResponse, "read", remembered, None)
-
-
-def observe_urllib3(patches: Patches, urllib3: ModuleType) -> None:
-    def describe(pool: Any, method: str, url: str, body: Any = None, *_: Any, **__: Any) -> Request:
-        return http_request(method, *_destination(pool, url), url, body)
-
-    observe_calls(patches, urllib3.HTTPConnectionPool, "urlopen", describe, by_status("status"))
-    observe_calls(patches, urllib3.HTTPResponse, "read", remembered, None)
-    observe_errors(patches, urllib3.exceptions.ProtocolError, "http")  # A broken chunk.
-
-
-def observe_requests(patches: Patches, library: ModuleType) -> None:
-    def describe(response: Any, **_: Any) -> Request | None:
-        is_due = replies.should_be_json(response.status_code, response.headers)
-        return remembered(response.raw) if is_due else None
-
-    observe_calls(patches, library.Response, "json", describe, None)
+    observe_calls(patches, client.HTTPResponse, "read", reading, None)

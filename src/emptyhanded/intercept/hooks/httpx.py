@@ -7,13 +7,13 @@ from typing import Any
 from emptyhanded.intercept.fault import Fault
 from emptyhanded.intercept.hooks import replies
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
+from emptyhanded.intercept.hooks.responses import observe_json, reading
 from emptyhanded.intercept.observing import (
     Request,
     by_status,
     http_request,
     observe_calls,
     observe_errors,
-    remembered,
 )
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import decide, injecting, passing
@@ -73,11 +73,6 @@ def observe(patches: Patches, httpx: ModuleType) -> None:
     observe_calls(patches, httpx.HTTPTransport, "handle_request", describe, conclude)
     observe_calls(patches, httpx.AsyncHTTPTransport, "handle_async_request", describe, conclude)
     for name in ("read", "aread"):
-        observe_calls(patches, httpx.Response, name, remembered, None)
-    observe_calls(patches, httpx.Response, "json", _describe_json, None)
+        observe_calls(patches, httpx.Response, name, reading, None)
+    observe_json(patches, httpx.Response, "status_code")
     observe_errors(patches, httpx.TransportError, "http")  # While a stream is iterated.
-
-
-def _describe_json(response: Any, **_: Any) -> Request | None:
-    is_due = replies.should_be_json(response.status_code, response.headers)
-    return remembered(response) if is_due else None

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from emptyhanded.intercept.fault import Fault, Kind
 from emptyhanded.intercept.scope import Attempt
@@ -69,10 +69,3 @@ def reply_to(fault: Fault) -> Reply:
 def request(method: str, host: str, port: int | None) -> Attempt:
     # Not the path: some APIs put their token in it.
     return Attempt("http", method, ("refused", "timeout", *REPLIES), host, port)
-
-
-def should_be_json(status: int, headers: Any) -> bool:
-    """Whether a failure to parse this response is the server's. HTML is a login or error page."""
-    content_type = headers.get("Content-Type", "")
-    has_body = status == 200 and headers.get("Content-Length") != "0"
-    return has_body and ("json" in content_type or "html" in content_type)

@@ -10,13 +10,14 @@ from types import ModuleType
 from typing import Any
 
 from emptyhanded.intercept.hooks.errors import connection_refused, timed_out
-from emptyhanded.intercept.observing import Request, address, observe_calls
+from emptyhanded.intercept.observing import Describe, Observer, Request, address, observe_calls
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import Attempt, decide, injecting, passing, state
 
 # Sockets that belong to a library with a hook, which decides for them. Those libraries also
 # write outside their hooks, as when they close a TLS session.
 _spoken_for: weakref.WeakSet[socket.socket] = weakref.WeakSet()
+_ANY_IPV6 = "[IPv6]"
 
 
 def install(patches: Patches, module: ModuleType) -> None:
@@ -114,17 +115,31 @@ def observe(patches: Patches, module: ModuleType) -> None:
         return _describe("connect", address)
 
     def connecting_socket(sock: socket.socket, address: Any) -> Request | None:
+        if sock.family == socket.AF_INET6:
+            address = _ANY_IPV6, address[1]
         return _describe("connect", address) if _blocks(sock) else None
 
+    def connected(watching: Observer, describe: Describe, sock: Any, result: Any) -> None:
+        if watching.has_failures and (request := describe()):
+            watching.succeeded(request)
+            # A client tries a host's IPv6 address first, and then its IPv4 address.
+            watching.succeeded(_describe("connect", (_ANY_IPV6, request.target.rpartition(":")[2])))
+
+    def resolving(
+        host: Any, port: Any, family: int = 0, type: int = 0, proto: int = 0, flags: int = 0
+    ) -> Request | None:
+        return None if flags & socket.AI_NUMERICHOST else _describe("resolve", (host, None))
+
     observe_calls(patches, module, "create_connection", connecting)
-    observe_calls(patches, module.socket, "connect", connecting_socket)
-    for name in ("recv", "recv_into"):
-        observe_calls(patches, module.socket, name, _describe_reading)
+    observe_calls(patches, module, "getaddrinfo", resolving)
+    observe_calls(patches, module.socket, "connect", connecting_socket, connected)
+    for name in ("send", "sendall", "recv", "recv_into"):
+        observe_calls(patches, module.socket, name, _exchanging(name))
 
 
 def observe_tls(patches: Patches, ssl: ModuleType) -> None:
-    for name in ("read", "do_handshake"):
-        observe_calls(patches, ssl.SSLSocket, name, _describe_reading)
+    for name in ("send", "read", "do_handshake"):
+        observe_calls(patches, ssl.SSLSocket, name, _exchanging(name))
 
 
 def observe_loop(patches: Patches, module: ModuleType) -> None:
@@ -136,13 +151,29 @@ def observe_loop(patches: Patches, module: ModuleType) -> None:
     observe_calls(patches, module.BaseEventLoop, "create_connection", connecting)
 
 
+def observe_streams(patches: Patches, module: ModuleType) -> None:
+    def receiving(reader: Any, *_: Any, **__: Any) -> Request | None:
+        if not isinstance(reader.exception(), OSError):  # The end of a stream is no failure.
+            return None
+        return _describe("receive", reader._transport.get_extra_info("peername"))
+
+    # Clients cancel their reading task whenever they close.
+    for name in ("read", "readuntil", "readexactly"):
+        observe_calls(patches, module.StreamReader, name, receiving, None, cancelling_fails=False)
+
+
 def _describe(operation: str, peer: Any) -> Request:
     host, port = peer[:2] if isinstance(peer, tuple | list) else (peer or "", None)
     return Request("socket", operation, address(host, port))
 
 
-def _describe_reading(sock: socket.socket, *_: Any, **__: Any) -> Request | None:
-    return _describe("receive", _peer(sock)) if _blocks(sock) else None
+def _exchanging(method: str) -> Describe:
+    operation = "send" if method.startswith("send") else "receive"
+
+    def describe(sock: socket.socket, *_: Any, **__: Any) -> Request | None:
+        return _describe(operation, _peer(sock)) if _blocks(sock) else None
+
+    return describe
 
 
 def _blocks(sock: socket.socket) -> bool:

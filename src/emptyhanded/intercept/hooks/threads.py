@@ -6,11 +6,11 @@ Tasks inherit them, but not the stack, which is how a fault aimed at a tool know
 import contextvars
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, TimeoutError
+from concurrent.futures import ThreadPoolExecutor
 from types import MethodType, ModuleType
 from typing import Any
 
-from emptyhanded.intercept.observing import Observer, Request, observed, observer, report
+from emptyhanded.intercept.observing import observed, observer
 from emptyhanded.intercept.patches import Patches
 from emptyhanded.intercept.scope import carried, state, to_hand_over, using
 
@@ -34,32 +34,17 @@ def install_aiosqlite(patches: Patches, aiosqlite: ModuleType) -> None:
 def observe(patches: Patches, _: ModuleType) -> None:
     _follow_threads(patches, observed, observer.get)
 
-    # A job that the caller stops waiting for has timed out, though no hook inside it knows.
-    @patches.wrap(Future, "result")
-    def result(original: Any, future: Future[Any], timeout: float | None = None) -> Any:
-        try:
-            return original(future, timeout)
-        finally:
-            if timeout is not None and (watching := observer.get()):
-                _report_waiting(watching, future)
 
-    @patches.wrap(Future, "cancel")
-    def cancel(original: Any, future: Future[Any]) -> Any:
-        if (watching := observer.get()) and future.running():
-            _report_waiting(watching, future)
-        return original(future)
+def install_pool(patches: Patches, module: ModuleType) -> None:
+    _follow_pool(patches, module, carried)
+
+
+def observe_pool(patches: Patches, module: ModuleType) -> None:
+    _follow_pool(patches, module, observed)
 
 
 def observe_aiosqlite(patches: Patches, aiosqlite: ModuleType) -> None:
     _follow_aiosqlite(patches, aiosqlite, observed)
-
-
-def _report_waiting(watching: Observer, future: Future[Any]) -> None:
-    request = Request("thread", "wait", "", id(future))
-    if future.done():
-        watching.succeeded(request)
-    else:
-        report(request, TimeoutError())
 
 
 def _follow_threads(patches: Patches, carry: Carry, current: Callable[[], object]) -> None:
@@ -80,6 +65,14 @@ def _follow_threads(patches: Patches, carry: Carry, current: Callable[[], object
     def submit(original: Any, pool: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         # Even with nothing to carry: another call may have started the pool's thread.
         return original(pool, carry(function), *args, **kwargs)
+
+
+def _follow_pool(patches: Patches, module: ModuleType, carry: Carry) -> None:
+    def hand_in(original: Any, pool: Any, /, func: Any, *args: Any, **kwargs: Any) -> Any:
+        return original(pool, carry(func), *args, **kwargs)
+
+    for name in ("apply_async", "_map_async", "imap", "imap_unordered"):
+        patches.wrap(module.ThreadPool, name)(hand_in)
 
 
 def _follow_aiosqlite(patches: Patches, aiosqlite: ModuleType, carry: Carry) -> None:

@@ -9,6 +9,7 @@ from emptyhanded.runtime.delivery.base import (
     LlamaIndex,
     PydanticAI,
     Results,
+    Strands,
     Text,
 )
 from emptyhanded.runtime.delivery.langchain import LangChain
@@ -24,6 +25,7 @@ Target = Literal[
     "fastmcp",
     "llamaindex",
     "smolagents",
+    "strands",
 ]
 TARGETS: tuple[str, ...] = typing.get_args(Target)
 
@@ -37,6 +39,7 @@ _DELIVERIES: dict[str | None, type[Delivery]] = {
     "fastmcp": FastMCP,
     "llamaindex": LlamaIndex,
     "smolagents": Smolagents,
+    "strands": Strands,
 }
 
 

@@ -72,6 +72,11 @@ class LlamaIndex(Delivery):
         raise ToolFailure(text)
 
 
+class Strands(Text):
+    def failure(self, text: str) -> Any:
+        return {"status": "error", "content": [{"text": text}]}
+
+
 def find(*places: str) -> Any:
     """The first "module:name" that exists, or None. Frameworks move names between releases."""
     for place in places:

@@ -1,6 +1,8 @@
 """MCP servers, where a result must also fit the tool's published output schema."""
 
 import functools
+import gc
+import importlib
 from collections.abc import Callable
 from typing import Any
 
@@ -60,6 +62,24 @@ class _Protocol(Delivery):
             twin.__annotations__ = {"return": payload}
         return twin
 
+    def registered(self, tool_class: type) -> Any:
+        """The server's record of this tool, which has the options given to its decorator.
+
+        A function is not told where it is registered, and may run in a thread of its own.
+        """
+        classes = [tool_class, *tool_class.__subclasses__()]
+        records = [
+            each
+            for each in gc.get_referrers(*classes)
+            if type(each) in classes and self._is_ours(vars(each).get("fn"))
+        ]
+        # Of several registrations, one with a schema has the strictest needs.
+        return max(records, key=lambda each: each.output_schema is not None, default=None)
+
+    def _is_ours(self, function: object) -> bool:
+        declared = getattr(function, "__emptyhanded__", None)
+        return declared is not None and declared.function is self.function
+
     def schema(self) -> Structured:
         raise NotImplementedError
 
@@ -82,13 +102,43 @@ class MCPServer(_Protocol):
     def _require(place: str) -> Any:
         return require("mcp", f"mcp.server.mcpserver.{place}", f"mcp.server.fastmcp.{place}")
 
+    def noted(self, result: Ok[Any] | Empty) -> Any:
+        if self.takes_replies:
+            return super().noted(result)
+        text = result.to_model()
+        if self.schema() is None:
+            return text
+        # The text would have to fit the schema. An empty value is true without it; others are not.
+        candidates: list[Any] = [text]
+        if result.status == "empty":
+            candidates += [result.value, [], {}]
+        for value in candidates:
+            if self._fits(value):
+                return value
+        return self.failure(text)
+
+    def _fits(self, value: object) -> bool:
+        try:
+            self.structure(value)
+        except Exception:
+            return False
+        return True
+
+    @functools.cached_property
+    def takes_replies(self) -> bool:
+        """Whether a tool may return a `CallToolResult`, as it may from 1.19."""
+        module = self._require("utilities.func_metadata:func_metadata").__module__
+        return hasattr(importlib.import_module(module), "CallToolResult")
+
     @functools.cached_property
     def metadata(self) -> Any:
+        tool_class = self._require("tools.base:Tool")
+        if hasattr(tool_class, "output_schema") and (record := self.registered(tool_class)):
+            return record.fn_metadata
         return self._require("utilities.func_metadata:func_metadata")(self.twin)
 
     def schema(self) -> Structured:
-        schema: Structured = self.metadata.output_schema
-        return schema
+        return getattr(self.metadata, "output_schema", None)  # There are none before 1.10.
 
     def structure(self, value: object) -> Structured:
         if self.schema() is None:
@@ -115,11 +165,15 @@ class FastMCP(_Protocol):
         return require("fastmcp", "fastmcp.tools:Tool").from_function(self.twin)
 
     @functools.cached_property
+    def record(self) -> Any:
+        return self.registered(require("fastmcp", "fastmcp.tools:FunctionTool")) or self.twin_tool
+
+    @functools.cached_property
     def adapter(self) -> TypeAdapter[Any]:
         return TypeAdapter(self.twin.__annotations__["return"])
 
     def schema(self) -> Structured:
-        schema: Structured = self.twin_tool.output_schema
+        schema: Structured = self.record.output_schema
         return schema
 
     def structure(self, value: object) -> Structured:
@@ -127,6 +181,11 @@ class FastMCP(_Protocol):
         if schema is None:
             plain = to_plain(value)
             return plain if isinstance(plain, dict) else None
+        if schema != self.twin_tool.output_schema:  # Given as `output_schema=`
+            plain = to_plain(value)
+            structured = {"result": plain} if schema.get("x-fastmcp-wrap-result") else dict(plain)
+            require("fastmcp", "jsonschema:validate")(structured, schema)
+            return structured
         valid = self.adapter.validate_python(value)
         if hasattr(self.twin_tool, "convert_result"):  # From FastMCP 3
             return dict(self.twin_tool.convert_result(valid).structured_content)
