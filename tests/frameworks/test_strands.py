@@ -21,6 +21,7 @@ def test_only_a_failure_has_the_error_status(outcome, status, text):
         """List orders."""
         return outcome
 
-    result = strands.Agent(tools=[orders]).tool.orders(customer="Ada")
+    agent = strands.Agent(tools=[orders])
+    result = agent.tool.orders(customer="Ada")
     assert result["status"] == status
     assert result["content"][0]["text"].startswith(text)

@@ -83,7 +83,7 @@ crumbs = []
 
 def instrument():
     sentry_sdk.init(
-        "http://key@" + url.partition("://")[2] + "/1",
+        "http://key@sentry.invalid/1",
         transport=Nowhere,
         before_breadcrumb=lambda crumb, hint: crumbs.append(crumb["category"]),
     )
