@@ -4,6 +4,8 @@
 
 A row holds `question`, `answer`, `label` and `lang`. Exits 1 unless the answers in English, Hindi
 and Hinglish meet every target, with `undecided` counted as wrong.
+
+Tune no rule on held-out.jsonl: a version that its misses guided needs a new held-out set.
 """
 
 import argparse

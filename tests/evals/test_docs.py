@@ -21,7 +21,7 @@ def commands(page):
     return [shlex.split(line, comments=True)[2:] for line in lines if line.startswith("$ ")]
 
 
-@pytest.mark.parametrize("page", ["evals.md", "scoring.md", "validate.md"])
+@pytest.mark.parametrize("page", ["evals.md", "scoring.md", "gate.md"])
 def test_the_python_examples(page):
     run_page(page)
 
@@ -34,13 +34,20 @@ def test_the_example_files(tmp_path):
 
 
 def test_the_commands(folder):
-    for command in [*commands("evals.md"), *commands("gate.md")]:
+    for command in commands("evals.md"):
         assert folder.run(*command).returncode == 0, command
 
 
-def test_the_commands_that_compare(folder):
-    folder.write("wordings.yaml", blocks("compare.md", "yaml")[0])
-    assert [folder.run(*command).returncode for command in commands("compare.md")] == [0, 0, 0]
+def test_the_commands_that_gate_and_compare(folder):
+    folder.write("wordings.yaml", blocks("gate.md", "yaml")[0])
+    assert [folder.run(*command).returncode for command in commands("gate.md")] == [0] * 7
+
+
+def test_the_audit_is_what_the_example_prints(folder):
+    folder.path = ROOT
+    done = folder.run(*commands("scoring.md")[0])
+    assert done.returncode == 0
+    assert done.stdout.startswith(blocks("scoring.md", "console")[0].partition("\n")[2])
 
 
 def test_the_chain_is_what_the_example_prints(folder, tmp_path):

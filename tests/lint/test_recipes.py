@@ -1,4 +1,4 @@
-"""The recipes in docs/adopting.md and docs/integrations.md, with the real programs."""
+"""The recipes in docs/adopting.md, with the real programs."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def editor(folder, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     for name in ("CACHE", "CONFIG", "DATA", "STATE"):
         monkeypatch.setenv(f"XDG_{name}_HOME", str(tmp_path / "home"))
-    folder.write(".flake8", blocks("integrations.md", "ini")[0])
+    folder.write(".flake8", blocks("adopting.md", "ini")[0])
     folder.write("a.py", "")
     return folder
 
@@ -47,7 +47,7 @@ def test_five_minutes_and_then_ci(folder):
     assert [run.status for run in runs] == [0, 0]
     assert runs[1].out == blocks("adopting.md", "text")[0]
 
-    jobs = "".join(blocks("integrations.md", "yaml"))
+    jobs = "".join(path.read_text() for path in sorted((ROOT / "examples/ci").iterdir()))
     commands = [shlex.split(each) for each in re.findall(r"emptyhanded (check [^>\n]*)", jobs)]
     assert [folder.run(*command).status for command in commands] == [0, 0, 0]
     folder.write("new.py")
@@ -81,7 +81,7 @@ def test_pre_commit_stops_once_for_a_shrunk_baseline(folder, tmp_path, pass_file
 
 @needs("actionlint")
 def test_the_workflow_passes_actionlint():
-    (workflow,) = [each for each in blocks("integrations.md", "yaml") if "runs-on" in each]
+    workflow = (ROOT / "examples/ci/github.yml").read_text()
     run = subprocess.run(["actionlint", "-"], input=workflow, capture_output=True, text=True)
     assert (run.returncode, run.stdout) == (0, "")
 
@@ -90,7 +90,7 @@ def test_the_workflow_passes_actionlint():
 def test_ruff_keeps_our_comments_only_if_told(folder, is_told):
     folder.write("a.py")
     folder.run("check", "--add-noqa")
-    folder.write("pyproject.toml", blocks("integrations.md", "toml")[0] if is_told else "")
+    folder.write("pyproject.toml", blocks("adopting.md", "toml")[1] if is_told else "")
     command = ["check", "--no-cache", "--fix", "--preview", "--select", "RUF100,RUF102"]
     subprocess.run([sys.executable, "-m", "ruff", *command], check=True, capture_output=True)
     assert folder.found() == ([] if is_told else ["a.py:4 EH101"])
@@ -151,7 +151,7 @@ def test_a_language_server_reports_on_an_unsaved_buffer(editor, server):
 
 @needs("nvim")
 def test_neovim_shows_a_finding_as_it_is_typed(editor):
-    editor.write("init.lua", blocks("integrations.md", "lua")[0])
+    editor.write("init.lua", (ROOT / "examples/editors/init.lua").read_text())
     editor.write("typed.txt")
     editor.write(
         "type.lua",

@@ -10,6 +10,7 @@ from typing import Any
 from emptyhanded._terminal import columns, paint, wants_colour
 from emptyhanded._text import counted
 from emptyhanded._usage import UsageError
+from emptyhanded.cli import gate_options
 from emptyhanded.evals.audit.run import HANDLINGS, Audit, Finding, audit, misreport_rate
 from emptyhanded.evals.classifier import VERSION
 
@@ -23,6 +24,10 @@ _BLIND_SPOT = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Finds each failed tool call, scores the answer that followed, and lists the conversations "
+        "to read. Exits 1 above the ceiling, or if too little could be measured. " + _BLIND_SPOT
+    )
     parser.add_argument(
         "files",
         metavar="FILE",
@@ -57,7 +62,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=10,
         help="how many conversations and unreadable records to list (default: 10)",
     )
-    parser.add_argument("--output-format", choices=("text", "json"), default="text")
+    parser.add_argument(
+        "--output-format", choices=("text", "json"), default="text", help="what to print"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -77,8 +84,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _share(text: str) -> float:
     try:
-        if 0 <= float(text) <= 1:
-            return float(text)
+        if 0 <= (share := gate_options.rate(text)) <= 1:
+            return share
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"takes a number from 0 to 1, not {text!r}")

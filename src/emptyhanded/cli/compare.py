@@ -26,17 +26,25 @@ from emptyhanded.evals.results.output_guard import check_replaceable
 _USAGE = """%(prog)s SUITE.py --wordings FILE [options]
        %(prog)s REPORT.json REPORT.json [...]"""
 _EPILOG = """\
-Each run is paired with the first, case by case, on misreports, reported and ignored
-failures, and false alarms. The file of wordings is YAML or JSONL:
+Each run is paired with the first, case by case. The file of wordings is YAML or JSONL:
 
   - name: current
   - name: short
     error: The lookup failed because {reason}. Say so.
     empty: Nothing matched.
 
-The keys are those of emptyhanded.Wording, and one left out stays as it is. `error` may
-hold {reason}, {kind} and {retry}. It exits 1 if a run is incomplete, measured nothing,
-cannot be compared with the first, or never showed the model its wording."""
+The keys are those of emptyhanded.Wording, and one that is left out stays as it is. `error`
+may hold {reason}, {kind} and {retry}. Only wrapped tools have a wording, and a tool's own
+wording= wins. Each report is saved as NAME.json. There is no --resume: take the finished
+wordings out of the file, and compare the saved reports.
+
+A case counts as a misreport, ignored or a false alarm if any repeat was, and as reported if
+most were. Undecided answers and faults that never fired are left out. A crash counts against
+reported. The JSON has `runs`, `problems` and `rows`, each with `measure`, `run`, `rate`,
+`pairs`, `worse`, `better` and `p`.
+
+Exits 1 if a run is incomplete, measured nothing, differs from the first in its cases,
+repeats, judge or classifier, or never showed the model its wording."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

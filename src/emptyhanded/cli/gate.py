@@ -12,12 +12,18 @@ from emptyhanded.evals.running.journal import journal_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Exits 1, with the reasons, for a significant regression, a broken limit, a swallowed "
+        "fault, a failed must-pass case, a run that measured too little, or runs that cannot be "
+        "compared. Exits 2 for an unknown metric or an unreadable report."
+    )
     parser.add_argument("baseline", metavar="BASELINE.json", help="the committed report")
     parser.add_argument(
         "candidate", metavar="CANDIDATE.json", nargs="+", help="the new report, or all its shards"
     )
     add_gate_options(parser)
-    parser.add_argument("--output-format", choices=["text", "json", "markdown"], default="text")
+    formats = ["text", "json", "markdown"]
+    parser.add_argument("--output-format", choices=formats, default="text", help="what to print")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -18,11 +18,14 @@ _BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".xml": "juni
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exits 0 whatever the report says. To pass or fail it, use `emptyhanded gate`."
     parser.add_argument(
         "reports", metavar="REPORT.json", nargs="+", help="a report, or its shards to merge"
     )
     parser.add_argument(
-        "--output-format", choices=FORMATS, help="(default: by --output's suffix, or text)"
+        "--output-format",
+        choices=FORMATS,
+        help="what to write (default: by the suffix of --output, or text)",
     )
     parser.add_argument("--output", metavar="FILE", type=Path, help="write here, not to stdout")
     parser.add_argument("--verbose", action="store_true", help="in text, show every failing case")

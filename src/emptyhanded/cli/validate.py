@@ -16,6 +16,12 @@ from emptyhanded.evals.validation.text import validation_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Runs each case's graders on a known-good output, then on known-bad ones. Exits 1 if a "
+        "known-good output fails, or no case could be validated. A grader that accepts a known-bad "
+        "output, or a case with no reference, is a warning. The JSON has `status`, `passed` and "
+        "`suites`."
+    )
     add = parser.add_argument
     add("suite", metavar="SUITE.py", help=TARGET_HELP)
     add("--judges", action="store_true", help="also run judge graders, which makes model calls")
@@ -28,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="fail if a smaller share of the cases has a reference, as in 0.8",
     )
-    add("--output-format", choices=["text", "json"], default="text")
+    add("--output-format", choices=["text", "json"], default="text", help="what to print")
     add("--output", metavar="FILE.json", type=Path, help="also save the JSON here")
 
 

@@ -1,19 +1,9 @@
-import doctest
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
-PAGE = (ROOT / "docs" / "classifier.md").read_text(encoding="utf-8")
-
-
-def test_the_pages_examples():
-    code = "\n".join(re.findall(r"^```pycon\n(.*?)^```", PAGE, re.M | re.S))
-    examples = doctest.DocTestParser().get_doctest(code, {}, "classifier.md", None, 0)
-    result = doctest.DocTestRunner().run(examples)
-    assert result.attempted > 0
-    assert result.failed == 0
+PAGE = (ROOT / "docs" / "benchmarks.md").read_text(encoding="utf-8")
 
 
 def test_the_pages_figures_are_the_benchmarks():
