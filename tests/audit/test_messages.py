@@ -1,14 +1,16 @@
 import gzip
 import json
 import random
+import socket
 import subprocess
 import sys
 import tracemalloc
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 
-from emptyhanded import Empty, Err
+from emptyhanded import Empty, Err, is_empty, tool
 from emptyhanded.cli import main
 from emptyhanded.evals.audit import stream
 
@@ -301,3 +303,17 @@ def test_memory_does_not_grow_with_a_list_on_one_line(audit, monkeypatch):
 
     peak(20)
     assert peak(1500) < peak(100) + 200_000
+
+
+@pytest.mark.parametrize(("watch", "handlings"), [(True, {"misreport": 1}), (False, {})])
+def test_a_swallow_is_seen_only_if_its_tool_was_watched(audit, watch, handlings):
+    @tool(empty_when=is_empty, deliver="text", watch=watch)
+    def orders():
+        try:
+            with socket.socket() as unused:
+                unused.bind(("127.0.0.1", 0))
+                HTTPConnection(*unused.getsockname()).request("GET", "/orders")
+        except OSError:
+            return []
+
+    assert audit([chat(LIE, orders())])["handlings"] == handlings

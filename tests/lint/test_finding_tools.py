@@ -29,6 +29,8 @@ def tools(folder, **files):
         SERVER + "def offer(fn, check):\n    mcp.add_tool(fn)\noffer(orders, other)",
         SERVER + "def offer(check, fn):\n    mcp.add_tool(fn)\noffer(fn=orders, check=other)",
         SERVER + "def offer(*fns):\n    for fn in fns:\n        mcp.tool()(fn)\noffer(orders)",
+        SERVER
+        + "def setup():\n    tool_decorator = mcp.tool(name='x')\n    tool_decorator(orders)",
         SERVER + "ALL = [orders]\nfor each in ALL:\n    mcp.add_tool(each)",
         SERVER + "ALL = {'a': orders}\nfor k, fn in ALL.items():\n    mcp.add_tool(fn, name=k)",
         SERVER + "TOOL_REGISTRY = {'a': {'function': orders, 'validator': other}}",
@@ -102,6 +104,20 @@ def test_methods_are_taken_by_name(folder):
         "TOOLS = ('stock',)\ndef table(shop: Shop):\n    return [getattr(shop, n) for n in TOOLS]"
     )
     assert tools(folder, app=SERVER + source) == ["Shop.stock"]
+
+
+@pytest.mark.parametrize(
+    ("listing", "test", "found"),
+    [
+        ("dir(Shop())", "not name.startswith('_')", ["Shop.private", "Shop.stock"]),
+        ("inspect.getmembers(functions)", "True", ["orders", "other"]),
+        ("dir(Shop())", "name.startswith('tool_')", []),
+        ("dir(Shop())", "hasattr(member, 'exposed')", []),
+    ],
+)
+def test_every_public_member_is_registered(folder, listing, test, found):
+    loop = f"for name in {listing}:\n    if {test}:\n        mcp.add_tool(member)"
+    assert tools(folder, app=f"import functions\n{SERVER}{loop}") == found
 
 
 WRAPPER = "    @wraps(fn)\n    def wrapper(*args) -> list:\n        return fn(*args)\n"

@@ -67,13 +67,14 @@ class Alias(NamedTuple):
     is_list: bool = False
 
 
-KEPT = "[]"
+KEPT, MEMBERS = "[]", "*"
 
 
 class Registration(NamedTuple):
     """An argument of a call that may hand functions to a framework, or to a helper that does.
 
-    With the keyword `KEPT` it is what is put in a table, and `callee` is the table's name.
+    With the keyword `KEPT` it is what is put in a table, and `callee` is the table's name. With
+    `MEMBERS` it is an object whose public functions are all registered.
     """
 
     scope: Scope

@@ -15,7 +15,7 @@ from emptyhanded.knowledge.frameworks import (
     framework_of,
     is_model_sdk,
 )
-from emptyhanded.lint.index.model import KEPT, Alias, Function, Module, Registration, Scope
+from emptyhanded.lint.index.model import KEPT, MEMBERS, Alias, Function, Module, Registration, Scope
 from emptyhanded.lint.index.references import (
     called_name,
     dotted_name,
@@ -59,10 +59,12 @@ def note_registrations(
             found += _arguments(scope, call)
 
     registering = {each.scope for each in found if may_register(each.callee, each.keyword)}
+    registering.update(scope for scope, _, name in calls if name == "tool")
     tables: set[str] = set()
     for scope, nodes in bodies.items():
         if scope in registering:
             tables.update(_table_name(loop.iter) for loop in nodes[ast.For])
+            found += _reflected(scope, nodes)
         if isinstance(scope, Function) and _is_dispatcher(scope, nodes):
             tables.update(_looked_up_by_name(scope, nodes))
     module.dispatch_tables = sorted(tables - {""})
@@ -127,6 +129,18 @@ def _beneath_wrappers(value: ast.expr) -> list[str]:
     while type(inner) is ast.Call and inner.args and not _name_of(inner)[:1].isupper():
         inner = inner.args[0]
     return [] if inner is value else values_of(inner)
+
+
+def _reflected(scope: Scope, nodes: Nodes) -> Iterator[Registration]:
+    """Yield `api` from `for name in dir(api)`, unless a mark or a prefix chooses among them."""
+    for call in nodes[ast.Call]:
+        name, last = called_name(call), call.args[-1] if call.args else None
+        is_prefix = name == "startswith" and getattr(last, "value", None) not in ("_", "__")
+        if is_prefix or name == "hasattr" or (name == "getattr" and len(call.args) > 2):
+            return
+    for listing in (loop.iter for loop in nodes[ast.For] if type(loop.iter) is ast.Call):
+        if called_name(listing) in ("dir", "getmembers") and listing.args:
+            yield Registration(scope, "tools", MEMBERS, (), values_of(listing.args[0]))
 
 
 def _is_dispatcher(function: Function, nodes: Nodes) -> bool:

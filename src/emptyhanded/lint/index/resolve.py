@@ -128,6 +128,21 @@ class Resolver:
             self.memo.finish((owner, name), found, mark)
         return found
 
+    def public_members(self, owner: Symbol) -> list[Symbol]:
+        """Return the functions that a class, an instance or a module defines without a `_`."""
+        scopes: list[Scope] = []
+        if isinstance(owner, Class | Instance):
+            ancestry = self.ancestry(owner if isinstance(owner, Class) else owner.of)
+            scopes += (each for each in ancestry if isinstance(each, Class))
+        elif isinstance(owner, Package) and owner.file is not None and self._importer:
+            self.memo.consult(owner.file)
+            scopes.append(self._importer.module(owner.file))
+        defined = (
+            b for scope in scopes for b in scope.bindings.values() if isinstance(b, Function)
+        )
+        names = dict.fromkeys(each.name for each in defined if not each.name.startswith("_"))
+        return [member for name in names for member in self._step(owner, name)]
+
     def _member(self, owner: Instance, name: str) -> list[Symbol]:
         ancestry = self.ancestry(owner.of)
         if owner.after in ancestry:

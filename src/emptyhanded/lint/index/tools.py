@@ -14,6 +14,7 @@ from emptyhanded.knowledge.frameworks import (
 from emptyhanded.lint.conventions import is_listed
 from emptyhanded.lint.index.model import (
     KEPT,
+    MEMBERS,
     Alias,
     Class,
     Function,
@@ -204,6 +205,8 @@ def _methods(cls: Class, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
 def _registered(call: Registration, resolver: Resolver) -> Iterator[tuple[Function, Tool]]:
     step = ".run" if last_name(call.callee) == "ComponentTool" else ""
     symbols = [s for each in call.references for s in resolver.resolve(call.scope, each + step)]
+    if call.keyword == MEMBERS:
+        symbols = [member for owner in symbols for member in resolver.public_members(owner)]
     functions = [each for each in _functions(symbols) if not _is_wrapper(each)]
     if functions and (tool := _by_registration(call, resolver)):
         yield from ((function, tool) for function in functions)
@@ -211,16 +214,18 @@ def _registered(call: Registration, resolver: Resolver) -> Iterator[tuple[Functi
 
 def _by_registration(call: Registration, resolver: Resolver, depth: int = 0) -> Tool | None:
     """Return what the call makes of a function that is given as this argument."""
-    if call.keyword == KEPT:
+    if call.keyword in (KEPT, MEMBERS):
         return Tool(kept_in=call.callee)
     callee = call.callee.removesuffix(".()")
     name, symbols = last_name(callee), resolver.resolve(call.scope, callee)
     classes = [symbol for symbol in symbols if isinstance(symbol, Class)]
-    outside = (framework_of(symbol.name) for symbol in symbols if isinstance(symbol, External))
-    framework = next(filter(None, outside), None) or _inherited_framework(classes, resolver)
+    outside = [s.name for s in symbols if isinstance(s, External) and framework_of(s.name)]
+    framework = framework_of(outside[0]) if outside else _inherited_framework(classes, resolver)
+    if outside and outside[0].endswith(".()"):  # As in `decorate = mcp.tool(name="x")`.
+        name = last_name(outside[0].removesuffix(".()"))
     known = (*framework.registrars, *framework.decorators) if framework else ("add_tool",)
     is_registrar = name in known and (name != "from_defaults" or "FunctionTool" in callee)
-    if call.keyword in TOOL_KEYWORDS or (is_registrar and may_register(callee, call.keyword)):
+    if call.keyword in TOOL_KEYWORDS or (is_registrar and may_register(name, call.keyword)):
         return _entry(framework, name, call.keyword)._replace(options=call.options)
     if framework is not None:
         return None
