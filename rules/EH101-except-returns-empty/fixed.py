@@ -20,7 +20,12 @@ def logged(db, term):
 
 
 async def mapping(client: httpx.AsyncClient) -> dict:
-    return (await client.get("/stock")).raise_for_status().json()
+    try:
+        return (await client.get("/stock")).raise_for_status().json()
+    except httpx.HTTPStatusError as error:
+        if error.response.status_code not in (304, 404, 410):
+            raise
+        return {}
 
 
 def bare(store):
@@ -32,7 +37,10 @@ def constant(api):
 
 
 def frame(path):
-    return pd.read_csv(path)
+    try:
+        return pd.read_csv(path)
+    except FileNotFoundError:
+        return pd.DataFrame(columns=["day", "rain"])
 
 
 def text(api):

@@ -61,11 +61,15 @@ def generator(api):
 
 
 def retries_then_gives_up(api):
+    last_error: Exception | None = None
     for _ in range(3):
         try:
             return api.search()
-        except TimeoutError:
+        except TimeoutError as error:
+            last_error = error
             continue
+    if last_error is not None:
+        raise last_error
     return []
 
 

@@ -29,5 +29,7 @@ def by_way_of_empty(api):
 def any_status(url):
     reply = requests.get(url, timeout=5)
     if not reply.ok:
-        raise RuntimeError(f"any_status failed: {reply!r}")
+        if reply.status_code not in (404, 410):
+            raise RuntimeError(f"any_status failed with status {reply.status_code}")
+        return "That page does not exist."
     return reply.text

@@ -8,7 +8,9 @@ import requests
 def unequal(url):
     reply = requests.get(url, timeout=5)
     if reply.status_code != HTTPStatus.OK:
-        raise RuntimeError(f"unequal failed with status {reply.status_code}")
+        if reply.status_code not in (204, 304, 404, 410):
+            raise RuntimeError(f"unequal failed with status {reply.status_code}")
+        return []
     return reply.json()
 
 
@@ -17,7 +19,7 @@ def only_on_success(url):
     reply = requests.get(url, timeout=5)
     if 200 <= reply.status_code < 300:
         rows = reply.json()
-    else:
+    elif reply.status_code not in (304, 404, 410):
         raise RuntimeError(f"only_on_success failed with status {reply.status_code}")
     return rows
 
@@ -41,7 +43,9 @@ def one_line(url):
 async def asynchronous(session: aiohttp.ClientSession, url):
     async with session.get(url) as reply:
         if reply.status >= 400:
-            raise RuntimeError(f"asynchronous failed with status {reply.status}")
+            if reply.status not in (404, 410):
+                raise RuntimeError(f"asynchronous failed with status {reply.status}")
+            return {"results": []}
         return await reply.json()
 
 
@@ -56,7 +60,8 @@ def matched(url):
 
 def never_checked(url):
     reply = requests.get(url, timeout=5)
-    reply.raise_for_status()
+    if reply.status_code not in (404, 410):
+        reply.raise_for_status()
     return reply.json().get("results", [])
 
 
@@ -69,6 +74,7 @@ def exit_code():
 
 def exit_code_never_checked():
     done = subprocess.run(["git", "tag"], capture_output=True, text=True)
+    done.check_returncode()
     return done.stdout.splitlines()
 
 

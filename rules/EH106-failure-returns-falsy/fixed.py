@@ -29,11 +29,18 @@ def count_orders(db):
 
 
 def user_exists(url):
-    return requests.get(url, timeout=5).raise_for_status() is None
+    try:
+        return requests.get(url, timeout=5).raise_for_status() is None
+    except requests.HTTPError as error:
+        if error.response.status_code not in (404, 410):
+            raise
+        return False
 
 
 def fetch_profile(url):
     reply = requests.get(url, timeout=5)
     if reply.status_code != 200:
-        raise RuntimeError(f"fetch_profile failed with status {reply.status_code}")
+        if reply.status_code not in (204, 304, 404, 410):
+            raise RuntimeError(f"fetch_profile failed with status {reply.status_code}")
+        return None
     return reply.json()

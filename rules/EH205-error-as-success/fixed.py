@@ -1,10 +1,12 @@
-import emptyhanded
 from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 
 server = MCPServer("library")
 
 
 @server.tool()
-@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="mcp")
 def summary(db, isbn: str) -> str:
-    return db.fetch_summary(isbn)
+    try:
+        return db.fetch_summary(isbn)
+    except OSError as error:
+        raise ToolError(f"Error: {error}") from error

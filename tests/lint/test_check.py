@@ -45,7 +45,7 @@ a.py:4:5: EH101 A failure in `search` becomes `[]`, which reads as "no results";
 5 |         log()
 6 |         return []
   |
-help: Raise it again
+help: Raise it again. Unsafe, because nothing in this project calls `search`
             log()
   -         return []
   +         raise
@@ -60,8 +60,11 @@ Found no tools.
 
 def test_a_tools_help_has_the_wrapper_for_its_framework(folder):
     folder.write("a.py", TOOL)
-    out = folder.run("check", "--select", "EH101").out
-    assert '+ @emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="langchain")' in out
+    out = folder.run("check", "--select", "EH101,EH202").out
+    assert (
+        '+ @emptyhanded.tool(empty_when=emptyhanded.is_empty, watch=True, deliver="langchain")'
+        in out
+    )
     assert out.endswith("[*] 1 fixable with `emptyhanded fix`.\n")
     assert folder.read("a.py") == TOOL.lstrip()
 

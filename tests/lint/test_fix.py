@@ -1,6 +1,7 @@
 """`emptyhanded fix`: whole chains, what it refuses, and every byte that it keeps."""
 
 import os
+import re
 import stat
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from langchain_core.tools import tool
 def orders(api) -> list:
     return search(api)
 """
-WRAPPER = '@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="langchain")\n'
+WRAPPER = '@emptyhanded.tool(empty_when=emptyhanded.is_empty, watch=True, deliver="langchain")\n'
 WRAPPED = "import emptyhanded\n" + TOOL.replace("def orders", f"{WRAPPER}def orders")
 
 
@@ -51,7 +52,8 @@ def test_a_whole_chain_is_fixed_once(chain):
     assert chain.run("fix") == (
         0,
         "Changed 2 files: 1 swallow made to raise, 1 tool wrapped.\n"
-        "Wrapped tools import emptyhanded at run time: add it to your project's dependencies.\n",
+        "Wrapped tools import emptyhanded at run time: add it to your project's dependencies.\n"
+        "For a fix with no new dependency, use `--no-wrap`.\n",
         "",
     )
     assert (chain.read("client.py"), chain.read("tools.py")) == (RAISING, WRAPPED)
@@ -74,7 +76,7 @@ def test_another_caller_makes_the_chain_unsafe_and_is_listed(chain, caller, list
     assert is_untouched(chain)
     run = chain.run("fix", "--unsafe-fixes")
     assert run.status == 0
-    assert f"  client.py:1: search\n      {listed}\n" in run.out
+    assert re.search(rf"  client.py:1: search: .*\n      {listed}\n", run.out)
     assert (chain.read("client.py"), chain.read("tools.py")) == (RAISING, WRAPPED)
 
 
@@ -82,7 +84,10 @@ def test_a_function_with_no_known_caller_is_unsafe(folder):
     folder.write("client.py")
     assert folder.run("fix").status == 1
     assert folder.read("client.py") == folder.swallow
-    assert "client.py:1: search (no known caller)" in folder.run("fix", "--unsafe-fixes").out
+    assert (
+        "client.py:1: search: nothing in this project calls"
+        in folder.run("fix", "--unsafe-fixes").out
+    )
 
 
 def test_a_test_is_not_a_caller_to_protect(chain):
@@ -93,7 +98,7 @@ def test_a_test_is_not_a_caller_to_protect(chain):
 @pytest.mark.parametrize(
     "lasting",
     [
-        "def search(api):\n for _ in range(3):\n  try:\n   return api.search()\n  except OSError:\n   pass\n return []",
+        "def search(api):\n try:\n  return api.search()\n except OSError:\n  if api.strict:\n   raise\n  return []",
         "def search(api):\n rows = []\n for s in api:\n  try:\n   rows += s.search()\n  except OSError:\n   pass\n return rows",
         "def search(api):\n try:\n  return api.search()\n except OSError:\n  return ''",
         "def search(api)\n",
@@ -164,11 +169,23 @@ BODY = "    try:\n        return api.search()\n    except OSError:\n        retu
     ],
 )
 def test_an_unsafe_tool_form_is_left_with_advice(folder, head, tail, reason):
-    source = f"{head}\n{BODY}{tail}"
+    source = f"{head}\n    return [row for row in api.search()]\n{tail}"
     folder.write("a.py", source)
     run = folder.run("fix", "--unsafe-fixes")
     assert reason in run.out.partition("to fix by hand:")[2]
     assert folder.read("a.py") == source
+
+
+def test_a_tool_that_cannot_be_wrapped_raises_only_if_its_framework_catches(folder):
+    ends_run = f"from langchain.tools import tool\n@tool\ndef f(api) -> Command:\n{BODY}"
+    caught = "from fastmcp.tools import tool\n@tool\ndef g(api) -> Page:\n"
+    folder.write("a.py", ends_run)
+    folder.write("b.py", caught + BODY)
+    folder.run("fix")
+    assert (folder.read("a.py"), folder.read("b.py")) == (
+        ends_run,
+        f"{caught}    return api.search()\n",
+    )
 
 
 @pytest.mark.parametrize(
@@ -201,7 +218,7 @@ def test_the_import_goes_where_it_belongs_without_a_clash(folder, before, after)
         after.partition("import emptyhanded")[2].split("\n")[0].removeprefix(" as ")
         or "emptyhanded"
     )
-    wrapper = f'@{name}.tool(empty_when={name}.is_empty, deliver="text")'
+    wrapper = f'@{name}.tool(empty_when={name}.is_empty, watch=True, deliver="text")'
     assert folder.read("a.py") == f"{after}@mcp.tool()\n{wrapper}\ndef f() -> list: ...\n"
 
 
@@ -213,7 +230,7 @@ def test_the_framework_is_found_through_the_projects_own_server_class(folder):
     folder.write("a.py", "from app import mcp\n@mcp.tool()\n@checked\ndef f() -> list: ...")
     assert folder.run("fix").status == 0
     assert (
-        '@checked\n@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="fastmcp")\ndef'
+        '@mcp.tool()\n@emptyhanded.tool(empty_when=emptyhanded.is_empty, watch=True, deliver="fastmcp")\n@checked\ndef'
         in folder.read("a.py")
     )
 
@@ -336,13 +353,14 @@ def test_a_swallow_behind_an_unknown_object_holds_back_the_wrapper(folder):
         "client.py",
         "class Client:\n" + textwrap.indent(folder.swallow, "    ").replace("(api)", "(self, api)"),
     )
-    tool = TOOL.replace("from client import search\n", "").replace("search(api)", "api.search(1)")
+    tool = TOOL.replace("from client import search", "import client").replace(
+        "search(api)", "api.search(1)"
+    )
     folder.write("tools.py", tool)
     assert folder.found("--select", "EH202") == []
     assert "may call `Client.search`" in folder.run("fix", "--unsafe-fixes", "tools.py").out
-    assert folder.run("fix").status == 1
     assert folder.read("tools.py") == tool
-    assert folder.run("fix", "--unsafe-fixes").status == 0
+    assert folder.run("fix").status == 0
     assert WRAPPER in folder.read("tools.py")
 
 
@@ -368,7 +386,7 @@ def test_a_swallow_that_a_fallback_relies_on_is_unsafe(chain, body):
             "clean-up",
         ),
         (
-            "r = api.post('/')\n if r.status_code in (404, 500):\n  return []\n return r.json()",
+            "r = api.post('/')\n if r.status_code != 200 or not r.json():\n  return []\n return r.json()",
             "a test of its own",
         ),
         (
@@ -409,7 +427,7 @@ def test_a_tool_class_with_both_entries_is_fixed(folder):
 def test_a_handler_in_the_tool_that_keeps_the_flag_unset_is_named(chain):
     body = "try:\n        return search(api)\n    except Exception as error:\n        return [f'Error: {error}']"
     chain.write("tools.py", TOOL.replace("return search(api)", body))
-    assert "orders: its own handler returns the error as a success" in chain.run("fix").out
+    assert "EH205`:\n  tools.py:7: orders\n" in chain.run("fix").out
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")

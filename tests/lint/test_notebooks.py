@@ -96,7 +96,7 @@ def test_fix_changes_only_the_lines_that_it_must(folder, layout):
     noisy = SWALLOW.replace("return []", "!echo {api} failed\n        return []")
     folder.write("a.ipynb", notebook("## Title", setup, MAGICS, noisy, TOOL, **layout))
     assert folder.run("fix").status == 0
-    wrapper = '@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="fastmcp")'
+    wrapper = '@emptyhanded.tool(empty_when=emptyhanded.is_empty, watch=True, deliver="fastmcp")'
     expected = notebook(
         "## Title",
         setup.replace("from", "import emptyhanded\nfrom"),

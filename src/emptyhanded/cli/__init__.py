@@ -15,7 +15,7 @@ from emptyhanded._usage import UsageError, did_you_mean
 # Only the chosen command is imported, so that none pays for another's dependencies.
 COMMANDS = {
     "check": 'Find where a failure can turn into "no results".',
-    "fix": "Make swallowed failures raise, and wrap the tools above them.",
+    "fix": "Make swallowed failures raise, and keep true absences as they are.",
     "rule": "Explain a rule, or list them all.",
     "probe": "Fail each tool's dependencies, and see what the model would be told.",
     "init": "Write an eval suite that runs at once.",

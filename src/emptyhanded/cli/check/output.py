@@ -98,7 +98,8 @@ def _advice(entry: Entry) -> str:
     advice = entry.finding.rewrite.advice
     if entry.wrap and entry.wrap.edits and not entry.wrap.by_hand and not entry.finding.chain:
         advice += ", and wrap the tool"
-    return f"{advice}. By hand, because {entry.obstacle}" if entry.obstacle else advice
+    verdict = "Unsafe" if entry.safety is Safety.UNSAFE else "By hand"
+    return f"{advice}. {verdict}, because {entry.obstacle}" if entry.obstacle else advice
 
 
 def _edits(entry: Entry) -> list[Edit]:

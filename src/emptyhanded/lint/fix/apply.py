@@ -7,14 +7,15 @@ it swallows, and a second run finds nothing to do.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from enum import Enum, auto
+from typing import NamedTuple
 
-from emptyhanded.lint.catalogue import ERROR_AS_SUCCESS, WRAP_CODES
-from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.catalogue import ERROR_AS_SUCCESS, REACHES_SWALLOW, WRAP_CODES
+from emptyhanded.lint.findings import Edit, Finding
 from emptyhanded.lint.fix.dead_code import without_dead_code
 from emptyhanded.lint.fix.safety import Plan, Safety
 from emptyhanded.lint.index.model import Function
-from emptyhanded.lint.project.link import Caller, Project
+from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.workspace import File
 from emptyhanded.lint.source.parse import parse, without_warnings
 from emptyhanded.lint.source.text import Source, UncheckedError, room_to_recurse
@@ -24,44 +25,33 @@ _MAX_REWRITES = 100  # Each takes a round, so this also ends a rewrite that neve
 Key = tuple[File, int]  # A function, in a form that outlasts edits to its file.
 
 
+class Change(Enum):
+    RAISE = auto()
+    FLAG = auto()  # A tool's own handler sets the error flag.
+    OPTIONAL = auto()  # A side call is marked, ahead of the wrapper that watches it.
+    WRAP = auto()
+
+
+class Step(NamedTuple):
+    change: Change
+    function: Function
+    edits: Sequence[Edit]
+
+
 @dataclass
 class FixResult:
     project: Project  # As it is after the edits.
     originals: dict[File, bytes] = field(default_factory=dict)  # Of the files that changed.
-    raising: Counter[Key] = field(default_factory=Counter)  # The swallows fixed in each.
-    wrapped: dict[Key, None] = field(default_factory=dict)
-    above: dict[Key, None] = field(default_factory=dict)  # Tools over what now raises.
+    changes: dict[Change, Counter[Key]] = field(default_factory=lambda: defaultdict(Counter))
+    passing: dict[Key, None] = field(default_factory=dict)  # What a new exception goes through.
+    unguarded: dict[Key, None] = field(default_factory=dict)  # Tools that now need the wrapper.
     refused: dict[File, str] = field(default_factory=dict)
 
     def function(self, key: Key) -> Function:
         return self.project.function(*key)
 
-    def exposed(self) -> Iterator[tuple[Function, list[Caller]]]:
-        """Yield each function that now raises, with the calls that no wrapper stands over."""
-        plan = Plan(self.project)
-        covered = {tool for tool in self.project.tools if plan.is_wrapped(tool)}
-        with room_to_recurse():
-            for function in map(self.function, self.raising):
-                if not plan.is_contained(function, covered):
-                    yield (
-                        function,
-                        list(plan.exposed(function, covered)) or self.project.callers(function),
-                    )
-
-    def unfinished(self) -> Iterator[tuple[Function, str]]:
-        """Yield each tool where the new exception does not reach a wrapper, and why."""
-        plan = Plan(self.project)
-        with room_to_recurse():
-            for tool in map(self.function, self.above):
-                if not plan.is_wrapped(tool):
-                    reason = plan.wrap_safety(tool)[1] or "its file was left alone"
-                    yield tool, f"not wrapped, because {reason}"
-                elif any(
-                    (each.code, each.function, each.is_suppressed)
-                    == (ERROR_AS_SUCCESS, tool.number, False)
-                    for each in self.project.file_of(tool).findings
-                ):
-                    yield tool, "its own handler returns the error as a success (EH205)"
+    def key(self, function: Function) -> Key:
+        return self.project.file_of(function), function.number
 
 
 def apply_fixes(project: Project, *, unsafe: bool) -> FixResult:
@@ -71,92 +61,115 @@ def apply_fixes(project: Project, *, unsafe: bool) -> FixResult:
     while True:
         plan = Plan(result.project)
         with room_to_recurse():
-            raises = dict(_raises(plan, allowed))
-            wraps = dict(_wraps(plan, allowed, result.above, raises))
+            steps = [*_raises(plan, allowed), *_at_tools(plan, allowed, result)]
+            routes = {
+                step: plan.routes.of(step.function, in_full=True)
+                for step in steps
+                if step.change in (Change.RAISE, Change.FLAG)
+            }
         result.project.remember()
         workspace.cache.is_saving = False  # The edits may never reach the disk.
-        changed = _apply(result, raises, wraps)
-        if not changed:
+        done = _apply(result, steps)
+        if not done:
             return result
-        with room_to_recurse():
-            _note_tools_above(result, plan)
+        for route in (routes[step] for step in done if step in routes):
+            result.passing |= dict.fromkeys(map(result.key, route.functions))
+            result.unguarded |= dict.fromkeys(map(result.key, route.unguarded))
+        changed = list({result.project.file_of(step.function): None for step in done})
         result.project.discard()
         workspace.index(changed)
         result.project = Project(workspace, files)
 
 
-def _note_tools_above(result: FixResult, plan: Plan) -> None:
-    for tool in plan.tools:
-        beneath = chain(plan.project.swallows.of(tool), plan.project.swallows.suspected(tool))
-        is_new = _key(plan, tool) not in result.above
-        if is_new and any(_key(plan, reach.function) in result.raising for reach in beneath):
-            result.above[_key(plan, tool)] = None
+def own_findings(project: Project, function: Function) -> list[Finding]:
+    findings = project.file_of(function).findings
+    return [
+        each for each in findings if each.function == function.number and not each.is_suppressed
+    ]
 
 
-def _key(plan: Plan, function: Function) -> Key:
-    return plan.project.file_of(function), function.number
-
-
-def _raises(plan: Plan, allowed: Sequence[Safety]) -> Iterator[tuple[Key, Sequence[Edit]]]:
+def _raises(plan: Plan, allowed: Sequence[Safety]) -> Iterator[Step]:
     """Take each function's last swallow first: a handler can only go once those after it have."""
     for function, findings in plan.wanted.items():
         for finding in sorted(findings, key=lambda each: each.span, reverse=True):
             if finding.rewrite and plan.swallow_safety(function, finding)[0] in allowed:
-                yield _key(plan, function), finding.rewrite.edits
+                yield Step(Change.RAISE, function, finding.rewrite.edits)
                 break
 
 
-def _wraps(
-    plan: Plan, allowed: Sequence[Safety], above: dict[Key, None], raises: dict[Key, Sequence[Edit]]
-) -> Iterator[tuple[Key, Sequence[Edit]]]:
+def _at_tools(plan: Plan, allowed: Sequence[Safety], result: FixResult) -> Iterator[Step]:
+    passing = set(map(result.function, result.passing))
     for tool in sorted(plan.tools, key=lambda each: each.line):
-        key = file, number = _key(plan, tool)
-        own = [f for f in file.findings if f.function == number and not f.is_suppressed]
-        codes = {finding.code for finding in own} & file.codes
-        is_asked = key in above or bool(codes & {*WRAP_CODES, ERROR_AS_SUCCESS})
-        if (
-            not is_asked
-            or plan.project.swallows.of(tool)
-            or any(plan.project.swallows.suspected(tool))
-        ):
-            continue
-        if plan.wrap_safety(tool)[0] not in allowed:
-            continue
-        # A tool that returns the new exception as text would keep the error flag from being set.
-        errors = [
-            f.rewrite
-            for f in own
-            if f.code == ERROR_AS_SUCCESS and f.rewrite and not f.rewrite.by_hand
-        ]
-        if errors and Safety.UNSAFE in allowed and (key in above or ERROR_AS_SUCCESS in codes):
-            above[key] = None
-            raises[key] = errors[-1].edits
-        elif key in above or codes & WRAP_CODES:
-            yield key, file.wraps[number].edits
+        if step := _flag(plan, allowed, tool, passing):
+            yield step
+        elif _wants_wrapper(plan, allowed, tool, result):
+            wrap = plan.project.file_of(tool).wraps[tool.number]
+            is_watched = any("watch=True" in edit.content for edit in wrap.edits)
+            side_calls = plan.watching.outlook(tool).side_calls if is_watched else {}
+            for function, blocks in side_calls.items():
+                edits = plan.watching.marked_optional(function, blocks)
+                yield Step(Change.OPTIONAL, function, tuple(edits))
+            if not side_calls:
+                yield Step(Change.WRAP, tool, wrap.edits)
 
 
-def _apply(
-    result: FixResult, raises: dict[Key, Sequence[Edit]], wraps: dict[Key, Sequence[Edit]]
-) -> list[File]:
-    by_file: dict[File, dict[Key, Sequence[Edit]]] = defaultdict(dict)
+def _flag(
+    plan: Plan, allowed: Sequence[Safety], tool: Function, passing: set[Function]
+) -> Step | None:
+    """A tool that returns the new exception as text would leave the error flag unset."""
+    file = plan.project.file_of(tool)
+    is_part_of_chain = tool in passing and file.may_wrap and REACHES_SWALLOW in file.codes
+    if not (is_part_of_chain or ERROR_AS_SUCCESS in file.codes):
+        return None
+    for finding in reversed(own_findings(plan.project, tool)):
+        if finding.code != ERROR_AS_SUCCESS or finding.rewrite is None:
+            continue
+        if ERROR_AS_SUCCESS not in file.codes and not plan.guarded_calls(tool, finding):
+            continue
+        if plan.flag_safety(tool, finding, passing)[0] in allowed:
+            return Step(Change.FLAG, tool, finding.rewrite.edits)
+    return None
+
+
+def _wants_wrapper(
+    plan: Plan, allowed: Sequence[Safety], tool: Function, result: FixResult
+) -> bool:
+    """Where the framework reports exceptions, it adds only a meaning for empty, or for a write."""
+    file, key = plan.project.file_of(tool), result.key(tool)
+    wrap = file.wraps.get(tool.number)
+    if wrap is None or not wrap.edits:
+        return False
+    is_asked = any(
+        each.code in WRAP_CODES & file.codes for each in own_findings(plan.project, tool)
+    )
+    writes = key in result.passing and any("side_effects=" in edit.content for edit in wrap.edits)
+    if not (is_asked or writes or key in result.unguarded) or plan.beneath(tool):
+        return False
+    safety = plan.wrap_safety(tool)[0]
+    # The exception was let through on the promise of this wrapper.
+    return safety in allowed or (key in result.unguarded and safety is not Safety.BY_HAND)
+
+
+def _apply(result: FixResult, steps: Sequence[Step]) -> list[Step]:
+    """Return the steps that were taken."""
+    by_file: dict[File, list[Step]] = defaultdict(list)
     taken: dict[File, set[int]] = defaultdict(set)
-    for key, edits in (*raises.items(), *wraps.items()):
-        file = key[0]
-        if result.raising[key] >= _MAX_REWRITES:
+    for step in steps:
+        key = file, _ = result.key(step.function)
+        if result.changes[step.change][key] >= _MAX_REWRITES:
             result.refused[file] = f"one function needs more than {_MAX_REWRITES} rewrites"
         # An outer function's edit may move an inner one, which then waits for the next round.
-        function = result.function(key)
-        lines = range(function.first_line, function.last_line + 1)
-        if edits and taken[file].isdisjoint(lines) and file not in result.refused:
-            by_file[file][key] = edits
+        lines = range(step.function.first_line, step.function.last_line + 1)
+        if step.edits and taken[file].isdisjoint(lines) and file not in result.refused:
+            by_file[file].append(step)
             taken[file].update(lines)
-    changed = []
+    done = []
     for file, chosen in by_file.items():
-        if _rewrite(result, file, [e for edits in chosen.values() for e in edits]):
-            changed.append(file)
-            result.raising.update(key for key in chosen if key in raises)
-            result.wrapped.update(dict.fromkeys(key for key in chosen if key in wraps))
-    return changed
+        if _rewrite(result, file, [edit for step in chosen for edit in step.edits]):
+            done += chosen
+    for step in done:
+        result.changes[step.change][result.key(step.function)] += 1
+    return done
 
 
 def _rewrite(result: FixResult, file: File, edits: Sequence[Edit]) -> bool:
@@ -164,7 +177,7 @@ def _rewrite(result: FixResult, file: File, edits: Sequence[Edit]) -> bool:
     try:
         if before.encoded() != data:
             raise ValueError("its encoding does not give back the same bytes")
-        after = without_dead_code(before, before.edited(edits), file.path)
+        after = without_dead_code(before, before.edited(edits), file, result.project.files)
         _verify(before, after)
         file.data = after.encoded()
     except (ValueError, SyntaxError, UncheckedError) as error:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.fix.imports import PRAGMA
+from emptyhanded.lint.project.workspace import File
 from emptyhanded.lint.source.newer_syntax import downlevel
 from emptyhanded.lint.source.parse import without_warnings
 from emptyhanded.lint.source.reading import is_notebook
@@ -17,12 +19,35 @@ _HARMLESS_CALLS = ("str", "repr", "list", "dict", "set", "tuple", "defaultdict",
 Unused = dict[tuple[int, str], list[Edit]]  # By the scope's number, and the name.
 
 
-def without_dead_code(before: Source, after: Source, path: Path) -> Source:
-    already = _unused(before, path).keys()
+def without_dead_code(before: Source, after: Source, file: File, project: Sequence[File]) -> Source:
+    path = file.path
+    kept = set(_unused(before, path))
     # One at a time, since two may share a statement, and each may leave another unused.
-    while fresh := [edits for key, edits in _unused(after, path).items() if key not in already]:
-        after = after.edited(fresh[0][:1])
+    while fresh := [each for each in _unused(after, path).items() if each[0] not in kept]:
+        key, edits = fresh[0]
+        scope, what = key
+        if scope == 0 and _is_used_elsewhere(what.rpartition(" ")[2], file, project):
+            kept.add(key)
+        else:
+            after = after.edited(edits[:1])
     return after
+
+
+def _is_used_elsewhere(name: str, file: File, project: Sequence[File]) -> bool:
+    """Whether another file imports the name from this module, or reaches or patches it there."""
+    module, word = re.escape(file.path.stem), re.escape(name)
+    for other in project:
+        data = other.data or b""
+        if other is file or file.path.stem.encode() not in data:
+            continue
+        text = data.decode(errors="replace")
+        names = "|".join([module, *re.findall(rf"\b{module} as (\w+)", text)])
+        listed = re.findall(rf"from [\w.]*\b{module} import (\([^)]*|(?:.*\\\r?\n)*.*)", text)
+        if any(re.search(rf"\*|\b{word}\b", each) for each in listed) or re.search(
+            rf"""\b({names})(\.|,\s*["']){word}\b""", text
+        ):
+            return True
+    return False
 
 
 def _parse(source: Source) -> tuple[ast.Module, set[str]]:
@@ -140,7 +165,8 @@ def _deletion(source: Source, block: list[ast.stmt], statement: ast.stmt) -> Edi
     )
     if len(block) == 1 or before.strip() or after.strip().startswith(";"):
         return Edit(span, "pass")
-    if after.strip():
+    is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+    if after.strip() and not (is_import or PRAGMA.search(after)):  # The comment may still hold.
         return Edit(Span(start, Position(end.line, end.column + after.index("#"))), "")
     return Edit(Span(Position(start.line, 0), Position(end.line + 1, 0)), "")
 
@@ -149,7 +175,8 @@ def _unlisted(source: Source, aliases: list[ast.alias], alias: ast.alias) -> Edi
     """Remove one name from an import of several."""
     start, end = _span(source, alias)
     if (
-        source.lines[start.line - 1].strip().rstrip(",") == source.slice(Span(start, end))
+        source.lines[start.line - 1].partition("#")[0].strip().rstrip(",")
+        == source.slice(Span(start, end))
         and start.line == end.line
     ):
         return Edit(Span(Position(start.line, 0), Position(end.line + 1, 0)), "")

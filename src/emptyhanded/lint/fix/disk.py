@@ -5,7 +5,7 @@ from pathlib import Path
 
 from emptyhanded._files import replace_atomically
 from emptyhanded._usage import UsageError
-from emptyhanded.lint.fix.apply import FixResult, apply_fixes
+from emptyhanded.lint.fix.apply import Change, FixResult, apply_fixes
 from emptyhanded.lint.project.run import Request, load
 
 
@@ -35,7 +35,7 @@ def _write_obstacle(path: Path, original: bytes) -> str:
 
 def _write(result: FixResult) -> None:
     # If this stops half-way, no tool should be left wrapped over a swallow.
-    wrapped = {file for file, _ in result.wrapped}
+    wrapped = {file for file, _ in result.changes[Change.WRAP]}
     for file in sorted(result.originals, key=lambda each: each in wrapped):
         try:
             replace_atomically(file.path, file.data or b"")

@@ -1,13 +1,21 @@
 """Edits to the statements of one function."""
 
+import re
 from collections.abc import Sequence
 
 import libcst as cst
 
 from emptyhanded.lint.analysis.fragment import Fragment
 from emptyhanded.lint.findings import Edit
-from emptyhanded.lint.source.cst import walk
+from emptyhanded.lint.fix.imports import PRAGMA, lines_before
+from emptyhanded.lint.source.cst import statements, walk
 from emptyhanded.lint.source.text import Position, Source, Span
+
+LINE_LENGTH = 88  # The default of black and ruff.
+
+
+class CrowdedError(Exception):
+    """There is no line to put a statement on, as after a semicolon."""
 
 
 class Editor:
@@ -29,8 +37,7 @@ class Editor:
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def lines_before(self, line: int, lines: Sequence[str]) -> Edit:
-        at = Position(line, 0)
-        return Edit(Span(at, at), "".join(text + self.source.line_end(line) for text in lines))
+        return lines_before(self.source, line, list(lines))
 
     def lines_after(self, node: cst.CSTNode, lines: Sequence[str]) -> Edit:
         line = self.last_line(node)
@@ -42,6 +49,55 @@ class Editor:
 
     def delete_lines(self, first: int, last: int) -> Edit:
         return Edit(Span(Position(first, 0), Position(last + 1, 0)), "")
+
+    def first_line(self, node: cst.CSTNode) -> int:
+        return self.fragment.span(node).start.line
+
+    @property
+    def step(self) -> str:
+        """One level of the function's own indentation."""
+        function = self.fragment.node
+        outer = self.indent_at(self.fragment.span(function.name).start.line)
+        return self.indent_of(function.body.body[0]).removeprefix(outer) or "    "
+
+    def comments(self, node: cst.CSTNode) -> list[str]:
+        """Return the text of the comments on the node's lines, but none that is for a linter."""
+        lines = self.source.lines[self.first_line(node) - 1 : self.last_line(node)]
+        found = (re.search(r"(?:^|\s)#([^\"]*(?:\"[^\"]*\"[^\"]*)*)$", line) for line in lines)
+        return [each[1].strip() for each in found if each and not PRAGMA.search(each[0])]
+
+    def insert_before(self, node: cst.CSTNode, lines: Sequence[str]) -> Edit:
+        """Put lines before a statement. One that shares its heading's line moves to its own."""
+        start = self.fragment.span(node).start
+        head, indent = self.source.lines[start.line - 1][: start.column], self.indent_of(node)
+        if not head.strip():
+            return self.lines_before(start.line, [indent + line for line in lines])
+        if not head.rstrip().endswith(":"):
+            raise CrowdedError
+        newline = self.source.line_end(start.line) + indent + self.step
+        colon = Position(start.line, len(head.rstrip()))
+        return Edit(Span(colon, start), newline.join(["", *lines, ""]))
+
+    def append_lines(self, block: cst.BaseSuite, lines: Sequence[str]) -> list[Edit]:
+        last = block.body[-1]
+        if isinstance(block, cst.IndentedBlock):
+            return [self.lines_after(last, [self.indent_of(last) + line for line in lines])]
+        indent = self.indent_of(last) + self.step
+        opening = self.insert_before(statements(block)[0], [])
+        return [opening, self.lines_after(last, [indent + line for line in lines])]
+
+    def fresh_name(self, wanted: str) -> str:
+        """Return a name that the function does not use yet."""
+        used = {
+            node.value
+            for node in walk(
+                self.fragment.node.body, self.fragment.node.params, into_functions=True
+            )
+            if type(node) is cst.Name
+        }
+        while wanted in used:
+            wanted += "_"
+        return wanted
 
     def append(self, block: cst.BaseSuite, statement: str) -> Edit:
         last = block.body[-1]

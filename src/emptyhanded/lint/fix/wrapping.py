@@ -5,13 +5,21 @@ import re
 import libcst as cst
 
 from emptyhanded.lint.findings import Edit, Rewrite
-from emptyhanded.lint.fix.editor import Editor
-from emptyhanded.lint.index.model import Function, Import, Scope
+from emptyhanded.lint.fix.beneath import Beneath
+from emptyhanded.lint.fix.editor import LINE_LENGTH, Editor
+from emptyhanded.lint.fix.imports import our_package
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.tools import Tool
-from emptyhanded.lint.names import CACHING, has_word, names_write, vocabulary
+from emptyhanded.lint.names import (
+    CACHING,
+    has_word,
+    is_status_field,
+    names_lookup,
+    names_write,
+    vocabulary,
+)
 from emptyhanded.lint.rules.base import RuleContext
-from emptyhanded.lint.source.cst import dotted_name, keyword, walk
+from emptyhanded.lint.source.cst import dotted_name, keyword, text_of, walk
 from emptyhanded.lint.source.text import Span
 
 _ENVELOPES = vocabulary(
@@ -27,7 +35,12 @@ _PLAIN_TYPES = vocabulary(
     "Sequence Mapping Iterable Optional Union Annotated Literal"
 )
 _NEVER_EMPTY = vocabulary("int float bool None")
-_ATTACHED_COMMENT = re.compile(r"#(?!!|.*coding[:=])")
+_DESCRIPTORS = ("staticmethod", "classmethod", "override")
+_ACTIONS = vocabulary(
+    "refund pay charge cancel transfer book submit approve reject assign edit rename merge deploy "
+    "restart install reply invite archive enable disable execute trigger"
+)
+_WRITE_CALLS = vocabulary("post put patch delete commit sendmail send_message")
 _RUNS_AS_CODE = ("CodeAgent", "push_to_hub")
 
 
@@ -35,25 +48,24 @@ def rewrite(context: RuleContext, editor: Editor) -> Rewrite:
     """Return edits that leave the tool rightly wrapped: none, if it is."""
     assert context.tool is not None
     function = context.analysis.function
-    package, imports = _package_name(function, editor)
-    arguments = []
-    if not context.declares_empty:
-        is_command = function.annotation in _NEVER_EMPTY or (
-            names_write(function.name) and not context.returns_collection
-        )
-        arguments.append("never_empty=True" if is_command else f"empty_when={package}.is_empty")
+    package, imports = our_package(function, editor.source)
+    arguments = [] if context.declares_empty else _declaration(context, package)
+    if context.wrapper:
+        given = context.wrapper.decorator
+        arguments = [each for each in arguments if not keyword(given, each.partition("=")[0])]
     if context.wanted_delivery and not (
         context.wrapper and keyword(context.wrapper.decorator, "deliver")
     ):
         arguments.append(f'deliver="{context.wanted_delivery}"')
 
-    # Innermost, except that a retry or a cache has to see the exception before we do.
-    above = context.needs_exceptions
-    line = function.line if above is None else function.decorators[above].line
-    indent = editor.indent_at(function.line)
+    line, indent = _position(context), editor.indent_at(function.line)
     if context.wrapper is None:
         decorator = f"{package}.tool({', '.join(arguments)})"
-        edits = [editor.lines_before(line, [f"{indent}@{decorator}"])]
+        lines = [f"{indent}@{decorator}"]
+        if len(lines[0]) > LINE_LENGTH:
+            inner = f"{indent}{editor.step}{', '.join(arguments)}"
+            lines = [f"{indent}@{package}.tool(", inner, f"{indent})"]
+        edits = [editor.lines_before(line, lines)]
     else:
         decorator = _completed(context, context.wrapper.decorator, arguments, editor)
         start, end = editor.fragment.span(context.wrapper.decorator)
@@ -68,11 +80,13 @@ def rewrite(context: RuleContext, editor: Editor) -> Rewrite:
     if edits and f"{package}." in decorator:
         edits = [*imports, *edits]
     by_hand = _obstacle(context, context.tool, editor) if edits else ""
-    return Rewrite("Wrap the tool, so that the model is told which happened", tuple(edits), by_hand)
+    advice = "Wrap the tool, so that the model is told which happened"
+    unsafe = "" if context.wrapper else _own_verdict(context)
+    return Rewrite(advice, tuple(edits), by_hand, unsafe=unsafe)
 
 
 def with_is_empty(context: RuleContext, predicate: cst.CSTNode, editor: Editor) -> Rewrite:
-    package, imports = _package_name(context.analysis.function, editor)
+    package, imports = our_package(context.analysis.function, editor.source)
     edits = (editor.replace(predicate, f"{package}.is_empty"), *imports)
     return Rewrite(
         "Say exactly what is empty", edits, "only you know whether 0 means nothing found"
@@ -96,32 +110,59 @@ def _completed(
     return f"{head}({', '.join(filter(None, [rest[:-1].rstrip(', '), *added]))})"
 
 
-def _package_name(function: Function, editor: Editor) -> tuple[str, list[Edit]]:
-    """Return a name for our package that means it at the decorator, and any import needed."""
-    module = function.module
-    taken: set[str] = set()
-    scope: Scope | None = function.parent
-    while scope is not None and scope is not module:
-        taken |= scope.bindings.keys()
-        scope = scope.parent
-    for name, line in module.plain_imports.items():
-        if (
-            module.bindings[name] == Import(0, "emptyhanded")
-            and name not in taken
-            and line < function.first_line
-            and editor.source.lasting_line(line, until=function.first_line) == line
-        ):
-            return name, []
-    name = "emptyhanded"
-    while name in taken or name in module.bindings:
-        name += "_"
-    statement = "import emptyhanded" if name == "emptyhanded" else f"import emptyhanded as {name}"
-    line, before, after = module.import_slot
-    if (later := editor.source.lasting_line(line, until=function.first_line)) != line:
-        line, before, after = later, 0, 1
-    while after == 2 and line > 1 and _ATTACHED_COMMENT.match(editor.source.lines[line - 2]):
-        line -= 1  # Do not come between the first definition and its comment.
-    return name, [editor.lines_before(line, [*[""] * before, statement, *[""] * after])]
+def _declaration(context: RuleContext, package: str) -> list[str]:
+    """Return the arguments that say what the tool's results mean."""
+    function = context.analysis.function
+    is_write = _writes(context)
+    arguments = ["side_effects=True"] if is_write else []
+    if function.annotation in _NEVER_EMPTY:
+        return [*(arguments or ["never_empty=True"]), "watch=True"]
+    if is_write and not (context.returns_collection and names_lookup(function.name)):
+        return [*arguments, "watch=True"]  # A receipt is never "nothing found".
+    return [f"empty_when={package}.is_empty", *arguments, "watch=True"]
+
+
+def _writes(context: RuleContext) -> bool:
+    """Whether a call may change something, so that the model must not be told to repeat it."""
+    function, node = context.analysis.function, context.analysis.fragment.node
+    declared = "".join(context.analysis.fragment.code(each) for each in node.decorators)
+    if hint := re.search(r"read_?only_?hint\W+(True|False)", declared, re.IGNORECASE):
+        return hint[1] == "False"
+    is_lookup = names_lookup(function.name)
+    if names_write(function.name) or (has_word(function.name, _ACTIONS) and not is_lookup):
+        return True
+    verbs = {made.name for made in Beneath(node.body, context.analysis.context).io}
+    # Searches are often sent by POST, and reads often end with a commit.
+    return not is_lookup and not verbs.isdisjoint(_WRITE_CALLS)
+
+
+def _position(context: RuleContext) -> int:
+    """Return the line before which the wrapper goes: just inside the framework's decorator.
+
+    The project's own decorators, retries and caches then get what they got before.
+    """
+    assert context.tool is not None
+    function, framework = context.analysis.function, context.tool.decorator
+    inside = function.decorators[0 if framework is None else framework + 1 :]
+    ours = context.analysis.fragment.span(context.wrapper).start.line if context.wrapper else 0
+    others = (each for each in inside if each.reference not in _DESCRIPTORS and each.line != ours)
+    return next((each.line for each in others), function.line)
+
+
+def _own_verdict(context: RuleContext) -> str:
+    """The wrapper reads a status or error field, and would answer in its own words."""
+    for node in walk(context.analysis.fragment.node.body):
+        entries = (
+            node.value.elements
+            if isinstance(node, cst.Return) and isinstance(node.value, cst.Dict)
+            else ()
+        )
+        for entry in entries:
+            if isinstance(entry, cst.DictElement) and is_status_field(
+                key := text_of(entry.key) or ""
+            ):
+                return f'it has its own "{key}" field, which the wrapper would act on'
+    return ""
 
 
 def _obstacle(context: RuleContext, tool: Tool, editor: Editor) -> str:

@@ -24,7 +24,7 @@ class Entry:
     file: File
     finding: Finding
     safety: Safety = Safety.BY_HAND
-    obstacle: str = ""
+    obstacle: str = ""  # Why the fix is not safe.
     wrap: Rewrite | None = None  # The second half of the fixing, for a swallow in a tool.
     function: str = ""  # The qualified name of the function that it is in, if any.
 
@@ -104,14 +104,13 @@ def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
             yield Entry(file, finding)
             continue
         function = plan.project.function(file, finding.function)
-        wrap = file.wraps.get(finding.function)
+        wrap = plan.needed_wrapper(function)
         if finding.code in WRAP_CODES:
             yield Entry(file, finding, *plan.wrap_safety(function))
         elif finding.code in SWALLOW_CODES:
             yield Entry(file, finding, *plan.swallow_safety(function, finding), wrap)
-        elif RULES[finding.code].fix == "raise-and-wrap" and not finding.rewrite.by_hand:
-            safety, obstacle = plan.wrap_safety(function)
-            yield Entry(file, finding, safety if obstacle else Safety.UNSAFE, obstacle, wrap)
+        elif RULES[finding.code].fix == "raise-and-wrap":
+            yield Entry(file, finding, *plan.flag_safety(function, finding), wrap)
         else:
             yield Entry(file, finding, obstacle=finding.rewrite.by_hand)
 
@@ -128,4 +127,4 @@ def _of_tools(plan: Plan) -> Iterator[Entry]:
             verdicts = [plan.swallow_safety(r.function, r.finding) for r in own or reaches]
             safety, obstacle = max(verdicts, key=lambda verdict: list(Safety).index(verdict[0]))
             [marked] = suppressions(file).marked([finding])
-            yield Entry(file, marked, safety, obstacle, file.wraps.get(tool.number))
+            yield Entry(file, marked, safety, obstacle, plan.needed_wrapper(tool))

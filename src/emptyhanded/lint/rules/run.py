@@ -13,7 +13,7 @@ from emptyhanded.lint.catalogue import RULES
 from emptyhanded.lint.conventions import Conventions
 from emptyhanded.lint.facts import FunctionContext, FunctionReport
 from emptyhanded.lint.findings import Finding, Rewrite
-from emptyhanded.lint.fix import raising, wrapping
+from emptyhanded.lint.fix import flagging, raising, wrapping
 from emptyhanded.lint.fix.editor import Editor
 from emptyhanded.lint.index.model import Function
 from emptyhanded.lint.index.resolve import Resolver
@@ -64,7 +64,10 @@ def _rewrite(
     module: ModuleType, violation: Violation, context: RuleContext, editor: Editor
 ) -> Rewrite | None:
     match module.RULE.fix:
-        case "raise" | "raise-and-wrap":
+        case "raise-and-wrap":
+            assert violation.failure is not None
+            return flagging.rewrite(violation.failure, context, editor)
+        case "raise":
             assert violation.failure is not None
             return raising.rewrite(violation.failure, context.analysis, editor)
         case "wrap":

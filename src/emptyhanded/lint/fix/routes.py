@@ -1,0 +1,160 @@
+"""Where a function's new exception goes, and what it changes on the way up."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+from emptyhanded.knowledge.frameworks import FRAMEWORKS
+from emptyhanded.lint.fix.callers import Callers, Mention
+from emptyhanded.lint.fix.sites import Site
+from emptyhanded.lint.index.model import Function, Scope, Use
+from emptyhanded.lint.index.references import dotted_name
+from emptyhanded.lint.project.link import Project
+
+
+@dataclass
+class Route:
+    doubt: str = ""  # Why more than the outage path may change, if it may.
+    calls: list[Mention] = field(default_factory=list)  # Nearest first.
+    functions: list[Function] = field(default_factory=list)  # All that it passes through.
+    tools: list[Function] = field(default_factory=list)
+    unguarded: list[Function] = field(default_factory=list)  # There it would end the agent's run.
+
+
+class Routes:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.callers = Callers(project)
+        self.hazard = cache(self._hazard)
+        self._around = cache(self._decorator_hazard)
+        self._found: dict[tuple[Function, bool], Route] = {}
+
+    def of(self, function: Function, *, in_full: bool = False) -> Route:
+        """Unless it is wanted `in_full`, the route ends at its first doubt."""
+        if (function, in_full) not in self._found:
+            route = self._found[function, in_full] = Route(functions=[function])
+            for doubt in filter(None, self._follow(route)):
+                route.doubt = route.doubt or doubt
+                if not in_full:
+                    break
+        return self._found[function, in_full]
+
+    def is_wrapped(self, tool: Function) -> bool:
+        wrap = self._project.file_of(tool).wraps.get(tool.number)
+        return self._project.has_wrapper(tool) if wrap is None else not wrap.edits
+
+    def is_caught_by_framework(self, tool: Function) -> bool:
+        """Whether the tool's exception becomes an error for the model with no wrapper."""
+        declared = self._project.tools[tool]
+        if declared.framework is not None:
+            return declared.framework.catches_exceptions and not declared.is_shared
+        return not declared.is_only_ours and self._every_framework_catches
+
+    def site(self, call: Mention) -> Site | None:
+        if not isinstance(call.scope, Function):
+            return None
+        return self.callers.body(call.scope).expression_at(call.line, call.offset, call.reference)
+
+    def _follow(self, route: Route) -> Iterator[str]:
+        """Fill in the route, and yield the doubts along it."""
+        escapes = {route.functions[0]}  # The functions that it leaves, uncaught.
+        for function in route.functions:
+            name, is_tool = f"`{function.qualified_name}`", function in self._project.tools
+            if is_tool:
+                route.tools.append(function)
+                if self.is_wrapped(function):
+                    continue
+            if function.is_entry_point:
+                yield f"{name} also serves as a route, resource or command"
+            yield self._around(function)
+            is_called = False
+            for call in self.callers.of(function):
+                is_called = True
+                route.calls.append(call)
+                yield self.hazard(call, function)
+                if isinstance(call.scope, Function):
+                    site = self.site(call)
+                    escapes |= set() if site and site.is_caught() else {call.scope}
+                    route.functions += [] if call.scope in route.functions else [call.scope]
+            if not (is_called or is_tool):
+                is_first = function is route.functions[0]
+                yield (
+                    f"nothing in this project calls {name}"
+                    if is_first
+                    else f"{name} would get the exception, and no tool calls it"
+                )
+        route.unguarded = [
+            tool
+            for tool in route.tools
+            if tool in escapes and not (self.is_wrapped(tool) or self.is_caught_by_framework(tool))
+        ]
+
+    def _hazard(self, call: Mention, callee: Function) -> str:
+        caller = call.scope
+        if not isinstance(caller, Function):
+            return f"{self._where(caller)} uses `{callee.name}` outside any function"
+        if call.line < caller.line:
+            return ""  # The callee is the wrapper that one of the caller's decorators puts on.
+        site, name = self.site(call), f"`{caller.qualified_name}`"
+        if site is None or not (callee.is_property or site.is_followed()):
+            return f"{name} hands `{callee.name}` on, to code that cannot be followed"
+        hazard = site.hazard() or self._context_hazard(caller, site)
+        if not hazard and call.use is Use.FALLEN_BACK_ON:
+            hazard = "an empty result leads to a fallback"
+        return hazard and f"in {name}, {hazard}"
+
+    def _context_hazard(self, caller: Function, site: Site) -> str:
+        """A `@contextmanager` with no `finally` skips its second half on an exception."""
+        resolver = self._project.index.resolver
+        for reference in site.context_managers():
+            for manager in resolver.functions(caller, reference):
+                body = self.callers.body(manager)
+                yields = (node for node in body.nodes if isinstance(node, ast.Yield))
+                if hazard := next(filter(None, (Site(body, y).skipped() for y in yields)), ""):
+                    return hazard
+        return ""
+
+    def _decorator_hazard(self, function: Function) -> str:
+        """The project's own decorators are callers too."""
+        assert function.parent is not None
+        tool, resolver = self._project.tools.get(function), self._project.index.resolver
+        for position, call in enumerate(function.decorators):
+            if tool and tool.decorator is not None and position <= tool.decorator:
+                continue
+            for decorator in resolver.functions(
+                function.parent, call.reference.removesuffix(".()")
+            ):
+                scopes = [decorator, *decorator.nested()]
+                given = {name for scope in scopes for name in scope.parameters}
+                sites = [
+                    Site(body, node)
+                    for body in map(self.callers.body, scopes[1:])
+                    for node in body.nodes
+                    if isinstance(node, ast.Call) and dotted_name(node.func) in given
+                ]
+                if not sites and not tool:
+                    return f"`@{decorator.name}` may hand `{function.name}` to other callers"
+                if hazard := next(filter(None, (site.skipped() for site in sites)), ""):
+                    return f"in `@{decorator.name}`, {hazard}"
+        return ""
+
+    def _where(self, scope: Scope) -> str:
+        return self._project.file_of(scope).path.name
+
+    @cached_property
+    def _every_framework_catches(self) -> bool:
+        """For a tool on a server that cannot be traced, go by all that the project imports."""
+        imports = re.compile(rb"^\s*(?:from|import) ([\w.]+)", re.MULTILINE)
+        names = {
+            n.decode() for file in self._project.files for n in imports.findall(file.data or b"")
+        }
+        used = [
+            each
+            for each in FRAMEWORKS
+            if any(
+                f"{name}.".startswith(f"{package}.") for package in each.packages for name in names
+            )
+        ]
+        return bool(used) and all(each.catches_exceptions for each in used)
