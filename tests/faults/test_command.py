@@ -187,7 +187,7 @@ def test_a_cached_failure_does_not_hide_the_next_row(project):
     assert list(report["verdicts"].values()) == ["swallowed"] * 4
 
 
-def test_later_calls_are_reached_only_by_opting_in(project, server):
+def test_earlier_calls_really_happen_only_by_opting_in(project, server):
     project.write("""
         def orders():
             _fetch()
@@ -196,11 +196,15 @@ def test_later_calls_are_reached_only_by_opting_in(project, server):
             except OSError:
                 return []
     """)
-    assert project.probe("tools", "--fault", "http_500")["status"] == 0
+    assert project.probe("tools", "--fault", "http_500", "--no-sweep")["status"] == 0
+    assert project.probe("tools", "--fault", "http_500")["results"][0]["nth"] == 2
     assert server.requests == 0
     report = project.probe("tools", "--fault", "http_500", "--let-through", "--nth", "2")
     assert (report["status"], server.requests) == (1, 1)
     assert report["results"][0]["rerun"].endswith("--let-through --nth 2")
+    report = project.probe("tools", "--fault", "http_500", "--let-through")
+    assert (report["status"], report["results"][0]["nth"]) == (1, 2)
+    assert server.requests > 1
 
 
 def test_a_model_inside_the_tool_can_be_allowed(project, start_server):

@@ -105,10 +105,10 @@ def test_an_allowed_host_calls_for_no_faults_of_its_own(fetch, server):
             return db.execute("SELECT 1").fetchall()
 
     assert_no_swallow(orders, allow=[server.host])
-    assert server.requests == 3  # Once for each fault that fits SQLite.
+    assert server.requests == 4  # Once for each fault that fits SQLite, and once with none.
 
 
-def test_a_later_call_is_tested_by_letting_the_first_through(fetch, server):
+def test_a_later_call_is_reached_by_a_stand_in_or_by_letting_the_first_through(fetch, server):
     def orders():
         fetch()
         try:
@@ -116,7 +116,8 @@ def test_a_later_call_is_tested_by_letting_the_first_through(fetch, server):
         except OSError:
             return []
 
-    assert_no_swallow(orders, faults="timeout")
+    with pytest.raises(AssertionError, match="swallowed timeout at"):
+        assert_no_swallow(orders, faults="timeout")
     assert server.requests == 0
     with pytest.raises(AssertionError, match="swallowed timeout from call 2"):
         assert_no_swallow(orders, faults=[Fault("timeout", nth=2)])

@@ -1,4 +1,7 @@
-"""The command line. Each command is a module with `add_arguments(parser)` and `run(args)`."""
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(args)`.
+
+One that reads its arguments in its own way also has `parse(parser, words)`.
+"""
 
 import argparse
 import contextlib
@@ -81,7 +84,8 @@ def _dispatch(argv: list[str]) -> int:
     if argv and argv[0] in COMMANDS:
         command = importlib.import_module(f"emptyhanded.cli.{argv[0]}")
         command.add_arguments(parsers[argv[0]])
-        status: int = command.run(parsers[argv[0]].parse_intermixed_args(argv[1:]))
+        parse = getattr(command, "parse", argparse.ArgumentParser.parse_intermixed_args)
+        status: int = command.run(parse(parsers[argv[0]], argv[1:]))
         return status
     if argv and not argv[0].startswith("-"):
         raise UsageError(f"unknown command `{argv[0]}`.{did_you_mean(argv[0], COMMANDS)}")

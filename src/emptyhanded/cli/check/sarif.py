@@ -27,17 +27,19 @@ _ROOT = "%SRCROOT%"
 
 
 def as_sarif(found: Sequence[Entry], files: Sequence[File]) -> Json:
-    driver = {
-        "name": "emptyhanded",
-        "version": version("emptyhanded"),
-        "rules": [_rule(rule) for rule in RULES.values()],
-    }
+    rules = [_rule(rule) for rule in RULES.values()]
+    results = list(map(_result, found, fingerprints(found)))
+    return sarif_document(rules, _invocation(found, files), results)
+
+
+def sarif_document(rules: list[Json], invocation: Json, results: list[Json]) -> Json:
+    driver = {"name": "emptyhanded", "version": version("emptyhanded"), "rules": rules}
     run = {
         "tool": {"driver": driver},
         "originalUriBaseIds": {_ROOT: {"uri": f"{repository_root().as_uri().rstrip('/')}/"}},
         "columnKind": "unicodeCodePoints",
-        "invocations": [_invocation(found, files)],
-        "results": list(map(_result, found, fingerprints(found))),
+        "invocations": [invocation],
+        "results": results,
     }
     return {
         "$schema": _SCHEMA,
@@ -71,7 +73,7 @@ def _invocation(found: Sequence[Entry], files: Sequence[File]) -> Json:
     notifications = [
         {
             "level": "warning",
-            "message": _message(reasons.get(path, "This file was not checked")),
+            "message": sarif_message(reasons.get(path, "This file was not checked")),
             "associatedRule": {"id": UNCHECKED},
             "locations": [{"physicalLocation": {"artifactLocation": _artifact(path)}}],
         }
@@ -88,8 +90,8 @@ def _result(entry: Entry, fingerprint: str) -> Json:
         "ruleId": finding.code,
         "ruleIndex": list(RULES).index(finding.code),
         "level": _level(finding.code),
-        "message": _message(finding.message),
-        "locations": [_location(entry.file.path, entry.function, _region(entry))],
+        "message": sarif_message(finding.message),
+        "locations": [sarif_location(entry.file.path, entry.function, _region(entry))],
         "partialFingerprints": {"emptyhanded/v1": fingerprint},
     }
     if finding.chain:
@@ -102,8 +104,8 @@ def _flow(chain: Sequence[Step]) -> list[Json]:
     return [
         {
             "nestingLevel": depth,
-            "location": _location(path, function, _start(place))
-            | {"message": _message(f"{function} {deeds[depth]}")},
+            "location": sarif_location(path, function, _start(place))
+            | {"message": sarif_message(f"{function} {deeds[depth]}")},
         }
         for depth, (path, function, place) in enumerate(chain)
     ]
@@ -123,7 +125,7 @@ def _start(at: Place) -> dict[str, int]:
     return {"startLine": at.line, "startColumn": at.column if at.cell is None else 1}
 
 
-def _location(path: Path, function: str, region: dict[str, int]) -> Json:
+def sarif_location(path: Path, function: str, region: dict[str, int]) -> Json:
     location: Json = {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
     if function:
         location["logicalLocations"] = [{"fullyQualifiedName": function, "kind": "function"}]
@@ -137,7 +139,7 @@ def _artifact(path: Path) -> Json:
     return {"uri": quote(os.fsencode(shown.as_posix())), "uriBaseId": _ROOT}
 
 
-def _message(text: str) -> Json:
+def sarif_message(text: str) -> Json:
     """In SARIF's plain text, `{0}` is a placeholder and `[a](b)` is a link."""
     text = re.sub(r"[{}]", r"\g<0>\g<0>", printable(text))
     return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}

@@ -1,5 +1,5 @@
 """`emptyhanded probe`."""
 
-from emptyhanded.cli.probe.command import add_arguments, run
+from emptyhanded.cli.probe.command import add_arguments, parse, run
 
-__all__ = ["add_arguments", "run"]
+__all__ = ["add_arguments", "parse", "run"]

@@ -8,7 +8,7 @@ from typing import Literal
 from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Row
 from emptyhanded.faults.tracing.blame import Location
-from emptyhanded.lint.catalogue import SWALLOW_CODES, UNCHECKED, Selection
+from emptyhanded.lint.catalogue import RULES, SWALLOW_CODES, UNCHECKED, Selection
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.project.neighbours import Neighbours
 from emptyhanded.lint.settings import SettingsFinder
@@ -21,22 +21,31 @@ Status = Literal["confirmed", "missed", "unchecked"]
 
 @dataclass
 class Finding:
-    """A finding in a file where the probe saw a failure dropped."""
+    """A finding in a file where the probe saw a failure handled.
+
+    Attributes:
+        opt_in: Its rule is off by default, and the settings have not turned it on.
+        contradicted_by: The tools that did not swallow a failure which passed through its line.
+    """
 
     code: str
     filename: str
     row: int
     suppressed: bool
+    opt_in: bool
     confirmed_by: list[str] = field(default_factory=list)
+    contradicted_by: list[str] = field(default_factory=list)
 
 
 class LintComparison:
     def __init__(self, rows: list[Row]) -> None:
-        self._by_file = _check({drop.filename for row in rows for drop in row.drops})
+        lines = (line for row in rows for line in (*row.drops, *row.handled_at))
+        self._by_file = _check({line.filename for line in lines})
         for row in rows:
             for finding in self.confirmed(row):
-                if row.tool not in finding.confirmed_by:
-                    finding.confirmed_by.append(row.tool)
+                _add(finding.confirmed_by, row.tool)
+            for finding in (each for line in row.handled_at for each in self._at(line)):
+                _add(finding.contradicted_by, row.tool)
 
     @property
     def findings(self) -> list[Finding]:
@@ -59,6 +68,11 @@ class LintComparison:
         return exact or [finding for finding in findings if finding.row in drop.nearby_rows]
 
 
+def _add(tools: list[str], tool: str) -> None:
+    if tool not in tools:
+        tools.append(tool)
+
+
 def _check(filenames: Iterable[str]) -> dict[str, list[Finding]]:
     """Run the linter on each file by itself. One that it could not check is left out."""
     found: dict[str, list[Finding]] = {}
@@ -79,7 +93,13 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Finding]]:
         )
         if not any(finding.code == UNCHECKED for finding in findings):
             found[filename] = [
-                Finding(f.code, filename, f.span.start.line, f.is_suppressed or f.code not in codes)
+                Finding(
+                    f.code,
+                    filename,
+                    f.span.start.line,
+                    suppressed=f.is_suppressed or f.code not in codes,
+                    opt_in=f.code not in codes and not RULES[f.code].is_default,
+                )
                 for f in findings
                 if f.code in SWALLOW_CODES
             ]

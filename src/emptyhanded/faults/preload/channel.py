@@ -61,10 +61,19 @@ class Channel:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def environment(
-        self, base: Mapping[str, str], *, label: str = "", entry: str = _MCP_ENTRY
+        self,
+        base: Mapping[str, str],
+        *,
+        label: str = "",
+        entry: str = _MCP_ENTRY,
+        restore: Mapping[str, str | None] | None = None,
     ) -> dict[str, str]:
-        """Add the preload to a child's environment. It calls `entry` with its `Link`."""
+        """Add the preload to a child's environment. It calls `entry` with its `Link`.
+
+        Python code in the child sees the values in `restore`, and compiled code those in `base`.
+        """
         settings = {"port": self.port, "token": self._token, "label": label, "entry": entry}
+        settings["restore"] = restore or {}
         folders = filter(None, [_SITE, base.get("PYTHONPATH")])
         return {**base, VARIABLE: json.dumps(settings), "PYTHONPATH": os.pathsep.join(folders)}
 

@@ -19,6 +19,10 @@ _for_good = ExitStack()
 def start() -> None:
     """Hook the I/O libraries before the program imports them, and run the parent's entry point."""
     settings = json.loads(os.environ[VARIABLE])
+    for name, value in settings["restore"].items():
+        given = os.environ.pop(name, "")
+        os.environ.update({} if value is None else {name: value})
+        os.putenv(name, given)
     _for_good.enter_context(installed())
     link = Link(settings["port"], settings["token"], settings["label"])
     pkgutil.resolve_name(settings["entry"])(link)

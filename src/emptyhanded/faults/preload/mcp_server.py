@@ -13,27 +13,35 @@ from emptyhanded.faults.tracing import tracer
 from emptyhanded.intercept.patches import AfterImport, Patches
 from emptyhanded.intercept.scope import open_scopes
 
+Run = Callable[[dict[str, Any], Any, Callable[[], Awaitable[Any]]], Awaitable[Any]]
+
 
 def start(link: Link) -> None:
+    hook_tool_calls(partial(_run, link), partial(_announce, link))
+
+
+def hook_tool_calls(run: Run, on_list: Callable[[], None] = lambda: None) -> None:
+    """Have `run(parameters, http_request, proceed)` take each call, once the SDK is imported."""
     hooks = {"mcp.server.lowlevel.server": _hook_version_1, "mcp.server.runner": _hook_version_2}
-    sys.meta_path.insert(0, AfterImport(list(hooks), lambda name, sdk: hooks[name](link, sdk)))
+    finder = AfterImport(list(hooks), lambda name, sdk: hooks[name](sdk, run, on_list))
+    sys.meta_path.insert(0, finder)
     threading.settrace(tracer.on_call)  # A pool's threads may start before the first call.
 
 
-def _hook_version_1(link: Link, sdk: ModuleType) -> None:
+def _hook_version_1(sdk: ModuleType, run: Run, on_list: Callable[[], None]) -> None:
     if not hasattr(sdk.Server, "_handle_request"):
         return
 
     async def handle_call(handler: Any, request: Any) -> Any:
         parameters = request.params.model_dump(by_alias=True, mode="json")
         http = getattr(sdk.request_ctx.get(None), "request", None)
-        return await _run(link, parameters, http, partial(handler, request))
+        return await run(parameters, http, partial(handler, request))
 
     @Patches().wrap(sdk.Server, "_handle_request")
     async def dispatch(original: Any, server: Any, message: Any, request: Any, *rest: Any) -> Any:
         handler = server.request_handlers.get(type(request))
         if request.method == "tools/list":
-            _announce(link)
+            on_list()
         # The handler is wrapped, since `_handle_request` sends the reply before it returns.
         is_wrapped = getattr(handler, "func", None) is handle_call
         if request.method == "tools/call" and handler and not is_wrapped:
@@ -41,7 +49,7 @@ def _hook_version_1(link: Link, sdk: ModuleType) -> None:
         return await original(server, message, request, *rest)
 
 
-def _hook_version_2(link: Link, sdk: ModuleType) -> None:
+def _hook_version_2(sdk: ModuleType, run: Run, on_list: Callable[[], None]) -> None:
     if not hasattr(getattr(sdk, "ServerRunner", None), "_on_request"):
         return
 
@@ -49,11 +57,11 @@ def _hook_version_2(link: Link, sdk: ModuleType) -> None:
     async def dispatch(original: Any, runner: Any, context: Any, method: str, params: Any) -> Any:
         proceed = partial(original, runner, context, method, params)
         if method == "tools/list":
-            _announce(link)
+            on_list()
         if method != "tools/call" or not params:
             return await proceed()
         http = getattr(context.message_metadata, "request_context", None)
-        return await _run(link, params, http, proceed)
+        return await run(params, http, proceed)
 
 
 def _announce(link: Link) -> None:

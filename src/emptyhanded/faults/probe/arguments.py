@@ -15,6 +15,7 @@ from emptyhanded.faults.tools.tool import Schema
 _MAX_DEPTH = 8
 _MAX_LENGTH = 1000
 _MAX_EXTRAS = 5
+_MADE_UP_PATH = "emptyhanded-example"
 _BLANK = (None, "", False)
 
 _BY_FORMAT = {
@@ -41,6 +42,8 @@ _FILE_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _EXAMPLES_BEGIN = re.compile(r"e\.g\.|example|such as|\blike\b", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(['"`])(.{1,200}?)\1(?!\w)""")
+# Without quotes, an example is told from prose by a digit or a capital: "e.g. 2024.777 or CA".
+_BARE = re.compile(r"s?[:,]? +((?=[\w./:@+-]*[\dA-Z])\w(?:[\w./:@+-]{0,80}\w)?)")
 
 
 def make_arguments(schema: Schema) -> dict[str, Any]:
@@ -59,6 +62,12 @@ def optional_extras(schema: Schema) -> list[dict[str, Any]]:
     }
     alone = [{name: value} for name, value in blanks.items()]
     return [*alone[:_MAX_EXTRAS], blanks] if len(blanks) > 1 else alone
+
+
+def with_folders(schema: Schema, folders: list[str]) -> list[dict[str, Any]]:
+    """What to change for a tool that rejects a made-up path: each real folder in its place."""
+    paths = [name for name, value in make_arguments(schema).items() if value == _MADE_UP_PATH]
+    return [dict.fromkeys(paths, folder) for folder in folders if paths]
 
 
 def parse_argument(text: str, name: str, schema: Schema) -> Any:
@@ -163,7 +172,7 @@ def _candidates(schema: Schema, name: str) -> Iterator[str]:
     elif form == "hostname" or words & _HOST_WORDS:
         yield "127.0.0.1"
     elif form == "path" or words & _FILE_WORDS:
-        yield "emptyhanded-example"
+        yield _MADE_UP_PATH
     else:
         yield from (each for each in schema.get("examples", ()) if isinstance(each, str))
         if form in _BY_FORMAT:
@@ -171,7 +180,9 @@ def _candidates(schema: Schema, name: str) -> Iterator[str]:
         description = str(schema.get("description") or "")
         if begin := _EXAMPLES_BEGIN.search(description):
             quoted = (match[2] for match in _QUOTED.finditer(description, begin.end()))
-            yield from (text for text in quoted if "://" not in text)
+            bare = _BARE.match(description, begin.end())
+            examples = [*quoted, *(bare.groups() if bare else ())]
+            yield from (text for text in examples if "://" not in text)
         yield from (text for word, text in _BY_WORD.items() if word in words)
     yield from ("example", "1")
 

@@ -3,19 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from emptyhanded._usage import did_you_mean
 from emptyhanded.faults.probe.arguments import make_arguments
-from emptyhanded.faults.probe.rows import FIRST_FAULT, Row
-from emptyhanded.faults.probe.trial import run_trial
+from emptyhanded.faults.probe.examination import Examination
+from emptyhanded.faults.probe.rows import Plan, Row
+from emptyhanded.faults.probe.trial import info_of, observe
+from emptyhanded.faults.recording.messages import Instructions
 from emptyhanded.faults.tools.discovery import find_tools
 from emptyhanded.faults.tools.loop import Loop
 from emptyhanded.faults.tools.tool import Tool
-from emptyhanded.intercept.fault import KINDS, Fault, Kind
+from emptyhanded.intercept.fault import Fault, Kind
 from emptyhanded.intercept.hooks import installed
 from emptyhanded.intercept.injection import as_fault
-from emptyhanded.intercept.scope import Scope
 
 
 def assert_no_swallow(
@@ -48,20 +50,34 @@ def assert_no_swallow(
             hint = did_you_mean(unknown[0], found.schema["properties"])
             raise ValueError(f"`{found.name}` takes no argument `{unknown[0]}`.{hint}")
         values = {**make_arguments(found.schema), **(arguments or {})}
-        fitting: set[Kind] = set()
-
-        def attempt(fault: Fault) -> tuple[Fault, Row]:
-            scope = Scope(
-                [fault], block=block, allow=allow, on_attempt=lambda io: fitting.update(io.fits)
-            )
-            return fault, run_trial(found, values, scope, loop)
-
-        rows = [attempt(fault) for fault in chosen or [Fault(FIRST_FAULT)]]
-        if chosen is None:
-            others = [kind for kind in KINDS if kind in fitting - {FIRST_FAULT, "exception"}]
-            rows += [attempt(Fault(kind)) for kind in others]
+        instructions = Instructions(block=block, allow=allow)
+        aims: list[Fault | None] = [*chosen] if chosen else [None]
+        rows: list[tuple[object, Row]] = [
+            (fault or row.fault, row)
+            for fault in aims
+            for row in _examine(found, values, fault, instructions, loop)
+        ]
     if problems := _problems(rows):
         raise AssertionError("\n".join(problems))
+
+
+def _examine(
+    tool: Tool, arguments: dict[str, Any], aimed: Fault | None, base: Instructions, loop: Loop
+) -> list[Row]:
+    """Try the tool as the probe would: under this fault, or else under each that fits."""
+    plan = Plan(target=tool.name)
+    if aimed:
+        plan.faults, plan.nth, plan.once = [aimed.kind], aimed.nth, aimed.once
+    steps = Examination(info_of(tool), plan, [arguments], "timeout").steps()
+    try:
+        trial = next(steps).trial
+        while True:
+            faults = [replace(aimed or Fault("timeout"), kind=trial.fault)] if trial.fault else []
+            instructions = replace(base, faults=faults, spared=trial.spared, words=trial.words)
+            trial = steps.send(observe(tool, arguments, instructions, loop)).trial
+    except StopIteration as done:
+        rows: list[Row] = done.value
+        return rows
 
 
 def _as_faults(faults: Iterable[Fault | Kind]) -> list[Fault]:
@@ -89,7 +105,7 @@ def _unknown_arguments(tool: Tool, arguments: Mapping[str, Any]) -> list[str]:
     return [name for name in arguments if name not in tool.schema["properties"]]
 
 
-def _problems(rows: list[tuple[Fault, Row]]) -> list[str]:
+def _problems(rows: list[tuple[object, Row]]) -> list[str]:
     unfired = []
     swallows: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for fault, row in rows:
@@ -103,7 +119,9 @@ def _problems(rows: list[tuple[Fault, Row]]) -> list[str]:
                 str(fault)
             )
         elif not row.fired:
-            unfired.append(f"the fault {fault} never fired beneath {row.tool}: {row.reason}")
+            fired = any(call.endswith("(faulted)") for call in row.calls)
+            outcome = "proved nothing about" if fired else "never fired beneath"
+            unfired.append(f"the fault {fault} {outcome} {row.tool}: {row.reason}")
     return [
         *(
             f"{tool} swallowed {', '.join(faults)}{rest}"

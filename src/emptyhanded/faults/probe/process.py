@@ -13,11 +13,18 @@ from contextlib import suppress
 from typing import Any
 
 from emptyhanded._usage import UsageError
-from emptyhanded.faults.probe.rows import Plan, Row
+from emptyhanded.faults.probe.rows import Plan
+from emptyhanded.faults.probe.session import (
+    NO_TELEMETRY,
+    STARTUP_SECONDS,
+    Observation,
+    ToolInfo,
+    Trial,
+)
+from emptyhanded.faults.probe.worker import STOP
 from emptyhanded.intercept.fault import Kind
 from emptyhanded.runtime.scrub import excerpt
 
-STARTUP_SECONDS = 120
 _SHUTDOWN_SECONDS = 5
 
 # The working directory comes off the path until our own imports are done.
@@ -25,93 +32,95 @@ _BOOT = (
     "import sys; sys.path[:] = filter(None, sys.path); "
     "from emptyhanded.faults.probe.worker import main; main()"
 )
-# Forced failures do not belong in anyone's traces, and an exporter's I/O is not the tool's.
-_QUIET = {
-    "FASTMCP_CHECK_FOR_UPDATES": "off",
-    "LANGCHAIN_TRACING_V2": "false",
-    "LANGSMITH_TRACING": "false",
-    "OPENAI_AGENTS_DISABLE_TRACING": "1",
-    "OTEL_SDK_DISABLED": "true",
-}
+
+
+_Messages = queue.SimpleQueue[dict[str, Any] | None]
 
 
 class _LostError(Exception):
     """The worker is of no more use. The message says why."""
 
 
+def _read(process: subprocess.Popen[str], messages: _Messages) -> None:
+    assert process.stdout
+    with process.stdout as lines:
+        for line in lines:
+            with suppress(ValueError):  # A site hook may print before the worker starts.
+                messages.put(json.loads(line))
+    messages.put(None)
+
+
 class WorkerProcess:
+    first_fault: Kind = "timeout"
+    isolation: str | None = None
+
     def __init__(self, plan: Plan) -> None:
-        self.alive = True
+        self.alive = False
         self._plan = plan
-        self._busy = True
+
+    def start(self) -> list[ToolInfo]:
+        plan = self._plan
         self._output = None if plan.verbose else tempfile.TemporaryFile()  # noqa: SIM115
+        self._overlay = tempfile.TemporaryDirectory(prefix="emptyhanded-")
         self._process = subprocess.Popen(
             [sys.executable, "-c", _BOOT],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._output,
-            env=os.environ | _QUIET,
+            env=os.environ | NO_TELEMETRY,
             encoding="utf-8",
             start_new_session=True,  # So that whatever it starts can be ended with it.
         )
-        self._messages: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
-        threading.Thread(target=self._read, daemon=True).start()
-
-    def load(self) -> dict[str, str | None]:
-        """Import the target. Return its tools, each with the reason to skip it or None."""
-        self._send(self._plan.model_dump())
+        self.alive = self._busy = True
+        self._messages: _Messages = queue.SimpleQueue()
+        threading.Thread(target=_read, args=(self._process, self._messages), daemon=True).start()
+        self._send(json.dumps([plan.model_dump(), self._overlay.name]) + "\n")
         try:
-            message = self._receive(time.monotonic(), max(STARTUP_SECONDS, self._plan.timeout))
+            message = self._receive(time.monotonic(), max(STARTUP_SECONDS, plan.timeout))
         except _LostError as error:
-            raise UsageError(f"cannot load `{self._plan.target}`: {error}") from None
+            raise UsageError(f"cannot load `{plan.target}`: {error}") from None
         self._busy = False
         if "error" in message:
             raise UsageError(message["error"])
-        tools: dict[str, str | None] = message["tools"]
-        return tools
+        return [ToolInfo.model_validate(tool) for tool in message["tools"]]
 
-    def run(self, tool: str, fault: Kind) -> tuple[Row, set[Kind]]:
-        """Return the row, and the faults that fit the I/O which the tool attempted."""
+    def run(self, trial: Trial) -> Observation:
         self._busy = True
-        self._send([tool, fault])
+        self._send(json.dumps(trial.model_dump()) + "\n")
         began = time.monotonic()
         fitting: set[Kind] = set()
         try:
-            while "row" not in (message := self._receive(began, self._plan.timeout)):
+            while "seen" not in (message := self._receive(began, self._plan.timeout)):
                 fitting.update(message["fits"])
         except _LostError as error:
-            self.close()
-            return Row(tool=tool, fault=fault, verdict="unverified", reason=str(error)), fitting
+            self.stop()
+            return Observation(lost=str(error), fits=fitting)
         self._busy = False
-        return Row.model_validate(message["row"]), fitting
+        return Observation.model_validate(message["seen"])
 
-    def close(self) -> None:
+    def stop(self) -> None:
         if not self.alive:
             return
         self.alive = False
-        with suppress(OSError, subprocess.TimeoutExpired):
-            if self._process.stdin:
-                self._process.stdin.close()
-            self._process.wait(0 if self._busy else _SHUTDOWN_SECONDS)
+        if not self._busy:
+            self._send(STOP)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_SHUTDOWN_SECONDS)
         with suppress(ProcessLookupError, PermissionError):
             if hasattr(os, "killpg"):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
-        if self._output:
-            self._output.close()
+        for stream in filter(None, [self._process.stdin, self._output]):
+            with suppress(OSError):
+                stream.close()
+        self._overlay.cleanup()
 
-    def _send(self, message: object) -> None:
+    close = stop
+
+    def _send(self, line: str) -> None:
         with suppress(OSError):  # If it has died, the next read says so.
-            print(json.dumps(message), file=self._process.stdin, flush=True)
-
-    def _read(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as lines:
-            for line in lines:
-                with suppress(ValueError):  # A site hook may print before the worker starts.
-                    self._messages.put(json.loads(line))
-        self._messages.put(None)
+            print(line, end="", file=self._process.stdin, flush=True)
 
     def _receive(self, began: float, seconds: float) -> dict[str, Any]:
         try:

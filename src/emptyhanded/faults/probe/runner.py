@@ -1,91 +1,142 @@
-"""Decide which tool meets which fault, and in which worker."""
+"""Choose the tools, and run their trials so that no row depends on another."""
 
-from collections import defaultdict, deque
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
-from emptyhanded.faults.probe.process import WorkerProcess
-from emptyhanded.faults.probe.rows import FIRST_FAULT, Plan, Row
-from emptyhanded.intercept.fault import KINDS, Kind
+from emptyhanded._usage import UsageError, did_you_mean
+from emptyhanded.faults.probe import arguments
+from emptyhanded.faults.probe.examination import Examination, Phase, Step, first_site
+from emptyhanded.faults.probe.rows import SIDE_EFFECTS, Plan, Row, Run
+from emptyhanded.faults.probe.session import Observation, Session, ToolInfo
 
-# Told the rows done, the rows known so far, and what runs next.
+# Told the tools done, the tools in all, and what runs next.
 Progress = Callable[[int, int, str], None]
 
 
-def probe(plan: Plan, progress: Progress) -> list[Row]:
-    runner = _Runner(plan, progress)
+def probe(plan: Plan, session: Session, progress: Progress) -> Run:
     try:
-        return runner.run()
+        progress(0, 0, f"loading {plan.target}")
+        tools = _chosen(session.start(), plan)
+        rows: dict[str, list[Row]] = {tool.name: _skipped(tool, plan) for tool in tools}
+        examinations = [
+            Examination(tool, plan, _candidates(tool, plan), session.first_fault)
+            for tool in tools
+            if not rows[tool.name]
+        ]
+        rows |= _Runner(session, examinations, progress).run()
     finally:
-        runner.worker.close()
+        session.close()
+    in_order = [row for tool in tools for row in rows[tool.name]]
+    return Run(plan=plan, rows=in_order, isolation=session.isolation)
+
+
+def _chosen(tools: list[ToolInfo], plan: Plan) -> list[ToolInfo]:
+    by_name = {tool.name: tool for tool in tools}
+    for name in plan.tools:
+        if name not in by_name:
+            raise UsageError(f"`{plan.target}` has no tool `{name}`.{did_you_mean(name, by_name)}")
+    known = [
+        spelling
+        for tool in tools
+        for name in tool.parameters.get("properties", {})
+        for spelling in (name, f"{tool.name}.{name}")
+    ]
+    for name in plan.arguments:
+        if name not in known:
+            raise UsageError(f"--arg: no tool takes `{name}`.{did_you_mean(name, known)}")
+    return [by_name[name] for name in plan.tools or by_name]
+
+
+def _skipped(tool: ToolInfo, plan: Plan) -> list[Row]:
+    """The rows of a tool that must not run, or none."""
+    reasons = [tool.hidden] if tool.hidden else []
+    if not (plan.tools or tool.is_named):
+        reasons += [SIDE_EFFECTS] if tool.side_effects else []
+        reasons += [f"{tool.doubt}; name it with --tool to run it"] if tool.doubt else []
+    for name in tool.unusable.keys() - _given(tool, plan).keys():
+        reasons.append(f"no `{name}: {tool.unusable[name]}` can be made; bind it in a partial")
+    if not reasons:
+        return []
+    row = Row(
+        tool=tool.name, fault=None, verdict="skipped", reason=reasons[0], is_tool=tool.is_tool
+    )
+    return [row.model_copy(update={"fault": fault}) for fault in plan.faults] or [row]
+
+
+def _given(tool: ToolInfo, plan: Plan) -> dict[str, Any]:
+    typed = plan.arguments
+    return {
+        name: arguments.parse_argument(text, name, tool.parameters)
+        for name in tool.parameters.get("properties", {})
+        if (text := typed.get(f"{tool.name}.{name}", typed.get(name))) is not None
+    }
+
+
+def _candidates(tool: ToolInfo, plan: Plan) -> list[dict[str, Any]]:
+    extras = arguments.optional_extras(tool.parameters)
+    if tool.read_only and plan.launch:  # Only a tool that changes nothing is shown a real folder.
+        words = (word.rpartition("=")[2] for word in plan.launch.command[1:])
+        folders = [word for word in words if word and _is_folder(word)]
+        extras += arguments.with_folders(tool.parameters, folders or [str(Path.cwd())])
+    least, given = arguments.make_arguments(tool.parameters), _given(tool, plan)
+    return [least | extra | given for extra in [{}, *extras]]
+
+
+def _is_folder(word: str) -> bool:
+    try:
+        return Path(word).is_dir()
+    except OSError:  # noqa: EH106 - too long to be a path
+        return False
 
 
 class _Runner:
-    def __init__(self, plan: Plan, progress: Progress) -> None:
-        self.worker = WorkerProcess(plan)
-        self._plan = plan
+    def __init__(self, session: Session, tools: list[Examination], progress: Progress) -> None:
+        self._session = session
         self._progress = progress
-        self._rows: list[Row] = []
-        self._waiting: deque[tuple[str, Kind]] = deque()
-        self._queued: defaultdict[str, set[Kind]] = defaultdict(set)
-        self._fitting: defaultdict[str, set[Kind]] = defaultdict(set)
+        self._steps = {each.tool.name: each.steps() for each in tools}
+        self._next = {name: next(steps) for name, steps in self._steps.items()}
+        self._rows: dict[str, list[Row]] = {}
+        self._did_io: set[str] = set()  # In this process.
+        self._ever_did_io: set[str] = set()
 
-    def run(self) -> list[Row]:
-        self._progress(0, 0, f"loading {self._plan.target}")
-        tools = self.worker.load()
-        for name, reason in tools.items():
-            if reason:
-                skipped = Row(tool=name, fault=None, verdict="skipped", reason=reason)
-                named = [skipped.model_copy(update={"fault": each}) for each in self._plan.faults]
-                self._rows += named or [skipped]
-            else:
-                self._queue(name, self._plan.faults or [FIRST_FAULT])
-        while self._waiting:
-            self._waiting.extend(self._round())
-            if self._waiting:
-                self.worker.close()
-        order = {name: index for index, name in enumerate(tools)}
-        kinds = [None, *KINDS]
-        return sorted(self._rows, key=lambda row: (order[row.tool], kinds.index(row.fault)))
+    def run(self) -> dict[str, list[Row]]:
+        while self._next:
+            phase = min(step.phase for step in self._next.values())
+            due = [name for name, step in self._next.items() if step.phase == phase]
+            # A tool that does no I/O leaves the process as it was, so those go first.
+            due.sort(key=lambda name: name in self._ever_did_io)
+            finished = [self._advance(name, phase) for name in due]
+            if not all(finished):
+                self._session.stop()
+        return self._rows
 
-    def _queue(self, tool: str, faults: list[Kind]) -> None:
-        new = [fault for fault in faults if fault not in self._queued[tool]]
-        self._queued[tool].update(new)
-        self._waiting.extend((tool, fault) for fault in new)
+    def _advance(self, name: str, phase: Phase) -> bool:
+        """Run the tool's steps of this phase. Return False if the next needs a new process."""
+        while (step := self._next.get(name)) and step.phase == phase:
+            doing = f"probing {name}: {step.trial.fault or 'healthy'}"
+            self._progress(len(self._rows), len(self._steps), doing)
+            if not self._session.alive:
+                self._session.start()
+                self._did_io.clear()
+            seen = self._session.run(step.trial)
+            is_spoilt = not seen.lost and self._may_be_spoilt(step, seen)
+            if seen.record.calls:
+                self._did_io.add(name)
+                self._ever_did_io.add(name)
+            if is_spoilt:
+                return False
+            try:
+                self._next[name] = self._steps[name].send(seen)
+            except StopIteration as done:
+                self._rows[name] = done.value
+                del self._next[name]
+        return True
 
-    def _round(self) -> list[tuple[str, Kind]]:
-        """Run what is waiting, and return what must be tried again in a new process.
-
-        A tool that attempts no I/O may be answering from a cache, or behind a circuit breaker,
-        that an earlier row filled. Only a process in which nothing has failed yet can tell.
-        """
-        again: list[tuple[str, Kind]] = []
-        touched = False
-        while self._waiting:
-            total = len(self._rows) + len(self._waiting) + len(again)
-            tool, fault = self._waiting.popleft()
-            self._progress(len(self._rows), total, f"probing {tool}: {fault}")
-            if not self.worker.alive:
-                self.worker, touched = WorkerProcess(self._plan), False
-                self.worker.load()
-            row, fitting = self.worker.run(tool, fault)
-            missed = not row.calls or fault in self._fitting[tool] - fitting
-            if touched and self.worker.alive and not row.fired and missed:
-                again.append((tool, fault))
-            else:
-                self._finish(row, fitting)
-            touched = touched or bool(row.calls)
-        return again
-
-    def _finish(self, row: Row, fitting: set[Kind]) -> None:
-        plan = self._plan
-        self._fitting[row.tool] |= fitting
-        if not plan.faults:
-            wanted = fitting - {*plan.excluded_faults, "exception"}
-            self._queue(row.tool, [kind for kind in KINDS if kind in wanted])
-            if row.fault in plan.excluded_faults and wanted:
-                return  # It ran only to show which faults fit.
-            if row.fault in plan.excluded_faults:
-                reason = "every fault that fits its I/O is excluded" if fitting else row.reason
-                verdict = "skipped" if fitting else row.verdict
-                row = Row(tool=row.tool, fault=None, verdict=verdict, reason=reason)
-        self._rows.append(row)
+    def _may_be_spoilt(self, step: Step, seen: Observation) -> bool:
+        """Whether a cache or a circuit breaker that an earlier trial filled may have answered."""
+        missed = not seen.record.calls or (step.should_fire and not seen.record.own_hits)
+        if step.trial.tool in self._did_io:
+            began = first_site(seen)
+            return missed or bool(step.first_site and began and began != step.first_site)
+        return missed and bool(self._did_io) and step.phase < Phase.HEALTHY_REPLIES

@@ -1,54 +1,60 @@
-"""One tool under one fault: one row."""
+"""Call a tool that is in this process."""
 
 import inspect
 import itertools
-import re
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from emptyhanded.faults.probe.rows import Row, Verdict
+from emptyhanded.faults.probe.session import Observation, ToolInfo
+from emptyhanded.faults.recording.messages import Instructions
+from emptyhanded.faults.recording.recorder import Recorder
+from emptyhanded.faults.recording.sites import Progress
 from emptyhanded.faults.tools.loop import Loop
-from emptyhanded.faults.tools.tool import Reply, Tool, python_layers
-from emptyhanded.faults.tracing.blame import Location, find_drops
-from emptyhanded.faults.tracing.tracer import Trace, tracing
-from emptyhanded.faults.verdicts import prose
+from emptyhanded.faults.tools.tool import Tool, python_layers
+from emptyhanded.faults.tracing.blame import Location
+from emptyhanded.faults.verdicts.replies import Reply, judge_reply
 from emptyhanded.faults.verdicts.values import ValueJudge
-from emptyhanded.intercept.hooks import blind_spots
+from emptyhanded.intercept.fault import Kind
 from emptyhanded.intercept.injection import armed
 from emptyhanded.intercept.scope import Scope
 from emptyhanded.runtime.outcome import MAX_ITERATED, AmbiguousEmptyError
-from emptyhanded.runtime.render import render, to_plain
+from emptyhanded.runtime.render import render
 from emptyhanded.runtime.results import BaseResult
-from emptyhanded.runtime.scrub import excerpt
-
-_CALLS_SHOWN = 20
-# From these, `False` means "that did not work", where from a lookup it means "there is none".
-_REPORTS_SUCCESS = re.compile(
-    r"(?:^|_)(?:send|post|create|add|update|delete|remove|save|write|upload|set|ping|connect"
-    r"|health|healthy|alive|reachable|up|connection|login)(?:_|$)"
-)
 
 
-def run_trial(tool: Tool, arguments: dict[str, Any], scope: Scope, loop: Loop) -> Row:
-    """Call the tool inside `scope`, which must be new."""
-    trace = Trace(scope)
-    with armed(scope), tracing(trace):
-        reply = _call(tool, arguments, loop)
-    calls = dict.fromkeys(f"{call} ({call.outcome})" for call in scope.ledger.calls)
-    row = Row(
-        tool=tool.name,
-        fault=scope.faults[0].kind,
-        verdict="not_reached",
-        model_text=excerpt(reply.text),
-        arguments=_scrubbed(arguments),
-        calls=[excerpt(call) for call in calls][:_CALLS_SHOWN],
+def info_of(tool: Tool) -> ToolInfo:
+    return ToolInfo(
+        name=tool.name,
+        parameters=tool.schema,
+        side_effects=tool.side_effects,
+        hidden=tool.hidden,
+        description=inspect.getdoc(tool.function) or "" if tool.function else "",
+        unusable=tool.unusable,
+        definition=_definition(tool),
     )
-    if scope.own_hits:
-        with armed(Scope([], block=True)):  # Looking at a lazy value can run a query.
-            _judge(row, tool, reply, ValueJudge(arguments, trace.messages), trace)
-    else:
-        row.verdict, row.reason = _why_not_fired(scope, reply)
-    return row
+
+
+def observe(
+    tool: Tool,
+    arguments: dict[str, Any],
+    instructions: Instructions,
+    loop: Loop,
+    progress: Progress | None = None,
+) -> Observation:
+    fitting: set[Kind] = set()
+
+    def note(**news: Any) -> None:
+        fitting.update(news.get("fits", ()))
+        if progress:
+            progress(**news)
+
+    recorder = Recorder(instructions, arguments, note)
+    with recorder.running():
+        reply = _call(tool, arguments, loop)
+    record = recorder.record()
+    with armed(Scope([], block=True)):  # Looking at a lazy value can run a query.
+        answer = judge_reply(reply, ValueJudge(arguments, record.messages))
+    return Observation(answer=answer, record=record, fits=fitting)
 
 
 def _call(tool: Tool, arguments: dict[str, Any], loop: Loop) -> Reply:
@@ -84,19 +90,6 @@ async def _drained(items: AsyncIterator[Any]) -> list[Any]:
     return drained
 
 
-def _judge(row: Row, tool: Tool, reply: Reply, judge: ValueJudge, trace: Trace) -> None:
-    is_false = reply.text.lower() == "false"
-    says_no = is_false and (tool.side_effects or _REPORTS_SUCCESS.search(tool.name))
-    row.verdict = "surfaced" if reply.failed or says_no else judge.verdict(reply.value)
-    if row.verdict == "swallowed":
-        drops = find_drops(trace, judge)
-        row.location, row.other_drops = drops[0] if drops else _definition(tool), drops[1:]
-    elif row.verdict == "masked" and (unseen := blind_spots()):
-        row.reason = f"its data may have come through {', '.join(unseen)}, which has no seam"
-    elif row.verdict == "surfaced" and prose.says_not_found(reply.text):
-        row.reason = "it reports an error, but one that says the data does not exist"
-
-
 def _definition(tool: Tool) -> Location | None:
     """The tool itself, for when there is no trace."""
     functions = python_layers(tool.function)
@@ -106,31 +99,3 @@ def _definition(tool: Tool) -> Location | None:
     return Location(
         filename=code.co_filename, row=code.co_firstlineno, function=code.co_name, traced=False
     )
-
-
-def _why_not_fired(scope: Scope, reply: Reply) -> tuple[Verdict, str]:
-    if scope.ledger.hits:
-        return "unverified", (
-            f"only a thread or task from outside the call did I/O ({scope.ledger}), "
-            "so the fault may have nothing to do with this tool"
-        )
-    if scope.ledger.calls:
-        return "not_reached", excerpt(f"the fault fitted none of its I/O: {scope.ledger}")
-    if unseen := blind_spots():
-        return "unverified", f"no I/O was seen, but {', '.join(unseen)} is loaded and has no seam"
-    if reply.failed or ValueJudge({}).verdict(reply.value) == "surfaced":
-        return (
-            "not_reached",
-            f"it failed before any I/O: {excerpt(' '.join(reply.text.split()), 200)}",
-        )
-    return "not_reached", "no I/O on a covered channel"
-
-
-def _scrubbed(arguments: dict[str, Any]) -> dict[str, Any]:
-    def clean(name: str, value: Any) -> Any:
-        # With its name, which is how a secret is known.
-        labelled = f"{name}={render(value)}"
-        scrubbed = excerpt(labelled)
-        return to_plain(value) if scrubbed == labelled else scrubbed.removeprefix(f"{name}=")
-
-    return {name: clean(name, value) for name, value in arguments.items()}

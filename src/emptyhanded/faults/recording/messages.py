@@ -86,6 +86,7 @@ class Site(BaseModel):
     fits: list[Kind]
     outcome: Outcome
     opening: bool
+    can_be_spared: bool  # With nothing outside the process touched.
 
 
 class CallRecord(BaseModel):

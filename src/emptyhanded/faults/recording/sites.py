@@ -48,8 +48,7 @@ class SiteScope(Scope):
         return None if self._spares(attempt) else super().aim(attempt, peek=peek)
 
     def blocks(self, attempt: Attempt) -> bool:
-        is_in_memory = attempt.channel == "sqlite" and attempt.host in (":memory:", "")
-        return self.block and not is_in_memory
+        return self.block and not _is_in_memory(attempt)
 
     def stand_in(self, attempt: Attempt) -> Fault | None:
         spared = self._instructions.spared
@@ -80,6 +79,7 @@ class SiteScope(Scope):
                 fits=list(attempt.fits),
                 outcome=outcome,
                 opening=attempt.opening,
+                can_be_spared=attempt.channel == "http" or _is_in_memory(attempt),
             )
             hosts = [fault.host for fault in self.faults if fault.host]
             if self._progress and all(map(attempt.goes_to, hosts)):
@@ -99,6 +99,10 @@ class SiteScope(Scope):
     def _spares(self, attempt: Attempt) -> bool:
         spared = self._instructions.spared
         return bool(spared and (spared.sites is None or _site_key(attempt) in spared.sites))
+
+
+def _is_in_memory(attempt: Attempt) -> bool:
+    return attempt.channel == "sqlite" and attempt.host in (":memory:", "")
 
 
 def _site_key(attempt: Attempt) -> str:

@@ -13,7 +13,7 @@ from emptyhanded.faults.tools.loop import Loop
 from emptyhanded.faults.tools.tool import Tool, declaration_of, from_function, layers
 from emptyhanded.runtime.packages import class_lineage, lineage
 
-_UNDECLARED = "not registered as a tool, in a module that registers others"
+UNDECLARED = "not registered as a tool, in a module that registers others"
 _COLLECTIONS = (list, tuple, dict)
 
 
@@ -23,6 +23,7 @@ class Found:
 
     tools: dict[str, Tool] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
+    registered: bool = False  # Whether a module gave some of them to a framework.
 
 
 def find_tools(target: Any, loop: Loop, context: Any = None) -> Found:
@@ -57,7 +58,7 @@ class _Finder:
             if _is_frameworks(value):
                 self.take(value)
         self._instantiate_tool_classes(module, members)
-        registers_tools = bool(self.found.tools)
+        registers_tools = self.found.registered = bool(self.found.tools)
         for name, value in members.items():
             if type(value) in _COLLECTIONS and name.lower().endswith("tools"):
                 self.take(value)
@@ -68,7 +69,7 @@ class _Finder:
             if declaration_of(value):
                 self._add([from_function(value)])
             elif name in exported and _is_own_function(name, value, module):
-                self._add([from_function(value, name)], _UNDECLARED if registers_tools else None)
+                self._add([from_function(value, name)], UNDECLARED if registers_tools else None)
 
     def take(self, value: Any, *, nested: bool = False) -> None:
         """Take the tool that `value` is, or those that it holds."""

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Awaitable, Callable
 from importlib import import_module
-from typing import Any
+from typing import Any, get_origin
 
-from emptyhanded.faults.tools.tool import Reply, Tool
+from emptyhanded.faults.tools.tool import Tool
+from emptyhanded.faults.verdicts.replies import Reply
 
 _CALL_ID = "call_1"
 
@@ -14,13 +15,18 @@ def _langchain(tool: Any, context: Any) -> Tool:
     schema = tool.tool_call_schema
 
     def reply(message: Any) -> Any:
-        if not hasattr(message, "status"):  # A `Command`, say.
+        update = getattr(message, "update", None)
+        if isinstance(update, dict):  # A `Command`, whose message is what the model reads.
+            told = [each for each in update.get("messages", ()) if hasattr(each, "tool_call_id")]
+            message = told[-1] if told else message
+        if not hasattr(message, "status"):
             return message
         content = message.content
         text = content if isinstance(content, str) else json.dumps(content, default=str)
         return Reply(content, text, message.status == "error")
 
     def call(arguments: dict[str, Any]) -> Any:
+        arguments = arguments | _langgraph_runtime(tool, context)
         request = {"type": "tool_call", "id": _CALL_ID, "name": tool.name, "args": arguments}
         try:
             return reply(tool.invoke(request))
@@ -34,6 +40,22 @@ def _langchain(tool: Any, context: Any) -> Tool:
         call,
         function,
     )
+
+
+def _langgraph_runtime(tool: Any, context: Any) -> dict[str, Any]:
+    """What LangGraph's tool node would inject for a parameter of the type `ToolRuntime`."""
+    fields = getattr(tool.args_schema, "model_fields", {})
+    kinds = {name: get_origin(each.annotation) or each.annotation for name, each in fields.items()}
+    given = {
+        "state": {"messages": []},
+        "context": context,
+        "config": {},
+        "stream_writer": lambda chunk: None,
+        "tool_call_id": _CALL_ID,
+        "store": None,
+    }
+    runtimes = (name for name in kinds if getattr(kinds[name], "__name__", "") == "ToolRuntime")
+    return {name: kinds[name](**given) for name in runtimes}
 
 
 def _pydantic_ai(tool: Any, context: Any) -> Tool:
@@ -62,7 +84,8 @@ def _openai_agents(tool: Any, context: Any) -> Tool:
         return _then(tool.on_invoke_tool(tool_context, text), _as_str)
 
     function = getattr(tool, "__wrapped__", None)
-    return Tool(tool.name, tool.params_json_schema, call, function, bool(tool.needs_approval))
+    needs_approval = bool(getattr(tool, "needs_approval", False))  # Older versions have none.
+    return Tool(tool.name, tool.params_json_schema, call, function, needs_approval)
 
 
 def _llama_index(tool: Any, context: Any) -> Tool:

@@ -1,13 +1,15 @@
 """An MCP server, run in this process with its lifespan, and called through a real client."""
 
-import json
+import inspect
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from importlib import import_module
 from typing import Any
 
-from emptyhanded.faults.tools.tool import Reply, Tool
+from emptyhanded.faults.tools import mcp_client
+from emptyhanded.faults.tools.tool import Tool
+from emptyhanded.faults.verdicts.replies import Reply
 from emptyhanded.intercept.scope import State, state, using
 from emptyhanded.runtime.packages import lineage
 
@@ -18,20 +20,30 @@ class Session:
     def __init__(self, server: Any) -> None:
         self._server = server
         self._is_fastmcp = "fastmcp.FastMCP" in lineage(server)
-        self._caller = State()
+        self._scope = State()
+        self._caller = mcp_client.Caller()
 
     @asynccontextmanager
     async def tools(self) -> AsyncIterator[list[Tool]]:
         async with self._carrying_scope(), self._client() as client:
-            yield [await self._tool(client, listed) for listed in await self._list(client)]
+            session = client.session if self._is_fastmcp else client
+            listed = await mcp_client.list_tools(session.list_tools)
+            tools = [await self._tool(session, each) for each in listed]
+            yield tools + await self._hidden({tool.name for tool in tools})
 
     def _client(self) -> Any:
+        callbacks = self._caller.callbacks
         if self._is_fastmcp:
-            return import_module("fastmcp").Client(self._server)
+            kind = import_module("fastmcp").Client
+            client = kind(self._server, **_accepted({"mode": "legacy"}, kind.__init__))
+            client._session_kwargs.update(_accepted(callbacks, import_module("mcp").ClientSession))
+            return client
+        # In the older era a tool's request to the client reaches us, so we know that it asked.
         if client := getattr(import_module("mcp"), "Client", None):
-            return client(self._server)
-        memory = import_module("mcp.shared.memory")
-        return memory.create_connected_server_and_client_session(self._server)
+            return client(self._server, mode="legacy", **callbacks)
+        connect = import_module("mcp.shared.memory").create_connected_server_and_client_session
+        low_level = getattr(self._server, "_mcp_server", self._server)
+        return connect(low_level, **_accepted(callbacks, connect))
 
     @asynccontextmanager
     async def _carrying_scope(self) -> AsyncIterator[None]:
@@ -44,7 +56,7 @@ class Session:
             return
 
         async def handle(message: Any) -> Any:
-            with using(self._caller):
+            with using(self._scope):
                 return await original(message)
 
         handlers[request] = handle
@@ -53,20 +65,24 @@ class Session:
         finally:
             handlers[request] = original
 
-    async def _list(self, client: Any) -> list[dict[str, Any]]:
-        if self._is_fastmcp:
-            return [_wire(tool) for tool in await client.list_tools()]
-        pages = [await client.list_tools()]
-        while cursor := _wire(pages[-1]).get("nextCursor"):
-            pages.append(await client.list_tools(cursor=cursor))
-        return [_wire(tool) for page in pages for tool in page.tools]
+    async def _tool(self, session: Any, listed: dict[str, Any]) -> Tool:
+        name = listed["name"]
+        call = partial(self._call, session, name)
+        function = await self._function(name)
+        return Tool(name, listed["inputSchema"], call, function, mcp_client.writes(listed))
 
-    async def _tool(self, client: Any, listed: dict[str, Any]) -> Tool:
-        name, hints = listed["name"], listed.get("annotations", {})
-        # `destructiveHint` has a meaning only for a tool that writes, whatever its value.
-        writes = not hints.get("readOnlyHint", "destructiveHint" not in hints)
-        call = partial(self._call, client, name)
-        return Tool(name, listed["inputSchema"], call, await self._function(name), writes)
+    async def _hidden(self, listed: set[str]) -> list[Tool]:
+        """FastMCP leaves a tool with `auth=` out of its list, for a client with no token."""
+        if not (self._is_fastmcp and hasattr(self._server, "_list_tools")):
+            return []
+        if inspect.signature(self._server._list_tools).parameters:  # Version 2, with no `auth=`
+            return []
+        why = "it needs authorisation; probe the server by its launch command"
+        return [
+            Tool(each.name, each.parameters, lambda _: None, getattr(each, "fn", None), hidden=why)
+            for each in await self._server._list_tools()
+            if each.name not in listed and getattr(each, "auth", None)
+        ]
 
     async def _function(self, name: str) -> Any:
         if not self._is_fastmcp:
@@ -81,21 +97,12 @@ class Session:
             else:
                 return getattr(tool, "fn", None)
 
-    async def _call(self, client: Any, name: str, arguments: dict[str, Any]) -> Reply:
-        self._caller = state.get()
-        call = client.call_tool_mcp if self._is_fastmcp else client.call_tool
-        result = _wire(await call(name, arguments))
-        blocks = [block.get("text", f"<{block['type']}>") for block in result["content"]]
-        failed = result.get("isError", False)
-        if blocks:
-            return Reply(blocks, "\n".join(blocks), failed)
-        structured = result.get("structuredContent")
-        return Reply(structured, "" if structured is None else json.dumps(structured), failed)
+    async def _call(self, session: Any, name: str, arguments: dict[str, Any]) -> Reply:
+        self._scope = state.get()
+        return await self._caller.call(session.call_tool(name, arguments))
 
 
-def _wire(message: Any) -> dict[str, Any]:
-    """The protocol's own names, which stay the same across versions of the SDK."""
-    fields = message.model_dump(by_alias=True, mode="json")
-    if hints := fields.get("annotations"):
-        fields["annotations"] = {key: value for key, value in hints.items() if value is not None}
-    return {key: value for key, value in fields.items() if value is not None}
+def _accepted(options: dict[str, Any], function: Any) -> dict[str, Any]:
+    """The options that this version of the SDK knows."""
+    known = inspect.signature(function).parameters
+    return {name: value for name, value in options.items() if name in known}

@@ -15,15 +15,6 @@ from emptyhanded.runtime.signature import name_of
 Schema = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Reply:
-    """What a framework made of a tool's result."""
-
-    value: Any
-    text: str
-    failed: bool = False
-
-
 @dataclass
 class Tool:
     """A tool that can be probed.
@@ -32,6 +23,7 @@ class Tool:
         call: Takes JSON arguments. Returns the tool's value or a `Reply`, or an awaitable of one.
         function: The author's function, where it can be found.
         marked: The framework's own mark that it changes something.
+        hidden: Why a client cannot see it.
         unusable: Why no arguments can be made for these parameters, by name.
     """
 
@@ -40,6 +32,7 @@ class Tool:
     call: Callable[[dict[str, Any]], Any]
     function: Any = None
     marked: bool = False
+    hidden: str | None = None
     unusable: dict[str, str] = field(default_factory=dict)
 
     @property
