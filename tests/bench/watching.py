@@ -41,8 +41,11 @@ def body_of(case, url, watch):
         db = sqlite3.connect(":memory:")
         return lambda: db.execute("SELECT 1").fetchall()
     library = __import__(case)
-    client = library.Client() if case == "httpx" else library.Session()
-    client.trust_env = False
+    if case == "httpx":
+        client = library.Client(trust_env=False)
+    else:
+        client = library.Session()
+        client.trust_env = False
     return lambda: client.get(url).json()
 
 

@@ -6,7 +6,6 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar, Token
-from functools import partial
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from emptyhanded.intercept.patches import Original, Patches
@@ -110,10 +109,11 @@ def observe_calls(
                 watching.failed(request, error)
 
     def returned(watching: Observer, result: Any, args: Any, kwargs: Any) -> None:
+        if conclude is None or (conclude is as_success and not watching.has_failures):
+            return
         first = args[0] if args else None
         try:
-            if conclude:
-                conclude(watching, partial(described, describe_later, args, kwargs), first, result)
+            conclude(watching, lambda: described(describe_later, args, kwargs), first, result)
         except Exception:
             return
 

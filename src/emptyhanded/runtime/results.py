@@ -271,6 +271,7 @@ class _ScrubbedRepr:
 
 
 _PLAIN_FIELDS = vars(Ok(None))
+_PLAIN_GIVEN = {"value", "missing"}  # Shared: a result is frozen, and a copy gets its own.
 _new = object.__new__
 _set_fields, _set_given, _set_extra, _set_private = (
     vars(BaseModel)[slot].__set__
@@ -289,7 +290,7 @@ def plain_ok(value: T) -> Ok[T]:
     fields = _PLAIN_FIELDS.copy()
     fields["value"] = value
     _set_fields(ok, fields)
-    _set_given(ok, {"value", "missing"})
+    _set_given(ok, _PLAIN_GIVEN)
     _set_extra(ok, None)
     _set_private(ok, None)
     return ok

@@ -4,15 +4,16 @@ Delivery happens outside each `except`, so that what it raises does not carry th
 exception, and its secrets, into a framework's hands.
 """
 
+import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
-from sys import modules
 from typing import Any, Protocol
 
+from emptyhanded.runtime import listeners
 from emptyhanded.runtime.delivery.base import Delivery
 from emptyhanded.runtime.emptiness import is_plainly_data
 from emptyhanded.runtime.errors import is_signal
-from emptyhanded.runtime.listeners import OPENTELEMETRY, announce, callbacks
+from emptyhanded.runtime.listeners import OPENTELEMETRY
 from emptyhanded.runtime.outcome import PLAIN_TYPES, AnyResult, Declaration
 from emptyhanded.runtime.watching import Watch
 
@@ -59,7 +60,12 @@ def wrap_sync(
         watch = Watch().begin() if is_watched else None
         try:
             value = function(*args, **kwargs)
-            if may_hurry and is_plainly_data(value) and _is_unremarkable(watch):
+            needs_result = (
+                listeners.callbacks
+                or OPENTELEMETRY in sys.modules
+                or (watch and watch.has_failures)
+            )
+            if may_hurry and not needs_result and is_plainly_data(value):
                 return deliver_data(value)
             if type(value) not in PLAIN_TYPES and isinstance(value, Awaitable):
                 finish = wrap_async(
@@ -106,7 +112,12 @@ def wrap_async(
         watch = (begun or Watch()).begin() if is_watched else None
         try:
             value = await function(*args, **kwargs)
-            if may_hurry and is_plainly_data(value) and _is_unremarkable(watch):
+            needs_result = (
+                listeners.callbacks
+                or OPENTELEMETRY in sys.modules
+                or (watch and watch.has_failures)
+            )
+            if may_hurry and not needs_result and is_plainly_data(value):
                 return deliver_data(value)
             result = declared.returned(value, args, kwargs, watch)
             if result.status == "empty" and task and task.cancelling() > cancellations:
@@ -123,14 +134,9 @@ def wrap_async(
     return wrapper
 
 
-def _is_unremarkable(watch: Watch | None) -> bool:
-    """Whether nothing failed and nobody listens, so that no result has to be built."""
-    return not (callbacks or OPENTELEMETRY in modules or (watch and watch.has_failures))
-
-
 def _conclude(
     declared: Declaration, delivery: Delivery, result: AnyResult, watch: Watch | None
 ) -> Any:
-    if not _is_unremarkable(watch):
-        announce(declared.name, result, watch.failures() if watch else ())
+    if listeners.callbacks or OPENTELEMETRY in sys.modules:
+        listeners.announce(declared.name, result, watch.failures() if watch else ())
     return delivery.deliver(result)
