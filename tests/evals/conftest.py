@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -15,8 +16,8 @@ import pytest
 import emptyhanded
 from emptyhanded.evals import Case, Fault, Suite
 
-# It needs scipy and statsmodels. `.ci/evals` names the folder, which collects it.
-collect_ignore = ["conformance"]
+# These need scipy, or agent frameworks. `.ci/evals` names each folder, which collects it.
+collect_ignore = ["agents", "conformance"]
 
 
 class Shop:
@@ -161,3 +162,9 @@ class Folder:
 def folder(tmp_path, tmp_path_factory):
     """Where the real command runs, in a process of its own."""
     return Folder(tmp_path, tmp_path_factory.getbasetemp() / "bytecode")
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

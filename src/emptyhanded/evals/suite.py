@@ -29,6 +29,8 @@ from emptyhanded.evals.cases.case import (
 from emptyhanded.evals.cases.fault import Fault
 from emptyhanded.evals.cases.files import load_cases
 from emptyhanded.evals.cases.graders import Rubric
+from emptyhanded.evals.remote.hub import reaching_other_processes
+from emptyhanded.evals.remote.server import Server, serving
 from emptyhanded.evals.report import Report
 from emptyhanded.evals.results.case_result import CaseResult, DeclaredFault, Lock
 from emptyhanded.evals.results.metric_names import BUILT_IN, CONTROL
@@ -64,6 +66,7 @@ class Suite:
         tools: Unwrapped tools to trace: functions, a framework's tools or agent, a module, or
             names. If it holds nothing but names, a fault or a grader may also name a function.
         stubs: By tool, a function to call in its place, or the value to return.
+        servers: Programs to start for each run, whose tools then take faults and are traced.
         judge: Grades `Rubric`s and `Grounded()`, and decides the answers that `classify` cannot.
     """
 
@@ -77,6 +80,7 @@ class Suite:
         tools: Any = (),
         stubs: Mapping[str, Any] | None = None,
         judge: Judge | None = None,
+        servers: Server | Sequence[Server] = (),
     ) -> None:
         if not (isinstance(name, str) and name.strip() and name.isprintable()):
             raise ValueError(f"a suite's name is one line of text, not {name!r:.60}.")
@@ -88,6 +92,9 @@ class Suite:
         self.cases = load_cases(cases) if isinstance(cases, str | PathLike) else list(cases)
         self._graders = as_graders(listed(graders))
         self._tools, self._stubs = listed(tools), dict(stubs or {})
+        self._servers: Sequence[Server] = listed(servers)
+        if not all(isinstance(server, Server) for server in self._servers):
+            raise TypeError('`servers` takes objects like Server(["python", "app.py"], port=80).')
         self._source = shown_path(sys._getframe(1).f_code.co_filename)
         self._check_cases()
 
@@ -139,7 +146,7 @@ class Suite:
             self.agent,
             cases,
             report,
-            Run(toolbox, self._stubs, serial=concurrency == 1),
+            Run(toolbox, self._stubs, concurrency == 1, [each.port for each in self._servers]),
             graders=self._graders,
             judge=self.judge,
             concurrency=concurrency,
@@ -147,7 +154,8 @@ class Suite:
             budget=budget,
             progress=progress,
         )
-        runner.start(path, resume=resume)
+        with reaching_other_processes() as hub:
+            runner.start(path, [serving(server, hub) for server in self._servers], resume=resume)
         return report
 
     def score(self, answers: Report | str | PathLike[str]) -> Report:
@@ -291,7 +299,13 @@ class Suite:
         mentioned = {str(fault.tool) for case in self.cases for fault in case.faults}
         mentioned.update(name for case in self.cases for name in case.fallback_tools)
         mentioned.update(name for grader in self._all_graders() for name in grader._tools)
-        return find_toolbox(self._tools, mentioned | self._stubs.keys(), self.agent)
+        return find_toolbox(
+            self._tools,
+            mentioned | self._stubs.keys(),
+            self.agent,
+            self._stubs,
+            has_servers=bool(self._servers),
+        )
 
     def _check_judge(self) -> None:
         if not self.judge and any(isinstance(each, Rubric) for each in self._all_graders()):

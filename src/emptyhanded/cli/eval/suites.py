@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from emptyhanded._usage import UsageError
+from emptyhanded.evals.remote.hub import reaching_other_processes
 from emptyhanded.evals.running.import_guard import importing_suites
 from emptyhanded.evals.suite import Suite
 from emptyhanded.faults.tools.target import load
@@ -30,7 +31,7 @@ def loaded_suites(target: str) -> Iterator[list[Suite]]:
     if ".py" in target:
         sys.path.append(str(Path(target.rpartition(".py")[0]).resolve().parent))
     # Before the import, so that a connection which it opens can be failed in every way.
-    with installed(), _stdout_to_stderr():
+    with installed(), reaching_other_processes(), _stdout_to_stderr():
         with importing_suites():
             found = load(target)
         yield _suites_in(found, target)

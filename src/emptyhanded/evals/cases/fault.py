@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import json
+import sqlite3  # noqa: F401  Before its hook's module, which a preloaded process would re-enter.
 import subprocess
 from email.message import Message
 from http import HTTPStatus

@@ -4,13 +4,14 @@ import dis
 import inspect
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
 from emptyhanded.evals.running.bound_tools import names_of
-from emptyhanded.evals.running.recorder import OpenCall, Recorder, current_recorder
+from emptyhanded.evals.running.open_call import OpenCall
+from emptyhanded.evals.running.recorder import Recorder, current_recorder
 from emptyhanded.evals.running.tool_discovery import Toolbox, is_library
 from emptyhanded.faults.tracing.tracer import CONTROL_FLOW, RETURNS, FrameTracer
 from emptyhanded.knowledge.frameworks import TOOL_METHODS
@@ -18,6 +19,7 @@ from emptyhanded.knowledge.frameworks import TOOL_METHODS
 _RAISES = {dis.opmap["RERAISE"], dis.opmap["RAISE_VARARGS"]}
 _SUSPENDS = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 _is_skipped: dict[Any, bool] = {}  # By module.
+_strays: tuple[Toolbox, Callable[[str], Recorder | None]] | None = None
 
 
 @contextmanager
@@ -32,6 +34,25 @@ def trace_plain_tools(toolbox: Toolbox) -> Iterator[None]:
         threading.settrace(before)
 
 
+def adopt_strays(toolbox: Toolbox, owner_of: Callable[[str], Recorder | None]) -> None:
+    """In another process, no trial encloses a call. From now on, ask whose each one is."""
+    global _strays
+    _strays = toolbox, owner_of
+
+
+def _owner_of_stray(frame: FrameType) -> Recorder | None:
+    if _strays is None:
+        return None
+    toolbox, owner_of = _strays
+    name = _name_of(frame)
+    return owner_of(name) if name in toolbox.plain else None
+
+
+def _name_of(frame: FrameType) -> str:
+    name = frame.f_code.co_name
+    return str(getattr(frame.f_locals.get("self"), "name", name)) if name in TOOL_METHODS else name
+
+
 def on_call(frame: FrameType, event: str, argument: Any) -> Any:
     module = frame.f_globals.get("__name__")
     if (is_skipped := _is_skipped.get(module)) is None:
@@ -40,13 +61,16 @@ def on_call(frame: FrameType, event: str, argument: Any) -> Any:
         return None
     if frame.f_trace:  # A coroutine or generator resumes.
         return frame.f_trace
-    recorder = current_recorder()
+    recorder = current_recorder() or _owner_of_stray(frame)
     if recorder is None or recorder.closed or frame.f_code.co_name == "<module>":
         return None
     if is_skipped:
         return _framework_tool(frame, recorder) if recorder.run.toolbox.by_name else None
     tool = _tool_in(frame, recorder)
-    call = OpenCall(recorder, tool, _arguments(frame), frame.f_code) if tool else None
+    call = None
+    if tool:
+        is_installed = "-packages" in frame.f_code.co_filename
+        call = OpenCall(recorder, tool, _arguments(frame), frame.f_code, is_relay=is_installed)
     calls = recorder.enclosing() if recorder.declared and recorder.open else []
     # The outermost call is the one that the model sees, and so the one that is blamed.
     blame = FrameTracer(calls[0].trace, frame) if calls else None
@@ -54,10 +78,9 @@ def on_call(frame: FrameType, event: str, argument: Any) -> Any:
 
 
 def _tool_in(frame: FrameType, recorder: Recorder) -> str | None:
-    toolbox, name = recorder.run.toolbox, frame.f_code.co_name
-    if name in TOOL_METHODS:
-        name = getattr(frame.f_locals.get("self"), "name", name)
-    elif candidates := toolbox.by_code.get(frame.f_code):
+    toolbox, name = recorder.run.toolbox, _name_of(frame)
+    candidates = toolbox.by_code.get(frame.f_code) if toolbox.by_code else None
+    if candidates and frame.f_code.co_name not in TOOL_METHODS:
         name, *others = names = names_of(frame, candidates)
         if others:
             recorder.invalid = (
@@ -86,7 +109,7 @@ def _framework_tool(frame: FrameType, recorder: Recorder) -> "_ToolFrame | None"
         return None
     keywords = inspect.getargvalues(frame).keywords  # These hold the model's arguments.
     arguments = dict(frame.f_locals.get(keywords, {})) if keywords else {}
-    return _ToolFrame(OpenCall(recorder, tool, arguments, None), None)
+    return _ToolFrame(OpenCall(recorder, tool, arguments, None, is_relay=True), None)
 
 
 class _ToolFrame:

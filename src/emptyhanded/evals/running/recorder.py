@@ -1,31 +1,25 @@
 """The ledger of one trial: which tools were called, and which faults fired in them."""
 
 import dataclasses
-import linecache
-from collections.abc import Iterator
-from typing import Any
+import sys
+from collections import Counter
+from collections.abc import Collection
+from types import FrameType
+from typing import TYPE_CHECKING, Any
 
-from emptyhanded.evals._util import shown_path
 from emptyhanded.evals.cases.fault import Fault
-from emptyhanded.evals.results.trial import MAX_MODEL_TEXT, Depth, Place, ToolCall
-from emptyhanded.faults.tracing.blame import find_drops
-from emptyhanded.faults.tracing.tracer import Trace
-from emptyhanded.faults.verdicts.values import ValueJudge
+from emptyhanded.evals.results.trial import Depth, ToolCall
 from emptyhanded.intercept.fault import is_due
 from emptyhanded.intercept.ledger import Outcome
 from emptyhanded.intercept.scope import Attempt, Scope, state
-from emptyhanded.runtime.emptiness import is_empty
-from emptyhanded.runtime.errors import diagnose, message_of
-from emptyhanded.runtime.outcome import AmbiguousEmptyError
-from emptyhanded.runtime.render import render, to_plain
-from emptyhanded.runtime.results import Empty, Err, Ok
-from emptyhanded.runtime.scrub import excerpt
-from emptyhanded.runtime.wording import is_empty_text, is_failure_text
+from emptyhanded.knowledge.libraries import UNTRACED
+
+if TYPE_CHECKING:
+    from emptyhanded.evals.running.open_call import OpenCall
 
 MAX_CALLS = 1000
-_MAX_ARGUMENT = 10_000
 _NO_TOOL = "<no tool>"
-_CONTEXTS = ("Context", "ContextWrapper", "Runtime", "ForToolRun")
+_TRANSPORT_HELPERS = ("httpx_sse",)
 
 
 class Recorder(Scope):
@@ -43,6 +37,7 @@ class Recorder(Scope):
         self.invalid: str | None = None
         self._calls_seen = [0] * len(faults)
         self.turn = 1
+        self.calls_here = Counter[str]()  # By tool, those whose own code ran in this process.
 
     def begin_turn(self, turn: int) -> None:
         """A fault for another turn keeps its place and its counts, and is aimed at no tool."""
@@ -64,18 +59,33 @@ class Recorder(Scope):
     def enclosing(self) -> list["OpenCall"]:
         """The calls that this code is running in, outermost first."""
         running = state.get().tools
-        return [call for call in self.open if call.key in running]
+        return [call for call in self.open if call.key in running and not call.is_withdrawn]
+
+    def aim(self, attempt: Attempt, *, peek: bool = False) -> int | None:
+        return None if self._spares(attempt) else self.count_attempt(attempt, peek)
+
+    def count_attempt(self, attempt: Attempt, peek: bool) -> int | None:
+        return super().aim(attempt, peek=peek)
 
     def due_at_tool(self, call: "OpenCall", depths: tuple[str, ...]) -> Fault | None:
         """Count the call against the faults of these depths, and fire the one that is due."""
+        return self._fire(self.count_call([call.record.tool], depths, call.fitting), "tool")
+
+    def due_at_transport(self, call: "OpenCall", running: Collection[str]) -> Fault | None:
+        """The same for a request to an MCP server that is out of reach. It cannot find nothing."""
+        index = self.count_call(running, ("auto", "tool"), call.fitting | {"empty"})
+        return self._fire(index, "transport")
+
+    def count_call(
+        self, tools: Collection[str], depths: Collection[str], fitting: Collection[str]
+    ) -> int | None:
+        """The index of the fault that is due. One that fitted the call's I/O has had its chance."""
         taken = None
         with self._lock:
             for index, fault in enumerate(self.declared):
-                if fault.tool != call.record.tool or fault.depth not in depths:
+                if fault.tool not in tools or fault.depth not in depths or fault.kind in fitting:
                     continue
                 if fault.turn not in (None, self.turn):
-                    continue
-                if fault.depth == "auto" and fault.kind in call.fitting:
                     continue
                 number = self._calls_seen[index] + 1
                 due = is_due(fault, number)
@@ -83,15 +93,30 @@ class Recorder(Scope):
                     continue  # It waits its turn, so several `once` faults make a sequence.
                 self._calls_seen[index] = number
                 if due:
-                    taken = fault
-                    self.fired[index] = self.fired[index] or "tool"
-            if taken and taken.kind != "empty":
-                self.failures += 1
-                for each in self.enclosing():
-                    each.hit(taken, None)
+                    taken = index
         return taken
 
+    def _fire(self, index: int | None, depth: Depth) -> Fault | None:
+        if index is None:
+            return None
+        fault = self.declared[index]
+        self.fired[index] = self.fired[index] or depth
+        if fault.kind != "empty":
+            self.failures += 1
+            for each in self.enclosing():
+                each.hit(fault, None)
+        return fault
+
+    def _spares(self, attempt: Attempt) -> bool:
+        """The way to a server that takes faults itself is left alone, unless one is aimed at it."""
+        leads_to_ours = attempt.channel == "subprocess" or attempt.port in self.run.ports
+        if not (leads_to_ours and _is_mcp_transport()):
+            return False
+        return not any(fault.host and attempt.goes_to(fault.host) for fault in self.faults)
+
     def record(self, attempt: Attempt, outcome: Outcome, index: int | None, stray: bool) -> None:
+        if index is None and self._spares(attempt):
+            return
         super().record(attempt, outcome, index, stray)
         calls = self.enclosing()
         for call in calls:
@@ -101,11 +126,24 @@ class Recorder(Scope):
         if index is None:
             return
         fault = self.declared[self._beneath[index]]
-        self.fired[self._beneath[index]] = "beneath"
+        self.fired[self._beneath[index]] = "transport" if _is_mcp_transport() else "beneath"
         for call in calls:
             call.hit(fault, attempt.target)
         if not calls:  # In a thread that is older than the run, and so is not traced.
             self.add(ToolCall(str(fault.tool), injected=True, fired=str(fault), turn=self.turn))
+
+    def call_ended(self) -> None:
+        """A recorder in another process reports back when its last call has ended."""
+
+    def check_stubs(self) -> None:
+        """A tool that is known only by name may turn out to be one that takes no stub."""
+        for name in self.run.toolbox.elsewhere & self.run.stubs.keys():
+            stubbed = [call.stubbed for call in self.calls if call.tool == name]
+            if stubbed and not any(stubbed):
+                self.invalid = (
+                    f"`{name}` really ran. Only an MCP tool, or one under @emptyhanded.tool, "
+                    "takes a stub"
+                )
 
     def add(self, call: ToolCall) -> None:
         if len(self.calls) < MAX_CALLS:
@@ -121,109 +159,15 @@ def current_recorder() -> Recorder | None:
     return scope
 
 
-class OpenCall:
-    """A tool call from its start to its end. In between, the code runs under its name."""
-
-    def __init__(self, recorder: Recorder, tool: str, arguments: dict[str, Any], body: Any) -> None:
-        self.recorder = recorder
-        self.record = ToolCall(
-            tool,
-            _plain_arguments(arguments),
-            injected=any(fault.tool == tool for fault in recorder.declared),
-            nested=bool(recorder.open and recorder.enclosing()),
-            turn=recorder.turn,
-        )
-        self.key = f"{tool}#{id(self)}"
-        self.trace = Trace(recorder)
-        self.fitting: set[str] = set()
-        self.failed_target: str | None = None
-        self.retried = False
-        self.was_caught = False  # Watching turned a swallow inside it back into an error.
-        self.dropped_at: Place | None = None  # Where, if someone other than our tracer saw it.
-        self._may_retry = False
-        self._body = body
-        self._before = before = state.get()
-        recorder.add(self.record)
-        recorder.open.append(self)
-        scope = before.scope if current_recorder() is recorder else recorder
-        state.set(before._replace(scope=scope, tools=before.tools | {tool, self.key}))
-
-    def hit(self, fault: Fault, target: str | None) -> None:
-        self.record.fired = str(fault)
-        self.failed_target, self.retried, self._may_retry = target, False, fault.once
-
-    def returned(self, value: Any) -> None:
-        self._leave()
-        record = self.record
-        if isinstance(value, Err):  # Its texts are scrubbed already.
-            record.status, record.model_text, record.error_kind = "error", value.note, value.kind
-            record.error = ": ".join(filter(None, [value.cause, value.message])) or value.kind
-            if record.fired:
-                self._surfaced()
-            return
-        if isinstance(value, Iterator):
-            return  # Reading it would take it from the agent.
-        if isinstance(value, Ok | Empty):
-            record.status, text = value.status, value.to_model(limit=MAX_MODEL_TEXT)
-        else:
-            text = render(value, MAX_MODEL_TEXT)
-            nothing = is_empty_text(text) or is_empty(value)
-            record.status = "error" if is_failure_text(text) else "empty" if nothing else "ok"
-        record.model_text = excerpt(text, MAX_MODEL_TEXT)
-        if record.fired:
-            self._judge(value)
-
-    def raised(self, error: BaseException) -> None:
-        self._leave()
-        record = self.record
-        record.status = "error" if isinstance(error, Exception) else "cancelled"
-        record.error = excerpt(f"{type(error).__name__}: {message_of(error)}".removesuffix(": "))
-        record.error_kind = diagnose(error).kind if isinstance(error, Exception) else None
-        if record.fired and isinstance(error, AmbiguousEmptyError):
-            self._judge([])  # Strict mode objects to an empty value, so the failure was swallowed.
-        elif record.fired:
-            self._surfaced()
-        if record.fired:
-            self.recorder.raised.append(error)
-
-    def _leave(self) -> None:
-        self.recorder.open.remove(self)
-        if self.key in state.get().tools:  # A collected coroutine ends in any context.
-            state.set(self._before)
-
-    def _surfaced(self) -> None:
-        self.record.verdict = "caught" if self.was_caught else "surfaced"
-        if self.was_caught:
-            self.record.location = self._drop(ValueJudge(self.record.arguments))
-
-    def _drop(self, judge: ValueJudge) -> Place | None:
-        if self.dropped_at:
-            return self.dropped_at
-        if drops := find_drops(self.trace, judge):
-            return place(drops[0].filename, drops[0].row, drops[0].function)
-        code = self._body
-        return place(code.co_filename, code.co_firstlineno, code.co_name) if code else None
-
-    def _judge(self, value: Any) -> None:
-        record, judge = self.record, ValueJudge(self.record.arguments, self.trace.messages)
-        record.verdict = judge.verdict(value)
-        if record.verdict == "surfaced":
-            self._surfaced()
-        elif self.retried and self._may_retry:
-            record.verdict = "retried"
-        elif record.verdict == "swallowed":
-            record.location = self._drop(judge)
-
-
-def place(filename: str, row: int, function: str) -> Place:
-    line = excerpt(linecache.getline(filename, row).strip(), 200)
-    return Place(shown_path(filename), row, function, line)
-
-
-def _plain_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those that the model chose, as they were at the call."""
-    return {
-        name: to_plain(value, _MAX_ARGUMENT)
-        for name, value in arguments.items()
-        if name not in ("self", "cls") and not type(value).__name__.endswith(_CONTEXTS)
-    }
+def _is_mcp_transport() -> bool:
+    """Whether the I/O under way is an MCP client's own, and not that of a tool."""
+    frame: FrameType | None = sys._getframe() if "mcp" in sys.modules else None
+    while frame:
+        module = str(frame.f_globals.get("__name__"))
+        package = module.partition(".")[0]
+        if package == "mcp":
+            return not module.startswith("mcp.server")
+        if package not in UNTRACED and package not in _TRANSPORT_HELPERS:
+            return False
+        frame = frame.f_back
+    return False

@@ -6,7 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ from emptyhanded.intercept.scope import entered
 from emptyhanded.runtime.errors import diagnose
 
 Progress = Callable[[int, int], object]
+Servers = Sequence[AbstractContextManager[None]]
 
 _OUTAGES = ("timeout", "rate_limit", "upstream", "permission")
 
@@ -61,21 +62,21 @@ class Runner:
         self._spent: float | None = 0.0
         self._over = False
 
-    def start(self, output: Path | None, *, resume: bool) -> None:
+    def start(self, output: Path | None, servers: Servers, *, resume: bool) -> None:
         report = self._report
         if output is None:
-            interrupted = self._run_all()
+            interrupted = self._run_all(servers)
         else:
             with closing(Journal(output, report, resume=resume)) as self._journal:
                 self._resume_from(self._journal)
-                interrupted = self._run_all()
+                interrupted = self._run_all(servers)
                 report.save(output)
                 if not report.stopped:
                     self._journal.delete()
         if interrupted:
             raise KeyboardInterrupt
 
-    def _run_all(self) -> bool:
+    def _run_all(self, servers: Servers) -> bool:
         """Return whether it was interrupted."""
         report, began, interrupted = self._report, time.monotonic(), False
         try:
@@ -84,7 +85,10 @@ class Runner:
                 no_silent_exit(),
                 trace_wrapped_tools(self.run),
                 trace_plain_tools(self.run.toolbox),
+                ExitStack() as stack,
             ):
+                for server in servers:
+                    stack.enter_context(server)
                 execute(self._jobs(), self._concurrency, self.timeout)
         except KeyboardInterrupt:
             interrupted, report.stopped = True, "it was interrupted"
@@ -199,6 +203,7 @@ class _Job:
         recorder, runner, trial = self._recorder, self._runner, self._trial
         recorder.closed = True
         runner.run.active.discard(recorder)
+        recorder.check_stubs()
         if overdue:  # A new trial, since the abandoned agent may still write to the old one.
             error = f"no answer within {runner.timeout:g} seconds"
             trial = Trial(trial.repeat, "timeout", error=error, turns=trial.turns)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -33,6 +34,7 @@ class Toolbox:
             its own name with another.
         modules: Where the listed ones are defined. These are traced even in a library.
         acting: The names of the listed tools that have side effects.
+        elsewhere: The listed names, if they may be those of tools in another process.
         agent: The agent's own code, which is no tool whatever its name.
     """
 
@@ -43,6 +45,7 @@ class Toolbox:
     renamed: dict[int, str] = field(default_factory=dict)
     modules: set[str] = field(default_factory=set)
     acting: set[str] = field(default_factory=set)
+    elsewhere: set[str] = field(default_factory=set)
     agent: set[CodeType] = field(default_factory=set)
     suggestions: set[str] = field(default_factory=set)
 
@@ -67,7 +70,7 @@ class Toolbox:
         for name in sorted(self.acting | stubs.keys()):
             if problem := self.problem_with_name(name):
                 yield f"stubs: {problem}"
-            elif name not in self.wrapped:
+            elif name not in self.wrapped | (self.elsewhere & self.by_name):
                 yield f"`{name}` needs a stub, and only a tool under @emptyhanded.tool takes one."
             elif name not in stubs:
                 yield f'`{name}` has side effects. Give it a stub: Suite(stubs={{"{name}": ...}}).'
@@ -76,7 +79,7 @@ class Toolbox:
         name = str(fault.tool)
         if problem := self.problem_with_name(name):
             return problem
-        if fault.depth == "tool" and name not in self.wrapped:
+        if fault.depth == "tool" and name not in self.wrapped | self.elsewhere:
             remedy = (
                 "Wrap it, or ask a question for which it really finds nothing, as "
                 "fault_matrix(empty=...) does."
@@ -93,13 +96,20 @@ class Toolbox:
         return None
 
 
-def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Toolbox:
+def find_toolbox(
+    listed: Sequence[Any],
+    mentioned: set[str],
+    agent: Any,
+    stubs: Mapping[str, Any],
+    *,
+    has_servers: bool,
+) -> Toolbox:
     box = Toolbox(agent=set(_codes(agent)))
     if not (listed or mentioned):
         return box
     gc.unfreeze()  # Frozen objects are not listed.
     functions = [each for each in gc.get_objects() if type(each) is FunctionType]
-    bodies = set()
+    bodies = {code for stub in stubs.values() if callable(stub) for code in _codes(stub)}
     for function in functions:
         if declared := function.__dict__.get("__emptyhanded__"):
             box.wrapped.add(declared.name)
@@ -122,6 +132,8 @@ def find_toolbox(listed: Sequence[Any], mentioned: set[str], agent: Any) -> Tool
     names = {each for each in listed if isinstance(each, str)}
     box.by_name = names - box.wrapped - box.plain
     box.plain |= names
+    if has_servers or find_spec("mcp"):
+        box.elsewhere = names
     return box
 
 

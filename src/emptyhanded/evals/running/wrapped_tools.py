@@ -4,14 +4,15 @@ import functools
 import inspect
 import logging
 import typing
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
 from emptyhanded.evals.cases.fault import Fault, exception_at_tool
-from emptyhanded.evals.running.recorder import OpenCall, Recorder, current_recorder, place
+from emptyhanded.evals.running.open_call import OpenCall, place
+from emptyhanded.evals.running.recorder import Recorder, current_recorder
 from emptyhanded.evals.running.tool_discovery import Toolbox
 from emptyhanded.faults.tools.tool import layers
 from emptyhanded.runtime import signature
@@ -26,10 +27,6 @@ from emptyhanded.runtime.wrappers import intercept, wrap_async, wrap_sync
 Body = Callable[..., Any]
 
 _AS_RESULT = Results(lambda: None)
-_STRAY = (
-    "`{}` was called from a thread that no case started, so the call cannot be attributed. "
-    "Run with a concurrency of 1"
-)
 
 
 @dataclass(eq=False)
@@ -39,6 +36,7 @@ class Run:
     toolbox: Toolbox
     stubs: Mapping[str, Any]
     serial: bool
+    ports: Collection[int] = ()  # Those of its `Server`s.
     active: set[Recorder] = field(default_factory=set)
     _failures: dict[tuple[int, Fault], tuple[Declaration, Err]] = field(default_factory=dict)
 
@@ -50,8 +48,24 @@ class Run:
             self._failures[key] = declared, declared.raised(error, (), {})
         return self._failures[key][1]
 
+    def owner_of_stray(self, tool: str, whence: str) -> Recorder | None:
+        """The trial of a call that does not say whose it is. Only a serial run can know."""
+        active = list(self.active)
+        if self.serial:
+            return active[0] if active else None
+        for each in active:
+            each.invalid = (
+                f"`{tool}` was called {whence}, so the call cannot be attributed. "
+                "Run with a concurrency of 1"
+            )
+        return None
+
 
 _runs: list[Run] = []
+
+
+def current_run() -> Run | None:
+    return next(iter(_runs[-1:]), None)
 
 
 @contextmanager
@@ -93,7 +107,7 @@ class _Call:
         self.injected: Err | None = None
         self._open: OpenCall | None = None
         self._may_fall_back = False
-        run, recorder = _owner(declared.name)
+        run, recorder = owner_of(declared.name)
         if run is None or (recorder is None and not _runs and not declared.side_effects):
             return
         name = run.toolbox.renamed.get(id(declared), declared.name)
@@ -184,18 +198,14 @@ class _Interceptor:
 _INTERCEPTOR = _Interceptor()
 
 
-def _owner(tool: str) -> tuple[Run | None, Recorder | None]:
+def owner_of(tool: str) -> tuple[Run | None, Recorder | None]:
     """The run whose stubs apply to this call, and the trial that it belongs to."""
     if recorder := current_recorder():
         return recorder.run, None if recorder.closed else recorder
-    if not (runs := _runs[-1:]):
+    run = current_run()
+    if run is None:
         return None, None
-    active = list(runs[0].active)
-    if runs[0].serial:
-        return runs[0], active[0] if active else None
-    for each in active:
-        each.invalid = _STRAY.format(tool)
-    return runs[0], None
+    return run, run.owner_of_stray(tool, "from a thread that no case started")
 
 
 def _raising(error: BaseException) -> Body:
