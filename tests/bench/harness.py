@@ -1,10 +1,11 @@
 """The eval harness's speed and memory, beside neverempty's in the same run.
 
-    pip install neverempty==0.1.0 && python tests/bench/harness.py
+    pip install neverempty==0.1.0 && python tests/bench/harness.py [PYTHON]
 
 Each contender gets a fresh process, in which it loads a JSONL file of cases with one fault each,
 puts them to an async agent that calls one tool, scores the answers and saves its report.
 Exits 1 unless ours does three times the cases per second in half the memory, and stays linear.
+PYTHON is an interpreter with an earlier release installed. Ours may be a fifth slower than that.
 """
 
 import asyncio
@@ -96,15 +97,28 @@ def contend(who, count, varied):
     print(count / seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 
-def measure(who, count, varied):
-    command = [sys.executable, __file__, who, str(count), "varied" * varied]
+def measure(who, count, varied, python=sys.executable):
+    command = [python, __file__, who, str(count), "varied" * varied]
     return [*map(float, subprocess.check_output(command).split())]
 
 
-def main():
+def against_release(python):
+    met = True
+    for varied in (True, False):
+        speeds = [
+            [measure("ours", CASES, varied, each)[0] for each in (sys.executable, python)]
+            for _ in range(ROUNDS)
+        ]
+        ratio = statistics.median(earlier / now for now, earlier in speeds)
+        print(f"{'all different' if varied else 'all alike'}: {ratio:.2f} of the release's time")
+        met = met and ratio <= 1.2
+    return met
+
+
+def main(release=None):
+    met = against_release(release) if release else True
     print(f"Python {platform.python_version()}; cases per second of CPU, and peak MiB")
     print(f"{'':28}{'ours':>8}{'peer':>8}{'ratio':>7}{'ours':>8}{'peer':>8}{'ratio':>7}")
-    met = True
     for varied in (True, False):
         # The two take turns, so that a busy moment costs them alike.
         rounds = [
@@ -123,7 +137,7 @@ def main():
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[2:]:
         contend(sys.argv[1], int(sys.argv[2]), bool(sys.argv[3]))
     else:
-        sys.exit(main())
+        sys.exit(main(*sys.argv[1:]))

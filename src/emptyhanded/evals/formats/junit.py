@@ -11,26 +11,26 @@ from emptyhanded.evals.results.run_result import RunResult
 
 def as_junit(report: RunResult) -> str:
     root = Element("testsuites")
-    suite = SubElement(root, "testsuite", name=_legal(report.suite), timestamp=report.started)
+    suite = SubElement(root, "testsuite", name=printable(report.suite), timestamp=report.started)
     properties = SubElement(suite, "properties")
     for name, metric in view.metrics(report):
-        SubElement(properties, "property", name=_legal(name), value=view.metric_text(metric))
+        SubElement(properties, "property", name=printable(name), value=view.metric_text(metric))
     counts = Counter[str]()
 
     def add(name: str, seconds: float, kind: str | None, message: str = "", body: str = "") -> None:
-        names = {"classname": _legal(report.suite), "name": _legal(name)}
+        names = {"classname": printable(report.suite), "name": printable(name)}
         element = SubElement(suite, "testcase", names, time=f"{seconds:.3f}")
         counts["tests"] += 1
         if kind:
             counts[kind] += 1
-            SubElement(element, kind, message=_legal(message)).text = body or None
+            SubElement(element, kind, message=printable(message)).text = body or None
 
     reasons = {name: reason for reason, ids in view.not_measured(report).items() for name in ids}
     for case in report.cases:
         seconds = sum(trial.seconds or 0 for trial in case.trials)
         if case.verdict == "failed":
             chain = view.chain(report, case)
-            body = "\n".join(map(_legal, step_lines(chain.steps)))
+            body = "\n".join(map(printable, step_lines(chain.steps)))
             add(case.id, seconds, "failure", chain.headline, body)
         elif case.verdict == "not_measured":
             is_error = case.must_pass or any(trial._problem for trial in case.trials)
@@ -51,8 +51,3 @@ def as_junit(report: RunResult) -> str:
     suite.set("skipped", str(counts["skipped"]))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
-
-
-def _legal(text: str) -> str:
-    """XML has no way to write most control characters, nor these two."""
-    return printable(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
