@@ -240,7 +240,7 @@ def test_gzip_and_standard_input(audit):
         (b'{"rows": []}', "no list of `messages`"),
         (b'{"role": "user", "content": "Hi"}', "one message"),
         (b'{"messages": [7]}', "not an object"),
-        (b'{"messages": [{"type": "human", "content": "Hi"}]}', "convert_to_openai_messages"),
+        (b'[{"role": "user", "parts": [{"functionResponse": {}}]}]', "Gemini's"),
         (b'{"resourceSpans": [7]}', "not OTLP JSON"),
     ],
     ids=lambda value: repr(value)[:30],

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files",
         metavar="FILE",
         nargs="+",
-        help="OpenAI or Anthropic message lists, or OTLP JSON spans; .gz too, and - for stdin",
+        help="OpenAI, Anthropic or LangChain messages, or OTLP JSON spans; .gz too, or - for stdin",
     )
     parser.add_argument(
         "--ceiling",

@@ -1,7 +1,7 @@
 """Read a list of messages as turns: what the user asked, what the tools gave, what was answered.
 
-The formats are OpenAI's (Chat Completions and Responses), Anthropic's and OpenTelemetry's.
-Bedrock's blocks are read too, since Strands puts them in its spans.
+The formats are OpenAI's (Chat Completions and Responses), Anthropic's, LangChain's and
+OpenTelemetry's. Bedrock's blocks are read too, since Strands puts them in its spans.
 """
 
 import json
@@ -63,6 +63,7 @@ class Conversation:
 def is_message(value: Any) -> bool:
     if not isinstance(value, dict) or "messages" in value:
         return False
+    value = _with_role(value)
     return "role" in value or value.get("type") in ("message", "reasoning", *_CALLS, *_RESULTS)
 
 
@@ -113,10 +114,9 @@ class _Transcript:
     def add(self, message: Any) -> None:
         if not isinstance(message, dict):
             raise UnknownFormat("one of its messages is not an object")
+        message = _with_role(message)
         role = message.get("role")
         if role is None and "type" in message:  # An item of the Responses API
-            if message["type"] in (*_USER, *_AGENT, *_TOOL):
-                raise UnknownFormat("its messages are LangChain's; use convert_to_openai_messages")
             self._add_block(message)
         elif role in _TOOL and not any(map(_is_result, _blocks(message))):
             self._add_result(message)
@@ -179,6 +179,15 @@ class _Transcript:
         turn = self.turns[-1]
         turn.results.append(ToolResult(call_id, name, arguments, text, flagged))
         turn.answer = turn.output = None
+
+
+def _with_role(message: dict[str, Any]) -> dict[str, Any]:
+    """LangChain calls the role `type`, and two of its three serialisers nest the fields."""
+    fields = _first(message, "kwargs", "data")
+    fields = fields if isinstance(fields, dict) else message
+    if "role" not in message and fields.get("type") in (*_USER, *_AGENT, *_TOOL, *_INSTRUCTIONS):
+        return {**fields, "role": fields["type"]}
+    return message
 
 
 def _response(record: dict[str, Any]) -> dict[str, Any]:
