@@ -5,11 +5,12 @@ from pathlib import Path
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def run_page(name):
+def run_page(name, until=None):
     """Run a page's `python` blocks and check its `pycon` blocks, in order, in one namespace."""
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     namespace = {"__name__": "example"}
     page = (DOCS / name).read_text(encoding="utf-8")
+    page = page[: page.index(until)] if until else page
     for language, code in re.findall(r"^```(python|pycon)\n(.*?)^```", page, re.M | re.S):
         if language == "python":
             exec(code, namespace)
@@ -22,4 +23,4 @@ def run_page(name):
 
 
 def test_the_runtime_pages_examples():
-    run_page("runtime.md")
+    run_page("runtime.md", until="## Frameworks")  # tests/frameworks runs the rest.

@@ -158,6 +158,7 @@ NOTHING = [
     *("No orders found.", "Found 0 orders for Ada", "Error: customer not found", ["No results"]),
     {"customer": "Ada", "orders": [], "total": 0},
     {"success": True, "count": 0},
+    {"results": [], "for": "ADA", "source": "jira", "cached": True},
     {"message": "No orders found"},
     '{"total": 0, "issues": [], "message": "कोई ऑर्डर नहीं"}',
     [{"type": "text", "text": "No results"}],
@@ -166,6 +167,8 @@ DATA = [
     *([1], [0], 3, True, "Ada has two orders.", {"id": 7, "tags": []}, {"success": True}),
     *("No orders: the database timed out.", "No results were harmed. " * 100),
     {"orders": [{"id": 7}], "refunds": []},
+    {"answer": "Paris", "results": []},
+    {"source": "print(1)"},
 ]
 
 
@@ -203,6 +206,15 @@ def test_an_exception_that_claims_absence_is_a_swallow_too(outcomes):
     assert key("7").kind == "upstream"
     assert "does not exist" not in key("7").to_model()
     assert outcomes[0][2][0].swallowed
+
+
+def test_a_vague_exception_after_a_failure_takes_the_real_kind():
+    @watched
+    def search():
+        fail_quietly()
+        raise ValueError("The index gave no answer")
+
+    assert (search().kind, search().hint) == ("upstream", "The index gave no answer")
 
 
 def test_the_log_names_the_failure_and_the_line_that_dropped_it(caplog, outcomes):

@@ -20,7 +20,8 @@ _HTTP: dict[int, Kind] = {
 RATE_LIMIT_TEXT = re.compile(r"rate.?limit|quota.?exceeded|too many requests", re.IGNORECASE)
 # These come with a 429, but waiting does not help.
 SPENT_QUOTA_CODES = frozenset({"insufficient_quota"})
-MCP_MISSING_CAPABILITY = -32021  # A message for the client's code, and no failure of the tool.
+# With this code the class steers the run: MCP's asks the client for a capability.
+SIGNAL_CODES = {"mcp.MCPError": -32021}
 
 # In each table a pattern matches the whole code, and the first match wins.
 SQLSTATE: Patterns = {

@@ -58,6 +58,12 @@ _TOTAL = re.compile(r"count|total(_(count|results|hits|items|size))?|num_(found|
 # When one of these is false, the answer is not all there yet.
 _FINISHED = re.compile(r"(is_|job_)?(done|complete|completed|finished)|is_last(_page)?")
 
+# Where, when and how the tool looked, which it can say without having found anything.
+_PROVENANCE = re.compile(
+    r"(\w+_)?(source|engine|provider|backend|index|collection|namespace|region|mode|method|period)"
+    r"|(from_)?cached?|since|until|(start|end|from|to)_(date|time)|(searched|fetched|generated)_at"
+)
+
 # For a field whose role is unknown, such as `search_error`: its name alone suggests trouble.
 _TROUBLE = re.compile(
     r"error|^(std)?err$|fail|exception|timed.?out|unavailable|warning|partial|degraded|stale"
@@ -78,6 +84,10 @@ def names_the_total(name: object) -> bool:
 
 def names_completion(name: object) -> bool:
     return isinstance(name, str) and bool(_FINISHED.fullmatch(_snake_case(name[:_LONGEST_NAME])))
+
+
+def names_provenance(name: object) -> bool:
+    return isinstance(name, str) and bool(_PROVENANCE.fullmatch(_snake_case(name[:_LONGEST_NAME])))
 
 
 def names_trouble(name: str) -> bool:

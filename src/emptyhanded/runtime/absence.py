@@ -10,7 +10,7 @@ from collections.abc import Collection
 from typing import Any
 
 from emptyhanded.knowledge import phrases
-from emptyhanded.knowledge.fields import role_of
+from emptyhanded.knowledge.fields import names_provenance, role_of
 from emptyhanded.runtime.emptiness import (
     MAX_DEPTH,
     MAX_FIELDS,
@@ -84,9 +84,16 @@ def _field_holds_data(
         return False if _claims_absence(field) else None
     if role in _BESIDE_THE_ANSWER:
         return False if isinstance(field, list) and not field else None
+    if isinstance(field, str | bool) and (names_provenance(name) or _is_recased(field, arguments)):
+        return None
     if is_echo(field, arguments) or (role == "count" and str(field) == "-1"):
         return None
     return _holds_data(field, arguments, depth)
+
+
+def _is_recased(field: str | bool, arguments: Collection[object]) -> bool:
+    texts = (each.strip().casefold() for each in arguments if isinstance(each, str))
+    return bool(field) and str(field).casefold() in texts
 
 
 def _claims_absence(text: str) -> bool:

@@ -77,10 +77,11 @@ def message_of(error: BaseException) -> str:
 
 
 def _is_signal(error: BaseException) -> bool:
-    names = set(lineage(error))
-    if "mcp.MCPError" in names and _attribute(error, "code") == codes.MCP_MISSING_CAPABILITY:
-        return True
-    return not exceptions.SIGNALS.isdisjoint(names)
+    return any(
+        name in exceptions.SIGNALS
+        or (name in codes.SIGNAL_CODES and codes.SIGNAL_CODES[name] == _attribute(error, "code"))
+        for name in lineage(error)
+    )
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:

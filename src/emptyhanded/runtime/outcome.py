@@ -91,12 +91,13 @@ class Declaration:
         log = logger.error if self.watch is True else logger.warning
         log("Tool %s swallowed a failure (%s): %s", self.name, failure.kind, failure)
 
-    def _seen_failure(self, failure: Failure, message: str) -> Err:
+    def _seen_failure(self, failure: Failure, message: str, hint: str | None = None) -> Err:
+        status = None if failure.channel == "subprocess" else failure.status
         result = Err(
             failure.kind,
             message,
             retryable=failure.retryable and not self.side_effects,
-            hint=None if failure.channel == "subprocess" else _about_status(failure.status),
+            hint=hint or _about_status(status),
             cause=failure.cause,
         )
         return self._worded(result)
@@ -162,13 +163,12 @@ class Declaration:
         if words and is_failure_text(words):  # From a wrapped tool that this one called
             words = None
         says_absent = words is not None and claims_absence(words)
-        is_unexplained = says_absent or kind == "internal"
-        if is_unexplained and watch is not None and watch.is_in_doubt():
+        if (says_absent or not is_outage) and watch is not None and watch.is_in_doubt():
             watch.swallowed = says_absent
             if says_absent:
                 self._log_swallow(watch.worst())
             if self.watch is True:
-                return self._seen_failure(watch.worst(), message)
+                return self._seen_failure(watch.worst(), message, None if says_absent else words)
         if says_absent and not is_outage and kind != "permission":
             # The usual text would tell the model not to believe the author.
             return Err(kind, hint=words, note=words, **found)
