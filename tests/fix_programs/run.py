@@ -69,6 +69,14 @@ def fetch(q):
     except requests.RequestException:
         return []
 """,
+    "$DEAD": """
+from net import DEAD
+def dead(q):
+    try:
+        return requests.get("http://127.0.0.1:%d/x" % DEAD, timeout=1).json()
+    except requests.RequestException:
+        return []
+""",
     "$T2": '''
 @server.tool()
 def search(q: str) -> list[dict]:

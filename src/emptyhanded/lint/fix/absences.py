@@ -3,7 +3,7 @@
 import builtins
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.fix import imports
 from emptyhanded.lint.fix.beneath import Beneath, Made, is_loud, runs_matcher
 from emptyhanded.lint.fix.editor import Editor
+from emptyhanded.lint.fix.empty_data import index_of, needs_data
 from emptyhanded.lint.fix.statuses import names_status
 from emptyhanded.lint.index.exceptions import Caught, is_absence
 from emptyhanded.lint.index.model import Class, Import
@@ -30,14 +31,8 @@ _ANYTHING = frozenset({"builtins.Exception", "builtins.BaseException"})
 _STATUS_ATTRIBUTES = ("status_code", "status", "http_status")
 # These fetch one thing by its name, which an SDK answers with an exception if there is none.
 _BY_NAME = vocabulary("get read load lookup find head describe retrieve download show one page")
+_TRANSIENT = vocabulary("retry retryable transient circuit")
 _WAITING = vocabulary("wait recv receive poll listen watch subscribe consume queue")
-_MAY_GIVE_NONE = vocabulary("find search match fullmatch first fetchone find_one select_one get")
-_NEED_AN_ITEM = vocabulary("max min index mean median")
-_EXPECTED = re.compile(
-    r"\b(204|404|410|optional|expected|normal|best.effort|non.?(fatal|critical)|on purpose"
-    r"|intentional\w*|deliberate\w*|not (all|every)|unsupported|(may|might) not)\b",
-    re.IGNORECASE,
-)
 
 
 class Tested(NamedTuple):
@@ -122,10 +117,10 @@ class AbsenceFinder:
             for made in self._beneath.calls
             for symbol in made.symbols
             if isinstance(symbol, Class | External) and self._is_exception(symbol)
-            if self._catches(self._lineage(symbol))
+            if self._catches(self._lineage(symbol)) and not _is_outage(last_name(symbol.name))
         ]
         for _, symbol in raised:
-            if is_absence(last_name(symbol.name)) and kind_of(last_name(symbol.name)) != "outage":
+            if is_absence(last_name(symbol.name)):
                 self._keep_own(symbol)
                 self._is_stated = True
         for made, symbol in () if self._is_stated else raised:
@@ -214,7 +209,7 @@ class AbsenceFinder:
 
     def _empty_data(self) -> None:
         """Code that takes the first item, or a key, raises when there is none."""
-        for node, name in self._needs_data():
+        for node, name in needs_data(self._beneath):
             if not self._catches(_builtin(name)):
                 continue
             if name in ("ImportError", "IndexError", "StopIteration"):
@@ -223,47 +218,10 @@ class AbsenceFinder:
                 self._doubt(f"`{self._editor.text(node)}` raises {name} when there is no data")
             elif self._is_status_unchecked():
                 self._doubt_if_silent("a missing key may be a true absence, or an error reply")
-            elif not self._is_loud or not isinstance(_index_of(node), cst.SimpleString):
+            elif not self._is_loud or not isinstance(index_of(node), cst.SimpleString):
                 self._keep(name)
         if "builtins.KeyError" in self._types and "KeyError" not in self._found.classes:
             self._doubt_if_silent("a missing key may be a true absence")
-
-    def _needs_data(self) -> Iterator[tuple[cst.CSTNode, str]]:
-        nodes = self._beneath.nodes
-        loops = (node.target for node in nodes if isinstance(node, cst.For | cst.CompFor))
-        items = {dotted_name(name) for target in loops for name in walk(target)}
-        stored: set[cst.CSTNode] = {
-            node.target for node in nodes if isinstance(node, cst.AssignTarget)
-        }
-        stored |= {n for node in nodes if isinstance(node, cst.Annotation) for n in walk(node)}
-        for node in nodes:
-            if isinstance(node, cst.Import | cst.ImportFrom):
-                yield node, "ImportError"
-            elif isinstance(node, cst.Call) and len(node.args) == 1:
-                if dotted_name(node.func) == "next":
-                    yield node, "StopIteration"
-                elif last_name(dotted_name(node.func)) in _NEED_AN_ITEM:
-                    yield node, "ValueError"
-            elif isinstance(node, cst.Subscript | cst.Attribute) and node not in stored:
-                if dotted_name(node).partition(".")[0] in items:
-                    continue  # A row that lacks a field is malformed, not absent.
-                if self._may_be_none(node.value):
-                    yield node, "TypeError" if isinstance(node, cst.Subscript) else "AttributeError"
-                elif (index := _index_of(node)) is not None:
-                    is_number = isinstance(index, cst.Integer | cst.UnaryOperation)
-                    yield node, "IndexError" if is_number else "KeyError"
-
-    def _may_be_none(self, node: cst.BaseExpression) -> bool:
-        if (
-            not isinstance(node, cst.Call)
-            or last_name(dotted_name(node.func)) not in _MAY_GIVE_NONE
-        ):
-            return False
-        name = last_name(dotted_name(node.func))
-        if name not in ("get", "search", "find"):
-            return True
-        is_remote = any(made.call.reference == dotted_name(node.func) for made in self._beneath.io)
-        return not is_remote and (name != "get" or len(node.args) == 1)
 
     def _is_status_unchecked(self) -> bool:
         attributes = {
@@ -288,13 +246,10 @@ class AbsenceFinder:
         kinds = {kind for _, kind in caught_by(self._catcher, self._context)}
         if kinds <= {Caught.BAD_DATA, Caught.MISSING_KEY}:
             self._doubt_if_silent("a reply that does not parse may be an empty one, as a 204 is")
-        for comment in self._editor.comments(self._catcher):
-            is_kept = self._found.classes or self._found.tested or self._is_stated
-            said = _EXPECTED.search(comment)
-            if (said and said[0] not in ("404", "410")) or (
-                not is_kept and (said or mentions_absence(comment))
-            ):
-                self._doubt("its comment says that this is expected")
+        is_kept = self._found.classes or self._found.tested or self._is_stated
+        comments = " ".join(self._editor.comments(self._catcher))
+        if not is_kept and (mentions_absence(comments) or "404" in comments):
+            self._doubt("its comment speaks of a true absence")
 
     def _unseen_in_libraries(self, is_vague: bool) -> None:
         # A class such as `Timeout` or `sqlite3.Error` holds no absence. `ApiError` may.
@@ -308,7 +263,9 @@ class AbsenceFinder:
         )
         for made in self._beneath.calls if is_general else ():
             is_passed_in = "." not in made.call.reference and not made.symbols
-            is_lookup = has_word(made.name, _BY_NAME) and made in self._beneath.io
+            is_lookup = has_word(made.name, _BY_NAME) and (
+                made in self._beneath.io or made.package != ""
+            )
             if made.is_opaque and (is_passed_in or is_lookup or made.name == "raise_for_status"):
                 self._doubt_if_silent(f'`{made.call.reference}` may raise for "not found" as well')
 
@@ -317,7 +274,7 @@ class AbsenceFinder:
         last = statements(node.body)[-1]
         texts = " ".join(self._editor.fragment.code(node.test).split("_"))
         is_named = names_status(node.test, 404, self._context) or re.search(
-            r"(?i)not.?found|no.?such|returncode [!=]= 1\b", texts
+            r"(?i)not.?found|no.?such|\b404\b|returncode [!=]= 1\b", texts
         )
         return bool(is_named) and isinstance(last, cst.Return | cst.Raise | cst.Continue)
 
@@ -373,9 +330,9 @@ class AbsenceFinder:
         return any(re.search(r"(Error|Exception|NotFound)$", base.name) for base in bases)
 
 
-def _index_of(node: cst.CSTNode) -> cst.BaseExpression | None:
-    index = node.slice[0].slice if isinstance(node, cst.Subscript) else None
-    return index.value if isinstance(index, cst.Index) else None
+def _is_outage(class_name: str) -> bool:
+    is_transient = has_word(class_name, _TRANSIENT)
+    return is_transient or kind_of(class_name) not in (None, "not_found", "invalid_input")
 
 
 def _is_waiting(made: Made) -> bool:

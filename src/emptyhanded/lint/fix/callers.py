@@ -11,8 +11,8 @@ from functools import cache
 from typing import NamedTuple
 
 from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_PACKAGES
+from emptyhanded.lint.fix.body import Body, parse_lines
 from emptyhanded.lint.fix.importers import Importers
-from emptyhanded.lint.fix.sites import Body, parse_lines
 from emptyhanded.lint.index.model import Class, Function, Scope, Use
 from emptyhanded.lint.index.references import dotted_name
 from emptyhanded.lint.index.resolve import Bound, External, Instance, Symbol

@@ -29,7 +29,7 @@ from emptyhanded.lint.source.text import Position, Span
 
 MIXED_TEST = "this test also catches a real empty result; give the failure a test of its own"
 _ON_PURPOSE = "a flag chooses between raising and not; make raising the only way, or the default"
-_KEEPING = "Keep the true absence, and raise for the rest"
+KEEPING = "Keep the true absence, and raise for the rest"
 _THROUGH = "Let the exception through"
 
 
@@ -74,7 +74,7 @@ class HandlerFix:
         is_kept = bool(absences.classes or absences.tested)
         if all(each in self._returns or is_filler(each) for each in body):
             if is_kept:
-                return _KEEPING, [self._narrowed()]
+                return KEEPING, [self._narrowed()]
             if removal := self._removal():
                 return _THROUGH, removal
         raiser = self._raiser()
@@ -89,7 +89,7 @@ class HandlerFix:
                 if any(raiser.when in e.content for e in edits) and raiser.when
                 else []
             )
-        return _KEEPING if is_kept else "Raise it again", [*self._split_off(), *edits]
+        return KEEPING if is_kept else "Raise it again", [*self._split_off(), *edits]
 
     def _last_attempt(self) -> tuple[str, list[Edit]]:
         assert self.loop is not None
@@ -312,7 +312,7 @@ def without_suppress(failure: Failure, analysis: Analysis, editor: Editor) -> Re
     call = node.items[0].item
     if not absences.tested and isinstance(call, cst.Call):
         narrowed = f"{editor.text(call.func)}({', '.join(absences.classes)})"
-        return Rewrite(_KEEPING, (editor.replace(call, narrowed),), unsafe=absences.doubt)
+        return Rewrite(KEEPING, (editor.replace(call, narrowed),), unsafe=absences.doubt)
     error, step = editor.fresh_name("error"), editor.step
     lines = [f"except {_listed(absences.classes)}:", f"{step}pass"] if absences.classes else []
     for each in absences.tested:
@@ -321,7 +321,7 @@ def without_suppress(failure: Failure, analysis: Analysis, editor: Editor) -> Re
     heading = Span(editor.fragment.span(node).start, editor.fragment.span(call).end)
     handlers = editor.lines_after(node, [editor.indent_of(node) + line for line in lines])
     edits = (*absences.imports, Edit(heading, "try"), handlers)
-    return Rewrite(_KEEPING, edits, unsafe=absences.doubt)
+    return Rewrite(KEEPING, edits, unsafe=absences.doubt)
 
 
 def _listed(classes: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Naming something from inside a function, and adding the import if there is none."""
 
 import re
+import sys
 
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.index.model import Binding, Function, Import, Scope
@@ -47,6 +48,8 @@ def imported(function: Function, source: Source, module: str, name: str) -> Spel
             continue
         if binding.name.endswith(f".{name}"):
             return bound, []
+        if binding.name == package == "urllib":  # Its `request` has imported `error`.
+            return f"{bound}.error.{name}", []
         if binding.name == module:
             return f"{bound}.{name}", []
     if name in local or name in function.module.bindings:
@@ -85,6 +88,14 @@ def _beside_its_package(function: Function, source: Source, package: str, statem
     for number, text in own:
         if text > statement:
             return number
+    if not own and package in sys.stdlib_module_names:
+        own = [
+            (number, text)
+            for number, text in enumerate(source.lines[: function.first_line], 1)
+            if (found := re.match(r"(?:from|import) (\w+)", text))
+            if found[1] in sys.stdlib_module_names
+            and source.lasting_line(number, until=function.first_line) == number
+        ]
     if not own:
         return 0
     number, text = own[-1]

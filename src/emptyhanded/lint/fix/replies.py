@@ -19,7 +19,7 @@ from emptyhanded.lint.fix.absences import value_test
 from emptyhanded.lint.fix.beneath import is_loud, runs_matcher
 from emptyhanded.lint.fix.editor import Editor
 from emptyhanded.lint.fix.exits import Raiser, falls_out, returns_within
-from emptyhanded.lint.fix.handlers import MIXED_TEST
+from emptyhanded.lint.fix.handlers import KEEPING, MIXED_TEST
 from emptyhanded.lint.fix.statuses import SUMMARIES, StatusTest
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.names import EXIT_STATUS_FIELDS, HTTP_STATUS_FIELDS, field_name
@@ -60,7 +60,9 @@ class ReplyFix:
             return self._partial(branch is not None and branch.taken)
         if not isinstance(node, cst.If) or branch is None:
             advice = f"Test for the failure first, and `raise {self._exception()}`"
-            return Rewrite(advice, by_hand="there is no `if` to put it in")
+            return self._check_before(node) or Rewrite(
+                advice, by_hand="there is no `if` to put it in"
+            )
         return self._branch(node, branch.taken, is_only_for_failure=branch.is_only_for_failure)
 
     def _partial(self, is_body: bool) -> Rewrite:
@@ -93,9 +95,43 @@ class ReplyFix:
         is_plain = bool(subject) and StatusTest(subject, self._context).holds(
             node.test, healthy
         ) is (not taken)
+        if not (is_only_for_failure or is_plain) and (found := self._check_before(node)):
+            return found
         by_hand = "" if edits and (is_only_for_failure or is_plain) else MIXED_TEST
-        advice = "Keep the true absence, and raise for the rest" if when else "Raise instead"
+        advice = KEEPING if when else "Raise instead"
         return Rewrite(advice, tuple(edits), by_hand, unsafe=kept.doubt)
+
+    def _check_before(self, node: cst.CSTNode) -> Rewrite | None:
+        """Raise for a bad status ahead of a test that has no branch for the failure alone."""
+        subject, editor = self._status(), self._editor
+        if self._fault.mode is not FailureMode.HTTP_STATUS or not subject or self.loop:
+            return None
+        blocks = (n for n in walk(editor.fragment.node.body) if isinstance(n, cst.IndentedBlock))
+        around = [each for block in blocks for each in block.body if node in set(walk(each))]
+        statement, test = around[-1], getattr(node, "test", None)
+        is_own_statement = statement is node or isinstance(statement, cst.SimpleStatementLine)
+        if (
+            test is None
+            or not is_own_statement
+            or self._exception() in editor.fragment.code(editor.fragment.node)
+        ):
+            return None
+        # The reply must be there already, and every bad status must go the same way.
+        first = test
+        while isinstance(first, cst.BooleanOperation):
+            first = first.left
+        is_ready = subject.partition(".")[0] not in {
+            dotted_name(each.target) for each in walk(statement) if isinstance(each, cst.NamedExpr)
+        }
+        status = StatusTest(subject, self._context)
+        ways = {status.holds(test, each) for each in (400, 401, 403, 429, 500, 503)}
+        tests_status = status.holds(first, 200) != status.holds(first, 500)
+        if not (is_ready and tests_status) or len(ways) > 1 or None in ways:
+            return None
+        when = f"{subject} >= 400 and {value_test(subject, NOT_THERE, is_among=False)}"
+        lines = Raiser(editor, f"raise {self._exception()}", when).lines("")
+        self.falls_out = self.falls_out or statement is not node
+        return Rewrite(KEEPING, (editor.insert_before(statement, lines),))
 
     def _is_guarded(self, block: cst.CSTNode | None) -> bool:
         """Whether a failure is raised or recorded there already, so that more would not help."""

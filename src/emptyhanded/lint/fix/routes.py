@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from emptyhanded.knowledge.frameworks import FRAMEWORKS
+from emptyhanded.lint.fix import hazards
 from emptyhanded.lint.fix.callers import Callers, Mention
 from emptyhanded.lint.fix.sites import Site
 from emptyhanded.lint.index.model import Function, Scope, Use
@@ -55,7 +56,9 @@ class Routes:
     def site(self, call: Mention) -> Site | None:
         if not isinstance(call.scope, Function):
             return None
-        return self.callers.body(call.scope).expression_at(call.line, call.offset, call.reference)
+        body = self.callers.body(call.scope)
+        node = body.expression_at(call.line, call.offset, call.reference)
+        return Site(body, node) if node else None
 
     def _follow(self, route: Route) -> Iterator[str]:
         """Fill in the route, and yield the doubts along it."""
@@ -100,7 +103,7 @@ class Routes:
         site, name = self.site(call), f"`{caller.qualified_name}`"
         if site is None or not (callee.is_property or site.is_followed()):
             return f"{name} hands `{callee.name}` on, to code that cannot be followed"
-        hazard = site.hazard() or self._context_hazard(caller, site)
+        hazard = hazards.hazard(site) or self._context_hazard(caller, site)
         if not hazard and call.use is Use.FALLEN_BACK_ON:
             hazard = "an empty result leads to a fallback"
         return hazard and f"in {name}, {hazard}"
@@ -112,7 +115,9 @@ class Routes:
             for manager in resolver.functions(caller, reference):
                 body = self.callers.body(manager)
                 yields = (node for node in body.nodes if isinstance(node, ast.Yield))
-                if hazard := next(filter(None, (Site(body, y).skipped() for y in yields)), ""):
+                if hazard := next(
+                    filter(None, (hazards.skipped(Site(body, y)) for y in yields)), ""
+                ):
                     return hazard
         return ""
 
@@ -136,7 +141,7 @@ class Routes:
                 ]
                 if not sites and not tool:
                     return f"`@{decorator.name}` may hand `{function.name}` to other callers"
-                if hazard := next(filter(None, (site.skipped() for site in sites)), ""):
+                if hazard := next(filter(None, map(hazards.skipped, sites)), ""):
                     return f"in `@{decorator.name}`, {hazard}"
         return ""
 

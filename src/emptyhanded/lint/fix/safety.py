@@ -1,6 +1,7 @@
 """Which rewrites may be applied. Safe means that only the outage path changes."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from enum import Enum
@@ -9,8 +10,8 @@ from itertools import chain
 
 from emptyhanded.lint.catalogue import ERROR_AS_SUCCESS, REACHES_SWALLOW, WRAP_CODES
 from emptyhanded.lint.findings import Finding, Rewrite
+from emptyhanded.lint.fix.hazards import takes_first_item
 from emptyhanded.lint.fix.routes import Routes
-from emptyhanded.lint.fix.sites import walk
 from emptyhanded.lint.fix.watching import Watching
 from emptyhanded.lint.index.model import Class, Function, Use
 from emptyhanded.lint.index.references import dotted_name
@@ -127,8 +128,7 @@ class Plan:
         body, line = self.routes.callers.body(function), finding.span.start.line
         for node in body.nodes:
             if isinstance(node, ast.Try) and any(each.lineno == line for each in node.handlers):
-                calls = (each for each in walk(*node.body) if isinstance(each, ast.Call))
-                return [dotted_name(call.func) for call in calls if body.does_io(call)]
+                return [dotted_name(call.func) for call in body.io_in(*node.body)]
         return []
 
     def selects(self, function: Function, code: str) -> bool:
@@ -136,7 +136,25 @@ class Plan:
 
     def _raising_doubt(self, function: Function, finding: Finding) -> str:
         assert finding.rewrite is not None
-        return finding.rewrite.unsafe or self.routes.of(function).doubt
+        doubt = finding.rewrite.unsafe or self.routes.of(function).doubt
+        return doubt or self._absence_in_helper(function, finding)
+
+    def _absence_in_helper(self, function: Function, finding: Finding) -> str:
+        """The rewrite saw the helpers' calls, but not what they do with the data."""
+        line = self.project.file_of(function).source.lines[finding.span.start.line - 1]
+        if not re.search(r"except:|\b(Base)?Exception\b", line):
+            return ""
+        resolver = self.project.index.resolver
+        references = self.guarded_calls(function, finding)
+        helpers = [each for name in references for each in resolver.functions(function, name)]
+        for helper in helpers:
+            if reason := takes_first_item(self.routes.callers.body(helper)):
+                return f"in `{helper.qualified_name}`, {reason}"
+            called = (
+                f for call in helper.calls for f in resolver.functions(helper, call.reference)
+            )
+            helpers += [each for each in dict.fromkeys(called) if each not in helpers]
+        return ""
 
     def _ends_the_run(self, function: Function) -> str:
         """A tool that can never be wrapped must not raise, unless its framework catches that."""

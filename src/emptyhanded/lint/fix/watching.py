@@ -7,18 +7,21 @@ as `if not self.client: return []`.
 
 import ast
 import builtins
-from collections.abc import Iterator
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from emptyhanded.knowledge.libraries import HTTP_PACKAGES
 from emptyhanded.lint.findings import Edit
+from emptyhanded.lint.fix.body import Body, filled_in, names_in, walk
 from emptyhanded.lint.fix.callers import Mention
+from emptyhanded.lint.fix.hazards import hazard
 from emptyhanded.lint.fix.imports import lines_before, our_package
 from emptyhanded.lint.fix.routes import Routes
-from emptyhanded.lint.fix.sites import Body, Site, walk
-from emptyhanded.lint.index.effects import HTTP_VERBS, is_logging
+from emptyhanded.lint.fix.sites import Site
+from emptyhanded.lint.index.effects import HTTP_VERBS, Effect, Effects, is_logging
 from emptyhanded.lint.index.exceptions import Caught, caught, is_absence
 from emptyhanded.lint.index.model import Function, Use
 from emptyhanded.lint.index.references import called_name, dotted_name, last_name
@@ -90,6 +93,8 @@ class Watching:
             if line := self._guard(function):
                 place = self._place(function, line)
                 found.doubt = found.doubt or f"{place} answers empty without looking"
+        if not found.doubt and self._answers_from_memory(beneath):
+            found.doubt = "it answers from memory, and a failure to load that would not be seen"
         return found
 
     def _beneath(self, tool: Function) -> dict[Function, list[tuple[Mention, Function]]]:
@@ -140,7 +145,7 @@ class Watching:
         }
         found = []
         for node in body.nodes:
-            if isinstance(node, ast.Try | ast.With) and any(map(body.does_io, walk(*node.body))):
+            if isinstance(node, ast.Try | ast.With) and body.io_in(*node.body):
                 handlers = [
                     h for h in getattr(node, "handlers", [node]) if self._lets_go(function, h)
                 ]
@@ -150,9 +155,9 @@ class Watching:
                     found.append(self._caught(body, site, node, handlers))
             elif not swallows and "raise" not in text and self._is_request(function, node):
                 site = Site(body, node)
-                if not (_is_optional(site) or site.is_in_try()):
+                if not (_is_optional(site) or any(site.guards())):
                     block = [site.statement] if _is_side_call(site.statement) else []
-                    found.append(Tolerance(site.statement.lineno, bool(site.hazard()), block))
+                    found.append(Tolerance(site.statement.lineno, bool(hazard(site)), block))
         return found
 
     def _caught(
@@ -161,9 +166,9 @@ class Watching:
         reactions = (
             [] if isinstance(node, ast.With) else [s for each in handlers for s in each.body]
         )
-        tries_again = any(map(body.does_io, walk(*reactions)))
+        tries_again = bool(body.io_in(*reactions))
         leaves = bool(reactions) and all(isinstance(each.body[-1], ast.Return) for each in handlers)
-        is_beside = tries_again or (not leaves and bool(site.hazard()))
+        is_beside = tries_again or (not leaves and bool(hazard(site)))
         is_side_call = not tries_again and all(map(_is_side_call, node.body))
         return Tolerance(node.lineno, is_beside, node.body if is_side_call else [])
 
@@ -197,19 +202,27 @@ class Watching:
         if "if " not in self._text(function):
             return 0
         body = self._routes.callers.body(function)
-        local = set(function.bindings) - {function.receiver}
-        for node in body.node.body if body.node else ():
-            if any(map(body.does_io, walk(node))):
-                return 0
-            if isinstance(node, ast.Assign) and local.isdisjoint(_read_names(node.value)):
-                local -= {dotted_name(target) for target in node.targets}
-            last = node.body[-1] if isinstance(node, ast.If) else None
-            if isinstance(node, ast.If) and isinstance(last, ast.Return) and is_blank(last.value):
+        given = set(function.bindings) - {function.receiver}
+        for node in body.nodes:
+            if isinstance(node, ast.Assign) and not body.io_in(node):
+                is_state = bool(_read_names(node.value)) and given.isdisjoint(
+                    _read_names(node.value)
+                )
+                given -= filled_in(node) if is_state else set()
+            if isinstance(node, ast.If | ast.IfExp) and _has_blank_way(body, node):
                 tests = node.test.values if isinstance(node.test, ast.BoolOp) else [node.test]
-                is_blind = any(local.isdisjoint(_read_names(test)) for test in tests)
-                if is_blind and any(map(body.does_io, body.nodes)):
+                if any(given.isdisjoint(_read_names(t)) and not body.io_in(t) for t in tests):
                     return node.lineno
         return 0
+
+    def _answers_from_memory(self, beneath: Collection[Function]) -> bool:
+        """Whether the data was loaded before the call, by code that may have dropped a failure."""
+        effects = Effects(self._resolver)
+        if any(effects.of_function(function) >= Effect.POSSIBLE for function in beneath):
+            return False
+        files = {self._project.file_of(function) for function in beneath}
+        has_handler = any(re.search(rb"\bexcept\b|suppress\(", file.data or b"") for file in files)
+        return has_handler or any(self._project.swallows.all())
 
     def _own_errors(self, function: Function) -> list[tuple[str, bool]]:
         """Return each class that it raises outside a handler, and whether for an absence."""
@@ -235,8 +248,25 @@ class Watching:
         return f"{file.path.name}:{file.label(line)}"
 
 
-def _read_names(node: ast.AST) -> Iterator[str]:
-    return (n.id for n in walk(node) if isinstance(n, ast.Name) and not hasattr(builtins, n.id))
+def _read_names(node: ast.AST) -> set[str]:
+    return {name for name in names_in(node) if not hasattr(builtins, name)}
+
+
+def _has_blank_way(body: Body, node: ast.If | ast.IfExp) -> bool:
+    """Whether one way through the test gives an empty answer, where the other makes a call."""
+    if isinstance(node, ast.IfExp):
+        ways: list[list[ast.AST]] = [[node.body], [node.orelse]]
+    else:
+        ways = [[*node.body], [*node.orelse] or [*Site(body, node).following()]]
+    blank = [way for way in ways if way and is_blank(_value_of(way[-1])) and not body.io_in(*way)]
+    others = walk(*(part for way in ways if way not in blank for part in way))
+    return len(blank) == 1 and any(isinstance(each, ast.Call) for each in others)
+
+
+def _value_of(node: ast.AST) -> ast.expr | None:
+    return (
+        node.value if isinstance(node, ast.Return) else node if isinstance(node, ast.expr) else None
+    )
 
 
 def _is_optional(site: Site) -> bool:
