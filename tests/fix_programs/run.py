@@ -1,20 +1,21 @@
-#!/usr/bin/env python3
 """Run small MCP and LangChain tools before and after `emptyhanded fix`, and compare what they do.
 
-    run.py [--programs FILE] [--only NAME] [--flags="--unsafe-fixes"]
+    python tests/fix_programs/run.py [--only NAMES]
 
 Run it with the Python of an environment that has emptyhanded, mcp 2, langchain-core, requests,
 httpx and botocore. Each program meets a loopback service that is healthy, truly empty, and down.
+The columns are for `fix` and `fix --no-wrap`. Exits 1 if any is harmed, or too few are fixed.
 
     harmed     the healthy answer, a true absence, the schema or another caller changed
     certified  the outage now reads NO RESULTS
-    mended     none of those, and the outage is now an error
+    fixed      none of those, and the outage is now an error
     left       none of those, and the outage reads as it did
 """
 
 import argparse
 import asyncio
 import contextlib
+import gc
 import importlib
 import io
 import json
@@ -27,24 +28,18 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import mcp
+from mcp.server.mcpserver import MCPServer
 
 from emptyhanded import cli
 
-for module in (
-    "botocore.exceptions",
-    "httpx",
-    "langchain_core.tools.structured",
-    "mcp.server.mcpserver",
-    "requests",
-    "emptyhanded.cli.fix",
-    "emptyhanded.lint.rules.run",
-    "emptyhanded.runtime.decorator",
-):
-    importlib.import_module(module)  # Once, before the forks.
+FLAGS = ("", "--no-wrap")
+FLOORS = {"programs.txt": (42, 36), "more.txt": (28, 24)}  # How many each of the flags must fix.
+MOST_CERTIFIED = 1
 
 HEAD = """import asyncio, json, logging, os, subprocess, sqlite3
 import httpx, requests
@@ -140,28 +135,27 @@ class Service(BaseHTTPRequestHandler):
         pass
 
 
+async def call(server):
+    async with mcp.Client(server) as client:
+        tool = (await client.list_tools()).tools[0]
+        reply = await client.call_tool(tool.name, {"q": "x"})
+    text = ("ERROR " if reply.is_error else "") + "".join(block.text for block in reply.content)
+    return {"tool": text, "schema": [tool.input_schema, tool.output_schema, tool.description]}
+
+
 def observe(folder, mode):
     os.chdir(folder)
     sys.path.insert(0, folder)
     os.environ.update(MODE=mode, NO_PROXY="127.0.0.1")
     sys.dont_write_bytecode = True
-    logging.disable()
     seen = {}
-
-    async def call(server):
-        async with mcp.Client(server) as client:
-            tool = (await client.list_tools()).tools[0]
-            reply = await client.call_tool(tool.name, {"q": "x"})
-        seen["schema"] = [tool.input_schema, tool.output_schema, tool.description]
-        return ("ERROR " if reply.is_error else "") + "".join(block.text for block in reply.content)
 
     try:
         app = importlib.import_module("app")
-        seen["tool"] = (
-            str(app.lookup.invoke({"q": "x"}))
-            if hasattr(app, "lookup")
-            else asyncio.run(call(app.server))
-        )
+        if hasattr(app, "lookup"):
+            seen["tool"] = str(app.lookup.invoke({"q": "x"}))
+        else:
+            seen = asyncio.run(call(app.server))
     except Exception as error:
         seen["tool"] = f"ERROR {error!r}"
     if Path("other.py").exists():
@@ -183,10 +177,6 @@ def apart(function, *arguments):
         return pool.submit(function, *arguments).result(60)
 
 
-def observe_apart(folder, modes):
-    return {mode: apart(observe, folder, mode) for mode in modes}
-
-
 def judge(before, after):
     for mode, was in before.items():
         now = after[mode]
@@ -203,54 +193,93 @@ def judge(before, after):
     was, now = before["500"]["tool"], after["500"]["tool"]
     if "NO RESULTS" in now:
         return "certified", ""
-    return ("mended" if now != was and now.startswith(("ERROR", "TOOL FAILED")) else "left"), ""
+    return ("fixed" if now != was and now.startswith(("ERROR", "TOOL FAILED")) else "left"), ""
 
 
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--programs", type=Path, default=Path(__file__).with_name("programs.txt"))
-    parser.add_argument("--only")
-    parser.add_argument("--flags", default="")
-    args = parser.parse_args()
-    service, dead = HTTPServer(("127.0.0.1", 0), Service), socket.socket()
-    dead.bind(("127.0.0.1", 0))
-    fork.Process(target=service.serve_forever, daemon=True).start()
-    count = Counter(harmed=0, certified=0, mended=0, left=0)
-    for program in args.programs.read_text().split("\n### ")[1:]:
-        title, code = program.split("\n", 1)
-        name, *absent = title.replace("absent=", "").split()
-        if args.only and not re.fullmatch(args.only, name):
-            continue
-        for mark, piece in PIECES.items():
-            code = code.replace("$SW $T", "$SW\n$T").replace(mark, piece)
-        app, *rest = re.split(r"^--- (\S+)\n", code + "\n", flags=re.M)
-        future = "from __future__ import annotations\n" if "future" in name else ""
-        files = {
-            **DATA,
-            "app.py": future + HEAD + app,
-            "net.py": NET % (service.server_port, dead.getsockname()[1]),
-        }
-        files |= dict(zip(rest[::2], rest[1::2], strict=True))
-        with tempfile.TemporaryDirectory() as folder:
+def files_of(name, code, net):
+    for mark, piece in PIECES.items():
+        code = code.replace("$SW $T", "$SW\n$T").replace(mark, piece)
+    app, *rest = re.split(r"^--- (\S+)\n", code + "\n", flags=re.M)
+    future = "from __future__ import annotations\n" if "future" in name else ""
+    others = dict(zip(rest[::2], rest[1::2], strict=True))
+    return {**DATA, "app.py": future + HEAD + app, "net.py": net, **others}
+
+
+def measure(program, net, is_verbose):
+    """Return the program's name, and its verdict under each set of flags."""
+    title, code = program.split("\n", 1)
+    name, *absent = title.replace("absent=", "").split()
+    files, modes = files_of(name, code, net), ["ok", "empty", *absent, "500"]
+    observed, verdicts = {}, {}
+    with tempfile.TemporaryDirectory() as folder:
+
+        def behaviour():
+            texts = tuple(Path(folder, file).read_text() for file in files)
+            if texts not in observed:
+                observed[texts] = {mode: apart(observe, folder, mode) for mode in modes}
+            return observed[texts]
+
+        for flags in FLAGS:
             for file, text in files.items():
                 Path(folder, file).write_text(text)
-            modes = ["ok", "empty", *absent, "500"]
-            before = observe_apart(folder, modes)
-            status, said = apart(fix, folder, args.flags.split())
+            before = behaviour()
+            if before["ok"].get("other", before["ok"]["tool"]).startswith("ERROR"):
+                raise SystemExit(f"{name} does not work: {before['ok']['tool']}")
+            status, said = apart(fix, folder, flags.split())
             if status not in (0, 1):
                 raise SystemExit(f"fix exited {status} on {name}:\n{said}")
-            after = observe_apart(folder, modes)
-            verdict, detail = judge(before, after)
-            if args.only:
+            after = behaviour()
+            verdicts[flags] = judge(before, after)
+            if is_verbose:
                 print(Path(folder, "app.py").read_text(), said, sep="\n")
                 for mode in modes:
                     print(f"{mode}: {before[mode]['tool']!r} -> {after[mode]['tool']!r}")
-        count[verdict] += 1
-        print(f"{verdict:10}{name:32}{detail}", flush=True)
-    print(json.dumps(count))
+    return name, verdicts
+
+
+def warm_up():
+    """Load what each run needs once, before the forks."""
+    for module in ("botocore.exceptions", "httpx", "langchain_core.tools.structured", "requests"):
+        importlib.import_module(module)
+    for module in ("cli.fix", "lint.rules.run", "runtime.decorator", "intercept.hooks"):
+        importlib.import_module(f"emptyhanded.{module}")
+    server = MCPServer("warm")
+
+    @server.tool()
+    async def search(q: str) -> list[dict]:
+        return []
+
+    asyncio.run(call(server))
+    gc.freeze()
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--only", help="a regular expression for names; shows each program")
+    only = parser.parse_args().only
+    service, dead = HTTPServer(("127.0.0.1", 0), Service), socket.socket()
+    dead.bind(("127.0.0.1", 0))
+    fork.Process(target=service.serve_forever, daemon=True).start()
+    net = NET % (service.server_port, dead.getsockname()[1])
+    logging.disable()
+    warm_up()
+    is_short = False
+    for file, floors in FLOORS.items():
+        programs = Path(__file__).with_name(file).read_text().split("\n### ")[1:]
+        programs = [each for each in programs if re.fullmatch(only or ".*", each.split()[0])]
+        counts = {flags: Counter(harmed=0, certified=0, fixed=0, left=0) for flags in FLAGS}
+        with ProcessPoolExecutor(1 if only else 2, fork) as pool:
+            for name, verdicts in pool.map(partial(measure, net=net, is_verbose=only), programs):
+                for flags, (verdict, _) in verdicts.items():
+                    counts[flags][verdict] += 1
+                labels, details = zip(*verdicts.values(), strict=True)
+                print(f"{labels[0]:10}{labels[1]:10}{name:32}{max(details)}", flush=True)
+        for (flags, count), floor in zip(counts.items(), floors, strict=True):
+            print(f"{file}, fix {flags}: {json.dumps(count)}")
+            is_short |= bool(count["harmed"]) or count["certified"] > MOST_CERTIFIED
+            is_short |= not only and count["fixed"] < floor
+    return is_short
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

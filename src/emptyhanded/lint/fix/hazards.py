@@ -80,9 +80,9 @@ def takes_first_item(body: Body) -> str:
     """Find `rows[0]` or `next(rows)` on fetched data that is never tested for being empty."""
     assigned = (node for node in body.nodes if isinstance(node, ast.Assign))
     fetched: set[str] = set()
-    for node in assigned:
-        if body.io_in(node) or names_in(node.value) & fetched:
-            fetched |= filled_in(node)
+    for each in assigned:
+        if body.io_in(each) or names_in(each.value) & fetched:
+            fetched |= filled_in(each)
     tests = (node.test for node in body.nodes if isinstance(node, ast.If | ast.IfExp))
     tested = {
         dotted_name(node)

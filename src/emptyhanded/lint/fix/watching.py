@@ -202,7 +202,8 @@ class Watching:
         if "if " not in self._text(function):
             return 0
         body = self._routes.callers.body(function)
-        given = set(function.bindings) - {function.receiver}
+        errors = {node.name for node in body.nodes if isinstance(node, ast.ExceptHandler)}
+        given = {*function.bindings, *errors} - {function.receiver}
         for node in body.nodes:
             if isinstance(node, ast.Assign) and not body.io_in(node):
                 is_state = bool(_read_names(node.value)) and given.isdisjoint(
