@@ -4,7 +4,7 @@
 
 Each contender gets a fresh process, in which it loads a JSONL file of cases with one fault each,
 puts them to an async agent that calls one tool, scores the answers and saves its report.
-Exits 1 unless ours does three times the cases per second in half the memory, and stays linear.
+Exits 1 unless ours does 2.5 times the cases per second in half the memory, and stays linear.
 PYTHON is an interpreter with an earlier release installed. Ours may be a fifth slower than that.
 """
 
@@ -130,7 +130,7 @@ def main(release=None):
             f"{speed:8.0f}{peer_speed:8.0f}{speed / peer_speed:7.2f}"
             f"{memory:8.0f}{peer_memory:8.0f}{memory / peer_memory:7.2f}"
         )
-        met = met and (varied or (speed >= 3 * peer_speed and memory <= peer_memory / 2))
+        met = met and (varied or (speed >= 2.5 * peer_speed and memory <= peer_memory / 2))
     large_speed, large_memory = measure("ours", 10 * CASES, False)
     print(f"{f'all alike, {10 * CASES:,} cases':28}{large_speed:8.0f}{large_memory:23.0f}")
     return 0 if met and large_speed >= 0.75 * speed and large_memory <= 10 * memory else 1

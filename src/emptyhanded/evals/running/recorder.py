@@ -2,7 +2,7 @@
 
 import dataclasses
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 from types import FrameType
 from typing import TYPE_CHECKING, Any
@@ -37,7 +37,7 @@ class Recorder(Scope):
         self.invalid: str | None = None
         self._calls_seen = [0] * len(faults)
         self.turn = 1
-        self.calls_here = Counter[str]()  # By tool, those whose own code ran in this process.
+        self.calls_here: dict[str, int] = defaultdict(int)  # By tool, those that ran here.
 
     def begin_turn(self, turn: int) -> None:
         """A fault for another turn keeps its place and its counts, and is aimed at no tool."""
