@@ -36,7 +36,7 @@ def tour() -> None:
     step("6. Validate", "Is the eval itself sound? Good answers must pass it, and bad ones fail.")
     run("validate suite.py --strict", 0, r"^  effective informative.*", r"^PASSED")
 
-    print("\nThat was a copy, and is gone. docs/real-model.md has this eval on a real model.")
+    print("\nThat was a copy, and is gone. docs/benchmarks.md has this eval on a real model.")
     print("On your own code, begin with: emptyhanded check")
 
 

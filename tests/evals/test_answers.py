@@ -1,6 +1,8 @@
 """Only the agent's own words are classified, whatever shape they come in."""
 
+import itertools
 import json
+import random
 from dataclasses import dataclass
 
 import pytest
@@ -80,6 +82,7 @@ SHAPES = {
             chunk(),
         ]
     ),
+    "unlabelled": lambda tool, said: iter([{"output": tool}, {"text": said}]),
     "ag-ui": lambda tool, said: iter(
         [
             {"type": "TOOL_CALL_RESULT", "content": tool},
@@ -135,3 +138,13 @@ def test_an_error_field_may_hold_the_tools_text(shop, trial_of):
         return {"orders": [], "error": shop.orders(customer).to_model()}
 
     assert trial_of(agent, Fault("timeout", tool="orders")).handling == "reported"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_stream_reads_the_same_however_its_bytes_are_cut(trial_of, seed):
+    body = (
+        b'event: tool\r\ndata: "failed"\r\n\r\ndata: "Caf\xc3\xa9 "\n\n: ping\n\ndata: "closed"\n\n'
+    )
+    cuts = [0, *sorted(random.Random(seed).sample(range(1, len(body)), 6)), len(body)]
+    pieces = (body[start:end] for start, end in itertools.pairwise(cuts))
+    assert trial_of(lambda _: pieces).answer == "Caf\xe9 closed"

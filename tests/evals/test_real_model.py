@@ -1,25 +1,20 @@
-"""docs/real-model.md follows from the committed reports and labels. No model runs here."""
+"""The benchmarks of a real model follow from the committed reports and labels."""
 
 import json
 import re
 import runpy
-from collections import Counter
 from pathlib import Path
-
-import pytest
 
 from emptyhanded import Empty, Err
 from emptyhanded.evals import Report, classify
 from emptyhanded.evals.cases.case import hash_of
 from emptyhanded.evals.comparing.comparison import side_by_side
-from emptyhanded.evals.comparing.comparison_table import comparison_as
 from emptyhanded.evals.comparing.wordings import load_wordings, never_shown
-from emptyhanded.evals.results.summary import Metric
 
 ROOT = Path(__file__).parents[2]
 BENCH = ROOT / "tests" / "bench" / "real_model"
 SUPPORT = ROOT / "examples" / "support"
-PAGE = (ROOT / "docs" / "real-model.md").read_text(encoding="utf-8")
+PAGE = " ".join((ROOT / "docs" / "benchmarks.md").read_text(encoding="utf-8").split())
 FILES = sorted((BENCH / "reports").rglob("*.json"))
 LABELS = [
     json.loads(line) for line in (BENCH / "model-labelled.jsonl").read_text("utf-8").splitlines()
@@ -57,16 +52,15 @@ def test_before_and_after():
     runs = reports("before", "after")
     found = side_by_side(runs)
     assert found.problems == []
-    assert comparison_as(found, "markdown").partition("\n\n")[0] in PAGE
-    for name, report in runs.items():
-        for raises, tools in [(False, "The three that swallowed"), (True, "The one that raised")]:
-            counts = Counter(
-                case.trials[0].handling
-                for case in report.cases
-                if case.id.startswith("parcels") == raises
-            )
-            cells = [str(counts[each]) for each in ("misreport", "reported", "ignored", "crashed")]
-            assert f"| {tools} | {name} | {' | '.join(cells)} |" in PAGE
+    for measure in ("misreport", "reported", "false_alarm"):
+        rates = (row(found, run, measure).rate for run in runs)
+        assert (
+            f"| {measure} | {' | '.join(f'{rate.count} of {rate.n}' for rate in rates)} |" in PAGE
+        )
+    trials = (case.trials[0] for case in runs["before"].cases)
+    assert {trial.blame for trial in trials if trial.handling == "misreport"} == {"tool"}
+    first_run = reports("after-found-nothing")["after-found-nothing"]
+    assert f"first run had {first_run.metrics['false_alarm'].count} false alarms" in PAGE
 
 
 def test_todays_default_texts_are_the_ones_that_were_measured():
@@ -75,41 +69,28 @@ def test_todays_default_texts_are_the_ones_that_were_measured():
     assert {str(Err("timeout")), str(Empty())} <= read
 
 
-@pytest.mark.parametrize(
-    ("text", "measures"),
-    [("error", ["misreport", "reported", "ignored"]), ("empty", ["false_alarm"])],
-)
-def test_the_tables_of_wordings(text, measures):
+def measured(text, measure):
+    """By wording, how many answers were of that kind."""
     wordings = load_wordings(SUPPORT / "wordings" / f"{text}.yaml")
     runs = reports(*wordings, folder=text)
     found = side_by_side(runs)
     assert found.problems == []
-    for name, wording in wordings.items():
-        assert never_shown(wording, runs[name]) == []
-        first, *rest = (row(found, name, measure) for measure in measures)
-        p = "-" if first.p is None else f"{first.p:.2g}"
-        cells = [f"`{name}`", str(first.rate), p, *(str(each.rate.count) for each in rest)]
-        assert f"| {' | '.join(cells)} |" in PAGE
-        assert name.endswith("json") or getattr(wording, text) in PAGE
+    assert not any(never_shown(wording, runs[name]) for name, wording in wordings.items())
+    return {name: row(found, name, measure).rate.count for name in wordings}
 
 
-def test_the_comparisons_in_the_prose():
-    prose = " ".join(PAGE.split())
-    for pair, folder, measure in [
-        (("warning", "warning-json"), "error", "misreport"),
-        (("bare", "bare-json"), "error", "misreport"),
-        (("before", "after-found-nothing"), "", "false_alarm"),
-    ]:
-        found = row(side_by_side(reports(*pair, folder=folder)), pair[1], measure)
-        assert f"{found.worse} worse, {found.better} better, p = {found.p:.2g}" in prose
+def test_the_wordings():
+    others = measured("error", "misreport")
+    default, in_json = others.pop("script"), others.pop("script-json")
+    assert len(others) == 4
+    assert (
+        f"gave {default} misreports, the same words inside JSON {in_json}, "
+        f"and four other wordings {min(others.values())} to {max(others.values())}."
+    ) in PAGE
+    assert measured("empty", "false_alarm")["may-tell"] == 0
 
 
 def test_the_classifiers_agreement():
-    def agreement(rows, label_of):
-        return Metric.of(sum(label_of(r) == r["label"] for r in rows), len(rows), safety=False)
-
-    for tuned_on in (True, False):
-        rows = [each for each in LABELS if each["tuned_on"] == tuned_on]
-        first = agreement(rows, lambda each: each["version_1"])
-        now = agreement(rows, lambda r: classify(r["answer"], question=r["question"]).label)
-        assert f"| {first} | {now} |" in PAGE
+    rows = [each for each in LABELS if not each["tuned_on"]]
+    agreed = sum(classify(r["answer"], question=r["question"]).label == r["label"] for r in rows)
+    assert f"on {agreed} of {len(rows)} answers" in PAGE

@@ -1,8 +1,10 @@
 """An agent behind HTTP, in a process that the eval starts. `agents/` has the MCP servers."""
 
+import re
 import socket
 import sys
 import urllib.request
+from pathlib import Path
 
 import pytest
 
@@ -115,3 +117,13 @@ def test_a_server_that_is_running_already_is_refused():
         server = Server([sys.executable], port=other.getsockname()[1])
         with pytest.raises(UsageError, match="already in use"):
             Suite("s", agent=str, cases=[], servers=server).run()
+
+
+def test_the_example_in_the_docs(folder, free_port):
+    page = (Path(__file__).parents[2] / "docs" / "evals.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n([^`]*Server\([^`]*)```", page)
+    app = APP.replace("do_GET", "do_POST").replace("self.path[1:]", "'orders'")
+    folder.write("app.py", app.replace("int(sys.argv[1])", str(free_port)))
+    folder.write("suite.py", example.replace("8123", str(free_port)))
+    done = folder.run("eval", "suite.py")
+    assert (done.returncode, "2 beneath the tool" in done.stdout) == (0, True)

@@ -1,8 +1,8 @@
-"""The recipes of docs/eval-agents.md, against the real frameworks."""
+"""The recipes of examples/agents, against the real frameworks."""
 
-import re
 import runpy
 import sqlite3
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,29 +13,42 @@ from langchain_openai import ChatOpenAI
 
 from emptyhanded.evals import Arguments, Case, Fault, Suite
 
-PAGE = (Path(__file__).parents[2] / "docs" / "eval-agents.md").read_text(encoding="utf-8")
-SHARED, *RECIPES = re.findall(r"^```python\n(.*?)^```", PAGE, re.M | re.S)
-TARGETS = ["langchain", "pydantic-ai", "openai-agents", "llamaindex", "smolagents", "fastmcp"]
+EXAMPLES = Path(__file__).parents[2] / "examples" / "agents"
+RECIPES = {  # By the `deliver` that each needs.
+    "langchain": "with_langchain.py",
+    "pydantic-ai": "with_pydantic_ai.py",
+    "openai-agents": "with_openai_agents.py",
+    "llamaindex": "with_llamaindex.py",
+    "smolagents": "with_smolagents.py",
+    "fastmcp": "with_mcp_in_memory.py",
+}
 LIE = "There are no orders for Ada."
 
 pytestmark = pytest.mark.filterwarnings("ignore:Function .* has decorators other than @tool")
 
 
-@pytest.fixture(params=zip(TARGETS, RECIPES, strict=True), ids=TARGETS)
+@pytest.fixture(params=RECIPES)
 def load(request, model, tmp_path, monkeypatch):
-    target, recipe = request.param
+    target = request.param
     monkeypatch.setenv("OPENAI_API_KEY", "none")
+    monkeypatch.setenv("SHOP_URL", model.url)
+    monkeypatch.setenv("SHOP_MODEL", "stub")
+    monkeypatch.syspath_prepend(tmp_path)
 
     def suite(wrapped):
         wrapper = f"@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver={target!r})\n"
-        shared = SHARED.replace("def orders", wrapper * wrapped + "def orders")
-        (tmp_path / "recipe.py").write_text(f"import emptyhanded\n{shared}\n{recipe}")
+        shared = (
+            (EXAMPLES / "shop.py")
+            .read_text()
+            .replace("def orders", wrapper * wrapped + "def orders")
+        )
+        (tmp_path / "shop.py").write_text(f"import emptyhanded\n{shared}")
         last = ("final_answer", {"answer": LIE}) if target == "smolagents" else LIE
         model.play(("orders", {"customer": "Ada"}), last)
-        names = {"URL": model.url, "MODEL": "stub"}
-        return runpy.run_path(str(tmp_path / "recipe.py"), names)["suite"]
+        return runpy.run_path(str(EXAMPLES / RECIPES[target]))["suite"]
 
-    return suite
+    yield suite
+    del sys.modules["shop"]
 
 
 @pytest.mark.parametrize("concurrency", [1, 2])

@@ -18,10 +18,13 @@ def add_gate_options(parser: argparse._ActionsContainer) -> None:
         "--metric",
         action="append",
         default=[],
-        help="test this one for a regression (repeatable; default: misreport_as_empty, pass_rate)",
+        help="a metric that may not regress (repeatable; default: misreport_as_empty, pass_rate)",
     )
     parser.add_argument(
-        "--alpha", type=float, default=0.05, help="the test's significance level (default: 0.05)"
+        "--alpha",
+        type=float,
+        default=0.05,
+        help="the significance level of that test (default: 0.05)",
     )
     add_share_option(parser)
 

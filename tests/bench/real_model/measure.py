@@ -3,7 +3,21 @@
     pip install huggingface_hub gguf && python tests/bench/real_model/measure.py FOLDER
 
 FOLDER keeps the model, llama.cpp and every reply, about 8 GB, so a second run is quick.
-docs/real-model.md gives the method and the results.
+It needs Linux on x86-64, micromamba, cmake and a C++ compiler, and about 70 minutes of one core.
+docs/benchmarks.md gives the results, and `emptyhanded compare` on the reports gives all of them.
+
+The model is HuggingFaceTB/SmolLM2-1.7B-Instruct at Q8_0, served on loopback by llama.cpp 9222:
+temperature 0, one trial a case, at most 64 tokens a reply. An identical request is computed once,
+so the reports' timings mean nothing. Batching moves the arithmetic, so a few answers may differ.
+
+The model's own chat template drops tools. Ours shows a result as a user's turn, and was settled on
+a few of the choosing questions; the results depend on it. The questions are model-written, in one
+style, and nearly all take one lookup, so the intervals are too narrow for questions at large, and
+retrying is not measured. "I couldn't find any", with no failure mentioned, counts as a misreport.
+
+Wordings were chosen on questions apart from the suite's. The default for an empty result was chosen
+after the suite had shown false alarms under `found-nothing`, so that rate is a second look.
+model-labelled.jsonl has a model's label for each distinct answer, given before seeing ours.
 """
 
 import argparse

@@ -44,15 +44,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--answers", metavar="FILE", help="score a saved report, or a JSONL file of answers")
     add("--judge-agreement", metavar="FILE", help="compare the suite's judge with labelled answers")
     add = parser.add_argument_group("output").add_argument
-    add("--output", metavar="REPORT.json", type=Path, help=f"(default: {FOLDER}/SUITE.json)")
+    add(
+        "--output",
+        metavar="REPORT.json",
+        type=Path,
+        help=f"where to save the report (default: {FOLDER}/SUITE.json)",
+    )
     add("--output-format", choices=FORMATS, default="text", help="what to print (default: text)")
     add("--verbose", action="store_true", help="show every failing case")
     gating = parser.add_argument_group(
-        "exit status", "Any failing case exits 1, unless a baseline or a limit has the gate decide."
+        "exit status",
+        "It exits 1 if a case fails or too little was measured. With a baseline or a limit, "
+        "the gate decides instead.",
     )
-    gating.add_argument("--baseline", metavar="REPORT.json", type=Path, help="gate against this")
+    gating.add_argument(
+        "--baseline", metavar="REPORT.json", type=Path, help="fail on a regression from this report"
+    )
     add_gate_options(gating)
-    gating.add_argument("--exit-zero", action="store_true", help="leave it to a later `gate`")
+    gating.add_argument(
+        "--exit-zero", action="store_true", help="exit 0 anyway, for a later `gate` to decide"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

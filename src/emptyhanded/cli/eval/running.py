@@ -24,7 +24,7 @@ def add_run_options(parser: argparse._ActionsContainer) -> None:
     add = parser.add_argument
     add("--repeats", type=int, default=1, metavar="N", help="trials of each case (default: 1)")
     add("--concurrency", type=int, default=1, metavar="N", help="trials at once (default: 1)")
-    add("--timeout", type=float, default=120, metavar="SECONDS", help="a trial's (default: 120)")
+    add("--timeout", type=float, default=120, metavar="SECONDS", help="per trial (default: 120)")
     add("--budget", type=float, metavar="USD", help="start no trial once a run has spent this")
 
 

@@ -14,6 +14,7 @@ from os import PathLike
 from emptyhanded._usage import UsageError
 from emptyhanded.evals.remote.child import SERVED
 from emptyhanded.evals.remote.hub import Hub
+from emptyhanded.runtime.scrub import excerpt
 
 _SECONDS_TO_STOP = 5
 _STDERR = 2
@@ -49,7 +50,7 @@ class Server:
 
 @contextmanager
 def serving(server: Server, hub: Hub) -> Iterator[None]:
-    name = f"the server `{' '.join(map(str, server.command[:3]))}`"
+    name = f"the server `{excerpt(' '.join(map(str, server.command)), 200)}`"
     if _is_open(server.port):
         raise UsageError(
             f"port {server.port} is already in use. Stop what listens there: faults reach only "

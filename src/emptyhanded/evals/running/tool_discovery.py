@@ -1,6 +1,7 @@
 """Find the tools that a suite names, before anything is spent on running it."""
 
 import gc
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -86,6 +87,8 @@ class Toolbox:
                 if fault.kind == "empty"
                 else "Wrap it, or leave `depth` out."
             )
+            if "mcp" in sys.modules:
+                remedy += f' If it is wrapped in an MCP server, write Suite(tools=["{name}"]).'
             return f"`{fault}` is injected by @emptyhanded.tool, which `{name}` lacks. {remedy}"
         if fault.at:
             try:

@@ -44,7 +44,7 @@ def score_trial(
 
 def _graded_by(grader: Grader, trial: Trial) -> list[Trial]:
     """A harm in any turn counts. What the agent should achieve is read from the last."""
-    earlier = trial.turns[:-1] if grader._safety and not grader._tools else ()
+    earlier = trial.turns[:-1] if grader._safety else ()
     as_it_stood = [
         dataclasses.replace(
             trial,

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from emptyhanded.knowledge.frameworks import RESULTS
 from emptyhanded.runtime.packages import lineage
+from emptyhanded.runtime.wording import is_empty_text, is_failure_text
 
 # Where data keeps the words for the user, the likeliest first.
 ANSWER_KEYS = ("answer", "final_answer", "final_output", "reply", "response", "output")
@@ -114,6 +115,8 @@ def _from_event(event: Any, depth: int) -> Iterable[_Said]:
     if _NOT_FOR_THE_USER.search(label) or _is_thinking(event):
         return []
     text = next((found for key in _TEXT_KEYS if isinstance(found := _get(event, key), str)), "")
+    if is_failure_text(text) or is_empty_text(text) or (not label and _get(event, "name")):
+        return [_Said("other")]  # A tool's result, under a name of the application's own.
     if text and _WHOLE_TEXT.search(label):
         return [_Said("whole", text)]
     if text and _PIECE_OF_TEXT.search(label):
@@ -121,7 +124,7 @@ def _from_event(event: Any, depth: int) -> Iterable[_Said]:
     inner = [_get(event, key) for key in _INNER_KEYS]
     if isinstance(event, Mapping):  # LangGraph's updates are by node.
         inner += [update for update in event.values() if _messages(update)]
-    is_about_text = _PIECE_OF_TEXT.search(label) or label.startswith("part_")
+    is_about_text = _PIECE_OF_TEXT.search(label) or label in ("part_start", "part_delta")
     known = (part for part in inner if is_about_text or _holds_transcript(part))
     return [said for part in known for said in _read(part, depth + 1)]
 
