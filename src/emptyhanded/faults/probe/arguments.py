@@ -15,6 +15,7 @@ from emptyhanded.faults.tools.tool import Schema
 _MAX_DEPTH = 8
 _MAX_LENGTH = 1000
 _MAX_EXTRAS = 5
+_MADE_UP_TEXT = "example"
 _MADE_UP_PATH = "emptyhanded-example"
 _BLANK = (None, "", False)
 
@@ -34,6 +35,7 @@ _BY_WORD = {
     **dict.fromkeys(("date", "day", "since", "until"), _BY_FORMAT["date"]),
     **dict.fromkeys(("datetime", "timestamp", "time"), _BY_FORMAT["date-time"]),
     **dict.fromkeys(("id", "ids", "number"), "1"),
+    **dict.fromkeys(("revision", "rev", "commit", "sha"), "HEAD"),
     **{"email": _BY_FORMAT["email"], "uuid": _BY_FORMAT["uuid"], "sql": "SELECT 1", "json": "{}"},
 }
 _URL_WORDS = {"url", "urls", "uri", "link", "endpoint", "website"}
@@ -64,10 +66,31 @@ def optional_extras(schema: Schema) -> list[dict[str, Any]]:
     return [*alone[:_MAX_EXTRAS], blanks] if len(blanks) > 1 else alone
 
 
-def with_folders(schema: Schema, folders: list[str]) -> list[dict[str, Any]]:
-    """What to change for a tool that rejects a made-up path: each real folder in its place."""
+def documented(schema: Schema, description: str) -> Schema:
+    """Give each parameter that has no description its line from the tool's docstring."""
+    fields = {}
+    for name, field in schema.get("properties", {}).items():
+        line = re.search(rf"^[\s*`-]*{re.escape(name)}`?(?: \(.*?\))?: (.+)", description, re.M)
+        is_bare = line and isinstance(field, dict) and not field.get("description")
+        fields[name] = field | {"description": line[1]} if line and is_bare else field
+    return schema | {"properties": fields}
+
+
+def quoted_choices(schema: Schema) -> list[dict[str, Any]]:
+    """What to change for a tool that takes only certain words: those that it quotes."""
+    choices = {}
+    for name, value in make_arguments(schema).items():
+        description = _resolved(schema.get("properties", {}).get(name), schema).get("description")
+        quoted = _QUOTED.search(str(description or ""))
+        if value == _MADE_UP_TEXT and quoted and quoted[2].isidentifier():
+            choices[name] = quoted[2]
+    return [choices] if choices else []
+
+
+def with_folder(schema: Schema, folder: str) -> dict[str, Any]:
+    """What to change for a tool that rejects a made-up path: a real folder in its place."""
     paths = [name for name, value in make_arguments(schema).items() if value == _MADE_UP_PATH]
-    return [dict.fromkeys(paths, folder) for folder in folders if paths]
+    return dict.fromkeys(paths, folder)
 
 
 def parse_argument(text: str, name: str, schema: Schema) -> Any:
@@ -184,7 +207,7 @@ def _candidates(schema: Schema, name: str) -> Iterator[str]:
             examples = [*quoted, *(bare.groups() if bare else ())]
             yield from (text for text in examples if "://" not in text)
         yield from (text for word, text in _BY_WORD.items() if word in words)
-    yield from ("example", "1")
+    yield from (_MADE_UP_TEXT, "1")
 
 
 def _unused_port() -> int:

@@ -104,7 +104,7 @@ def _why_not_fired(answer: Answer, record: CallRecord) -> tuple[Verdict, str]:
         return "unverified", f"no I/O was seen, but {unseen} is loaded and has no seam"
     if answer.failed or answer.verdict == "surfaced":
         text = excerpt(" ".join(answer.text.split()), 200)
-        return "not_reached", f"it failed before any I/O: {text}"
+        return "not_reached", f"it failed before any I/O, and may need --arg: {text}"
     return "not_reached", "no I/O on a covered channel"
 
 

@@ -1,7 +1,7 @@
 """Choose the tools, and run their trials so that no row depends on another."""
 
 from collections.abc import Callable
-from pathlib import Path
+from os.path import isdir
 from typing import Any
 
 from emptyhanded._usage import UsageError, did_you_mean
@@ -74,20 +74,16 @@ def _given(tool: ToolInfo, plan: Plan) -> dict[str, Any]:
 
 
 def _candidates(tool: ToolInfo, plan: Plan) -> list[dict[str, Any]]:
-    extras = arguments.optional_extras(tool.parameters)
+    schema = arguments.documented(tool.parameters, tool.description)
+    least, given = arguments.make_arguments(schema), _given(tool, plan)
+    extras = [*arguments.quoted_choices(schema), *arguments.optional_extras(schema)]
     if tool.read_only and plan.launch:  # Only a tool that changes nothing is shown a real folder.
-        words = (word.rpartition("=")[2] for word in plan.launch.command[1:])
-        folders = [word for word in words if word and _is_folder(word)]
-        extras += arguments.with_folders(tool.parameters, folders or [str(Path.cwd())])
-    least, given = arguments.make_arguments(tool.parameters), _given(tool, plan)
-    return [least | extra | given for extra in [{}, *extras]]
-
-
-def _is_folder(word: str) -> bool:
-    try:
-        return Path(word).is_dir()
-    except OSError:  # noqa: EH106 - too long to be a path
-        return False
+        words = (word.rpartition("=")[2] for word in reversed(plan.launch.command[1:]))
+        if folder := next(filter(isdir, words), None):
+            least |= arguments.with_folder(schema, folder)
+        else:
+            extras.append(arguments.with_folder(schema, "."))
+    return [least | extra | given for extra in [{}, *filter(None, extras)]]
 
 
 class _Runner:
