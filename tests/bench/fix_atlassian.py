@@ -17,7 +17,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from packages import EMPTYHANDED, HERE, findings, run, unpacked
-from probe_packages import Failing, install
+from probe_servers import SERVERS
+from probe_servers import Jira as Failing
 
 ROW = {"id": "1", "key": "SHOP", "name": "Marker", "fieldId": "f", "projectKey": "SHOP"}
 ISSUE = {"id": "1", "key": "SHOP-1", "fields": {"summary": "Marker"}}
@@ -64,6 +65,14 @@ class Healthy(BaseHTTPRequestHandler):
         pass
 
 
+def install(folder):
+    if not folder.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        packages = ["--editable", HERE.parents[1], SERVERS["atlassian"].package]
+        subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True)
+    return folder / "bin/python"
+
+
 def ask(python, source, handler, tools):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as jira:
         threading.Thread(target=jira.serve_forever, daemon=True).start()
@@ -89,7 +98,7 @@ def main(scratch):
         labels = list(csv.DictReader(file, delimiter="\t"))
     tools = [row["tool"] for row in labels if row["verdict"] == "swallowed"]
     environment = Path(sys.argv[1]).resolve() if sys.argv[1:] else scratch / "environment"
-    python = install(environment, "mcp-atlassian").with_name("python")
+    python = install(environment)
 
     before, after = (
         Path(shutil.copytree(unpacked("mcp-atlassian==0.23.1"), scratch / name))

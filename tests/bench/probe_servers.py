@@ -58,6 +58,7 @@ SERVERS = {
         "chroma-mcp==0.2.6",
         "--client-type http --host 127.0.0.1 --port 8000 --ssl false",
         others=r"chroma_(create|modify|fork|delete|add|update)_\w+",
+        overrides="pydantic==2.10.6",  # Its mcp 1.6.0 cannot import a newer one.
     ),
     "atlassian": Server(
         "mcp-atlassian==0.23.1",

@@ -35,6 +35,7 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self):
         self.read_body()
         self.server.requests += 1
+        self.server.paths.append(self.path)
         failure = self.server.failure
         if failure == "timeout":
             self.server.closing.wait(5)
@@ -64,6 +65,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.failure = None
         self.requests = self.connections = 0
+        self.paths = []
         self.closing = threading.Event()
         self.port = self.server_port
         self.host = f"127.0.0.1:{self.port}"
@@ -134,7 +136,7 @@ class Project:
 
     def probe(self, *arguments):
         """Return the JSON report, with the exit status and the rows by tool and fault."""
-        done = self.run("probe", *arguments, "--output-format", "json")
+        done = self.run("probe", "--output-format", "json", *arguments)
         assert done.returncode in (0, 1) and done.stdout, done.stderr
         report = json.loads(done.stdout)
         rows = {(row["tool"], row["fault"]): row for row in report["results"]}

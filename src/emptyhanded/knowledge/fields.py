@@ -95,6 +95,10 @@ def names_trouble(name: str) -> bool:
     return bool(_TROUBLE.search(name))
 
 
+def denies_existence(envelope: object) -> bool:
+    return isinstance(envelope, dict) and envelope.get("exists") is False
+
+
 def is_failing_code(name: str, code: int) -> bool:
     """Whether the number in a status field tells of a failure. HTTP's 404 is an answer."""
     is_exit_status = name.lower().startswith(("return", "exit"))

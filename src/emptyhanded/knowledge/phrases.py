@@ -44,6 +44,7 @@ _FAILURE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_GUESS = re.compile(r"\b(?:could|may|might) (?:also )?(?:be|indicate|mean)\b[^.!?]*", re.IGNORECASE)
 _COME_BACK = re.compile(r"(?:try again|retry) (?:later|in |shortly)", re.IGNORECASE)
 # These come with failures, and with much else.
 _HINTS = re.compile(
@@ -115,6 +116,11 @@ def admits_failure(text: str) -> bool:
     """
     rest, claims = _ABSENCE.subn(" ", text)
     return bool(_FAILURE.search(rest) or (not claims and _COME_BACK.search(text)))
+
+
+def without_guesses(text: str) -> str:
+    """Drop the causes that a claim of absence offers, as in "No rows. This may be an error"."""
+    return _GUESS.sub("", text) if find_absence(text) else text
 
 
 def hints_at_failure(text: str) -> bool:

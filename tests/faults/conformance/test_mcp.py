@@ -11,10 +11,15 @@ SDK = (
     if importlib.util.find_spec("mcp.server.mcpserver")
     else "from mcp.server.fastmcp import FastMCP as Server"
 )
+TASKS = (
+    "from fastmcp_tasks import TasksExtension; server.add_extension(TasksExtension())"
+    if importlib.util.find_spec("fastmcp_tasks")
+    else ""
+)
 SERVERS = {"mcp": SDK, "fastmcp": "from fastmcp import FastMCP as Server"}
 
 TOOLS = """
-import contextlib, pathlib, sqlite3
+import contextlib, sqlite3
 import emptyhanded
 from mcp.types import ToolAnnotations
 {imports}
@@ -26,7 +31,7 @@ async def lifespan(server):
     state["db"] = sqlite3.connect(":memory:")
     state["db"].execute("CREATE TABLE notes (text)")
     yield {{}}
-    pathlib.Path("stopped").touch()
+    print("stopped")
 
 server = Server("shop", lifespan=lifespan)
 
@@ -60,19 +65,19 @@ def lying_helper():
 
 @server.tool(annotations=ToolAnnotations(destructiveHint=False))
 def append() -> str:
-    pathlib.Path("changed").touch()
+    return _fetch()
 
 @server.tool(name="renamed")
 @emptyhanded.tool(side_effects=True, deliver={deliver!r})
 def delete() -> str:
-    pathlib.Path("changed").touch()
+    return _fetch()
 """
 
 
 @pytest.mark.parametrize("kind", SERVERS)
-def test_a_server_with_its_lifespan(project, server, kind):
+def test_a_server_with_its_lifespan(project, server, kind, capfd):
     project.write(TOOLS.format(imports=SERVERS[kind], deliver=kind))
-    report = project.probe("tools:server", "--fault", "timeout")
+    report = project.probe("tools:server", "--fault", "timeout", "--verbose")
     assert {tool: verdict for (tool, _), verdict in report["verdicts"].items()} == {
         **dict.fromkeys(["notes", "lying", "certified"], "swallowed"),
         "honest": "surfaced",
@@ -81,8 +86,7 @@ def test_a_server_with_its_lifespan(project, server, kind):
     for row in report["results"]:
         if row["verdict"] == "swallowed":
             assert project.line(row["location"]).endswith("# dropped")
-    assert (project.folder / "stopped").exists()
-    assert not (project.folder / "changed").exists()
+    assert "stopped" in capfd.readouterr().err
     assert server.connections == 0
 
 
@@ -123,3 +127,99 @@ def test_the_assertion_takes_a_server(project, kind):
     assert_no_swallow(namespace["server"], name="honest")
     with pytest.raises(AssertionError, match="notes swallowed timeout, db_error"):
         assert_no_swallow(namespace["server"], name="notes")
+
+
+BUILDERS = """
+{imports}
+
+def helper():
+    return _fetch()
+
+def create_server():
+    app = Server("stock")
+
+    @app.tool()
+    def parts(kind: str) -> list[str]:
+        try:
+            return helper()
+        except OSError:
+            return []
+
+    return app
+
+def main():
+    create_server().run()
+"""
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+@pytest.mark.parametrize("target", ["tools", "tools:create_server", "tools:main"])
+def test_a_server_that_a_function_builds(project, kind, target):
+    project.write(BUILDERS.format(imports=SERVERS[kind]))
+    assert project.probe(target, "--fault", "timeout")["verdicts"] == {
+        ("parts", "timeout"): "swallowed"
+    }
+
+
+ASKING = """
+from mcp.types import SamplingMessage, TextContent, ToolAnnotations
+{imports}
+
+server = Server("shop")
+
+def helper():
+    try:
+        return _fetch()
+    except OSError:
+        return []
+
+@server.tool()
+async def asks(ctx: Context) -> str:
+    message = SamplingMessage(role="user", content=TextContent(type="text", text=str(helper())))
+    return str(await ctx.session.create_message([message], max_tokens=10))
+
+@server.tool(annotations=ToolAnnotations(idempotentHint=True))
+def put() -> list[str]:
+    return helper()
+"""
+CONTEXTS = {
+    "mcp": SDK.replace("mcp.server import", "mcp.server.mcpserver import") + ", Context",
+    "fastmcp": SERVERS["fastmcp"] + ", Context",
+}
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_a_request_to_our_client_proves_nothing_and_a_helper_is_not_counted(project, kind):
+    project.write(ASKING.format(imports=CONTEXTS[kind]))
+    report = project.probe("tools", "--fault", "timeout")
+    assert "asked the client" in report["rows"]["asks", "timeout"]["reason"]
+    assert report["verdicts"] == {
+        ("asks", "timeout"): "unverified",
+        ("put", "timeout"): "skipped",
+        ("helper", "timeout"): "skipped",
+    }
+    assert report["targets"][0]["tools"] == 2
+
+
+def test_fastmcp_tools_that_need_a_token_or_a_task_are_not_lost(project):
+    project.write(
+        """
+        from fastmcp import FastMCP
+        from fastmcp.server.auth import require_scopes
+
+        server = FastMCP("shop")
+        TASKS
+
+        @server.tool(auth=require_scopes("admin"))
+        def private() -> list[str]:
+            return _fetch()
+
+        @server.tool(task=True)
+        async def slow() -> list[str]:
+            return _fetch()
+    """.replace("TASKS", TASKS)
+    )
+    assert project.probe("tools", "--fault", "timeout")["verdicts"] == {
+        ("private", "timeout"): "skipped",
+        ("slow", "timeout"): "surfaced",
+    }

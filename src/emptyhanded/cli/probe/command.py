@@ -81,6 +81,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--timeout", type=float, default=10, metavar="SECONDS", help="for each call (default: 10)"
     )
     output.add_argument(
+        "--restart", action="store_true", help="use a new process for every call; slow"
+    )
+    output.add_argument(
         "--min-measured",
         metavar="SHARE",
         type=rate,
@@ -167,6 +170,7 @@ def _plan(args: argparse.Namespace) -> Plan:
         host=args.host,
         nth=args.nth,
         once=args.once,
+        restart=args.restart,
         no_sweep=args.no_sweep,
         let_through=args.let_through,
         allow=args.allow_host,

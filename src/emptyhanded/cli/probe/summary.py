@@ -171,7 +171,16 @@ def rerun_command(plan: Plan, rows: list[Row]) -> str:
     for host in plan.allow:
         words += ["--allow-host", host]
     defaults = Plan(target=plan.target)
-    for option in ("context", "host", "let_through", "nth", "once", "no_sweep", "timeout"):
+    for option in (
+        "context",
+        "host",
+        "let_through",
+        "nth",
+        "once",
+        "no_sweep",
+        "restart",
+        "timeout",
+    ):
         if (value := getattr(plan, option)) != getattr(defaults, option):
             words += [f"--{option.replace('_', '-')}", *([] if value is True else [str(value)])]
     # The target of a command is that command, quoted and without its secrets.

@@ -1,5 +1,6 @@
 """The child's end of the control channel."""
 
+import atexit
 import json
 import os
 import pkgutil
@@ -24,6 +25,7 @@ def start() -> None:
         os.environ.update({} if value is None else {name: value})
         os.putenv(name, given)
     _for_good.enter_context(installed())
+    atexit.register(_for_good.close)  # Any later, and the import system is gone.
     link = Link(settings["port"], settings["token"], settings["label"])
     pkgutil.resolve_name(settings["entry"])(link)
 

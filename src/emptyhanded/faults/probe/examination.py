@@ -38,6 +38,7 @@ class Step:
     phase: Phase
     should_fire: bool = False
     first_site: str | None = None
+    needs_new_process: bool = False
 
 
 Steps = Generator[Step, Observation, T]
@@ -76,6 +77,7 @@ class Examination:
             self._note(
                 trial, (yield Step(trial, phase, kinds[0] in self._fits, first_site(opening)))
             )
+        opening = yield from self._redo_if_spoilt(opening)
         if plan.nth == 1 and not plan.once and plan.faults != ["exception"]:
             for kind, row in self._rows.items():
                 yield from self._compare_with_true_absence(row, self._seen[kind])
@@ -112,6 +114,18 @@ class Examination:
                 return seen
         self._arguments = self._candidates[0]
         return self._seen[fault]
+
+    def _redo_if_spoilt(self, opening: Observation) -> Steps[Observation]:
+        """If the rows began at different calls, another tool's failure may have changed the first.
+
+        It may have left a connection pool broken, say, so that this tool met only the reconnecting.
+        """
+        kind = next(iter(self._seen))
+        if len({first_site(seen) for seen in self._seen.values()} - {None}) < 2:
+            return opening
+        trial = self._trial(kind)
+        self._note(trial, (yield Step(trial, Phase.BAD_BODIES, needs_new_process=True)))
+        return self._seen[kind]
 
     def _finished(self) -> list[Row]:
         excluded = self._plan.excluded_faults

@@ -42,6 +42,7 @@ class Plan(BaseModel):
     nth: int = 1
     once: bool = False
     no_sweep: bool = False
+    restart: bool = False
     let_through: bool = False
     allow: list[str] = []
     timeout: float = 10

@@ -24,7 +24,7 @@ def probe(plan: Plan, session: Session, progress: Progress) -> Run:
             for tool in tools
             if not rows[tool.name]
         ]
-        rows |= _Runner(session, examinations, progress).run()
+        rows |= _Runner(session, examinations, progress, restart=plan.restart).run()
     finally:
         session.close()
     in_order = [row for tool in tools for row in rows[tool.name]]
@@ -87,7 +87,11 @@ def _candidates(tool: ToolInfo, plan: Plan) -> list[dict[str, Any]]:
 
 
 class _Runner:
-    def __init__(self, session: Session, tools: list[Examination], progress: Progress) -> None:
+    def __init__(
+        self, session: Session, tools: list[Examination], progress: Progress, *, restart: bool
+    ) -> None:
+        self._always_restart = restart
+        self._keeps_state = False  # A failure was seen to change the route of a later trial.
         self._session = session
         self._progress = progress
         self._steps = {each.tool.name: each.steps() for each in tools}
@@ -115,6 +119,8 @@ class _Runner:
             if not self._session.alive:
                 self._session.start()
                 self._did_io.clear()
+            if self._did_io and self._needs_new_process(step):
+                return False
             seen = self._session.run(step.trial)
             is_spoilt = not seen.lost and self._may_be_spoilt(step, seen)
             if seen.record.calls:
@@ -129,10 +135,18 @@ class _Runner:
                 del self._next[name]
         return True
 
+    def _needs_new_process(self, step: Step) -> bool:
+        """A tool's first trial has no earlier one of its own to be checked against."""
+        self._keeps_state |= step.needs_new_process
+        is_first = step.trial.tool not in self._ever_did_io
+        return self._always_restart or step.needs_new_process or (self._keeps_state and is_first)
+
     def _may_be_spoilt(self, step: Step, seen: Observation) -> bool:
         """Whether a cache or a circuit breaker that an earlier trial filled may have answered."""
         missed = not seen.record.calls or (step.should_fire and not seen.record.own_hits)
-        if step.trial.tool in self._did_io:
-            began = first_site(seen)
-            return missed or bool(step.first_site and began and began != step.first_site)
-        return missed and bool(self._did_io) and step.phase < Phase.HEALTHY_REPLIES
+        if step.trial.tool not in self._did_io:
+            return missed and bool(self._did_io) and step.phase < Phase.HEALTHY_REPLIES
+        began = first_site(seen)
+        strayed = bool(step.first_site and began and began != step.first_site)
+        self._keeps_state |= strayed
+        return missed or strayed

@@ -4,6 +4,8 @@ Counting calls would not do: a token that an earlier call cached would shift eve
 """
 
 import hashlib
+import linecache
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -21,6 +23,7 @@ from emptyhanded.runtime.scrub import excerpt
 
 MAX_FAILURES = 500
 _MAX_SHOWN = 20
+_LOOKUP = re.compile(r"""(?:\.get\(\s*|\[)["']([\w-]+)["']""")
 # A loop over pages ends at an empty one. A loop that polls ends only when a request fails.
 _FULL_PAGES = 2
 _MAX_STAND_INS = 20
@@ -57,7 +60,7 @@ class SiteScope(Scope):
         given = self._stand_ins[_site_key(attempt)]
         if given >= _MAX_STAND_INS:
             return None
-        words = [*_string_constants(), *self._instructions.words]
+        words = [*_keys_looked_up(), *self._instructions.words]
         reply = stand_in(spared.shape, words, empty=spared.empty or given >= _FULL_PAGES)
         return StandIn("error_body", reply=reply)
 
@@ -122,9 +125,10 @@ def _tool_frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def _string_constants() -> Iterator[str]:
-    """The keys that the tool is about to look up are among these."""
+def _keys_looked_up() -> Iterator[str]:
+    """The keys that the running functions read after the line that they have reached."""
     for frame in _tool_frames():
-        codes = [frame.f_code]
-        codes += [each for each in frame.f_code.co_consts if hasattr(each, "co_consts")]
-        yield from (each for code in codes for each in code.co_consts if type(each) is str)
+        code = frame.f_code
+        last = max(row or 0 for _, _, row in code.co_lines())
+        rest = linecache.getlines(code.co_filename)[frame.f_lineno - 1 : last]
+        yield from _LOOKUP.findall("".join(rest))

@@ -12,7 +12,7 @@ from typing import Any
 from emptyhanded.intercept.hooks.replies import Reply
 from emptyhanded.knowledge.fields import role_of
 
-SHAPES = ("records in an object", "strings in an object", "records", "text")
+SHAPES = ("records in an object", "strings in an object", "records", "nested", "text")
 
 _TEXT = "example"
 _MAX_KEYS = 40
@@ -27,18 +27,25 @@ _SUCCESS: dict[str, Any] = {"ok": True, "success": True, "status": "ok"}
 
 def stand_in(shape: str, words: Iterable[str], *, empty: bool) -> Reply:
     """A reply of this shape, whose keys include those of `words` that could name data."""
-    if shape == "text":
-        return Reply(HTTPStatus.OK, b"" if empty else _TEXT.encode())
     keys = list(filter(_names_data, dict.fromkeys([*_USUAL_KEYS, *words])))[:_MAX_KEYS]
-    item = _TEXT if shape == "strings in an object" else {key: _scalar(key) for key in keys}
+    item: Any = {key: _scalar(key) for key in keys}
+    if shape == "strings in an object":
+        item = _TEXT
+    elif shape == "nested":  # Its records are short, since there are so many of them.
+        item = dict.fromkeys(("id", "name", "title"), _TEXT)
     items = [] if empty else [item]
     envelope = {key: _scalar(key) if _is_single(key) else items for key in keys}
+    if shape == "nested":
+        envelope = {key: _scalar(key) if _is_single(key) else envelope for key in keys}
     body = items if shape == "records" else envelope | _SUCCESS | {"total": len(items)}
-    return Reply(HTTPStatus.OK, json.dumps(body).encode())
+    text = _TEXT * len(items) if shape == "text" else json.dumps(body)
+    return Reply(HTTPStatus.OK, text.encode())
 
 
 def _names_data(word: str) -> bool:
-    return bool(_KEY.fullmatch(word)) and role_of(word) in ("payload", "identity", "other")
+    """An API may put its data under the name of the operation, such as `search`."""
+    is_data = role_of(word) in ("payload", "identity", "other") or word in ("query", "search")
+    return bool(_KEY.fullmatch(word)) and is_data
 
 
 def _is_single(key: str) -> bool:

@@ -28,7 +28,9 @@ _MOST_SOCKETS = 64
 _MOST_OUTPUT = 64_000
 
 # The SDK logs a traceback for each stray line that a server prints, and that could hold a secret.
-logging.getLogger("mcp").setLevel(logging.CRITICAL)
+# asyncio logs one for the call that Ctrl-C abandons.
+for _name in ("mcp", "asyncio"):
+    logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
 class LostError(Exception):

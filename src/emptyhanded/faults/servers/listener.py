@@ -44,11 +44,13 @@ class Listener:
 
     Attributes:
         trouble: Why a connection of the current call could not be given its fault.
+        left_early: The host of a TLS connection that the client left without a request.
         ports: Those to which start-up connected.
     """
 
     def __init__(self, folder: Path) -> None:
         self.trouble: str | None = None
+        self.left_early: str | None = None
         self.ports: set[int] = set()
         self._folder = folder
         self._authority = Authority()
@@ -98,7 +100,8 @@ class Listener:
 
     @contextmanager
     def deciding(self, scope: Scope) -> Iterator[None]:
-        self._scope, self.trouble, self._call_ended = scope, None, threading.Event()
+        self._scope, self._call_ended = scope, threading.Event()
+        self.trouble = self.left_early = None
         (self._folder / "fault").write_text(scope.faults[0].kind if scope.faults else "")
         for connection in list(self._idle):  # Or a client would reuse what start-up opened.
             upstream.hang_up(connection)
@@ -190,6 +193,7 @@ class Listener:
 
     def _take_tls(self, plain: socket.socket, destination: Destination, is_node: bool) -> None:
         host, scope = destination[0], self._scope
+        self.left_early = host  # Until it sends a request. Node refuses a certificate silently.
         try:
             connection = self._authority.context_for(host).wrap_socket(plain, server_side=True)
         except ssl.SSLError as error:
@@ -202,6 +206,7 @@ class Listener:
             except h11.ProtocolError:
                 self.trouble = f"what it sent to {host} over TLS is not HTTP/1.1"
                 return
+            self.left_early = None
             self._answer(connection, destination, request, body, tls=True, is_node=is_node)
 
     def _pass_on(self, connection: socket.socket, raw: Attempt) -> None:

@@ -108,7 +108,10 @@ class Server:
         record.result = record.error = None
         for name in ("calls", "messages", "own_error"):
             setattr(record, name, self._secrets.hide(getattr(record, name)))
-        reply = replace(reply, disturbed=reply.disturbed or self._listener.trouble)
+        trouble = reply.disturbed or self._listener.trouble
+        if not record.calls and (host := self._listener.left_early):
+            trouble = f"it connected to {host}, but may not trust the probe's certificate"
+        reply = replace(reply, disturbed=self._secrets.hide(trouble))
         answer = judge_reply(reply, ValueJudge(trial.arguments, record.messages))
         return Observation(answer=answer, record=record, fits=seen.fits)
 
@@ -166,6 +169,7 @@ class Server:
             return None
         settings = (f"{name}={value}" for name, value in self._environment.items())
         named = _NAMED_PORT.findall(" ".join([*self._launch.command, *settings]))
+        named += filter(str.isdecimal, self._launch.command)
         listener = self._listener
         ports = [listener.proxy_port, listener.node_port, 80, 443, *listener.ports]
         ports += [port for port in map(int, named) if 0 < port < 2**16]

@@ -35,6 +35,7 @@ class Authority:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             self._ca.issue_cert(host).configure_cert(context)
             context.set_alpn_protocols(["http/1.1"])
+            context.num_tickets = 0  # With data unread, a client takes a reset for a plain end.
             context.sni_callback = self._choose  # type: ignore[assignment]
             self._contexts[host] = context
         return self._contexts[host]

@@ -82,7 +82,9 @@ class _Finder:
         elif kind := _is(value, frameworks.HOLDERS):
             self.take(list(_items(frameworks.HOLDERS[kind](value))), nested=True)
         elif _is_standalone_fastmcp(value):
-            self.take(import_module("fastmcp").FastMCP("probe", tools=[value]))
+            # One that a server has registered may need that server, as a background task does.
+            if not any(value in layers(tool.function) for tool in self.found.tools.values()):
+                self.take(import_module("fastmcp").FastMCP("probe", tools=[value]))
         elif isinstance(value, _COLLECTIONS):
             for item in _items(value):
                 self.take(item, nested=True)

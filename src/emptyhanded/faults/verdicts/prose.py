@@ -16,7 +16,8 @@ _FRAME = re.compile(r"\W*|#+ .*|.*:[*\s]*|\*\*.*\*\*|(?:</?\w+/?>\s*)+")
 
 
 def admits_failure(text: str, echoes: Iterable[str] = ()) -> bool:
-    return phrases.admits_failure(_without(echoes, text[:_MESSAGE_LENGTH]))
+    own_words = _without(echoes, text[:_MESSAGE_LENGTH])
+    return phrases.admits_failure(phrases.without_guesses(own_words))
 
 
 def claims_absence(text: str, echoes: Iterable[str] = ()) -> bool:

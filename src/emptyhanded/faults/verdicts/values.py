@@ -12,7 +12,13 @@ from typing import Any, Literal
 
 from emptyhanded._data import leaves
 from emptyhanded.faults.verdicts import prose
-from emptyhanded.knowledge.fields import Role, is_failing_code, names_trouble, role_of
+from emptyhanded.knowledge.fields import (
+    Role,
+    denies_existence,
+    is_failing_code,
+    names_trouble,
+    role_of,
+)
 from emptyhanded.runtime import wording
 from emptyhanded.runtime.emptiness import is_empty
 from emptyhanded.runtime.render import MAX_CHARACTERS, to_plain
@@ -58,8 +64,10 @@ class ValueJudge:
         claims = [text for text in texts if prose.blames_absence(text, self.echoes)]
         flags = {"error", "failed", "failure", "fail"}
         others = [text for text in texts if text not in claims and text.lower() not in flags]
-        if not claims or any(prose.admits_failure(text, self.echoes) for text in others):
+        if any(prose.admits_failure(text, self.echoes) for text in others):
             return False
+        if not claims:
+            return any(map(denies_existence, plain if isinstance(plain, list) else [plain]))
         causes = [each for each in self.evidence if not prose.claims_absence(each, self.echoes)]
         return not any(_quotes(text, causes) for text in texts)
 
