@@ -3,7 +3,6 @@
 import pytest
 
 FUNCTIONS = '''
-import pathlib
 import httpx
 import emptyhanded
 
@@ -37,7 +36,7 @@ async def _lying_async(query: str) -> list:
 @emptyhanded.tool(side_effects=True, deliver="text")
 def _delete() -> str:
     """Delete."""
-    pathlib.Path("changed").touch()
+    return httpx.delete(URL).text
 
 _mended = emptyhanded.tool(_honest, empty_when=emptyhanded.is_empty, deliver="text", name="_mended")
 _all = [_lying, _honest, _lying_async, _delete, _mended]
@@ -84,7 +83,6 @@ def test_tool_objects(project, server, framework):
     for row in report["results"]:
         if row["verdict"] == "swallowed":
             assert project.line(row["location"]).endswith("# dropped")
-    assert not (project.folder / "changed").exists()
     assert server.connections == 0
 
 
@@ -154,3 +152,23 @@ def test_a_native_driver_is_unverified_until_its_function_is_named(project, refu
     assert "psycopg2" in row["reason"]
     report = project.probe("tools", "--raise", "psycopg2.connect=psycopg2.OperationalError")
     assert report["verdicts"] == {("orders", "exception"): "swallowed"}
+
+
+def test_a_langchain_tool_that_takes_the_runtime_and_returns_a_command(project):
+    project.write("""
+        from langchain.tools import ToolRuntime, tool
+        from langchain_core.messages import ToolMessage
+        from langgraph.types import Command
+
+        @tool
+        def orders(customer: str, runtime: ToolRuntime) -> Command:
+            "Find orders."
+            try:
+                rows = _fetch()
+            except OSError:
+                rows = []
+            message = ToolMessage(json.dumps(rows), tool_call_id=runtime.tool_call_id)
+            return Command(update={"messages": [message], "step": "done"})
+    """)
+    (row,) = project.probe("tools", "--fault", "timeout")["results"]
+    assert (row["verdict"], row["model_text"]) == ("swallowed", "[]")
