@@ -1,5 +1,6 @@
 """The agent frameworks' tool objects, each called the way that its framework calls it."""
 
+import inspect
 import json
 from collections.abc import Awaitable, Callable
 from importlib import import_module
@@ -83,9 +84,17 @@ def _openai_agents(tool: Any, context: Any) -> Tool:
         )
         return _then(tool.on_invoke_tool(tool_context, text), _as_str)
 
-    function = getattr(tool, "__wrapped__", None)
+    function = getattr(tool, "__wrapped__", None) or _enclosed(tool.on_invoke_tool)
     needs_approval = bool(getattr(tool, "needs_approval", False))  # Older versions have none.
     return Tool(tool.name, tool.params_json_schema, call, function, needs_approval)
+
+
+def _enclosed(invoke: Any) -> Any:
+    """Older versions of the Agents SDK hold the author's function only in two closures."""
+    for name in ("_on_invoke_tool_impl", "the_func"):
+        is_function = inspect.isfunction(invoke)
+        invoke = inspect.getclosurevars(invoke).nonlocals.get(name) if is_function else None
+    return invoke
 
 
 def _llama_index(tool: Any, context: Any) -> Tool:
