@@ -26,4 +26,4 @@ def as_json(author: str) -> str:  # expect: EH201
 @server.tool
 def in_an_envelope(author: str) -> dict:  # expect: EH201
     titles = list(connection.titles(author))
-    return {"author": author, "titles": titles, "count": len(titles)}
+    return {"author": author, "titles": titles}

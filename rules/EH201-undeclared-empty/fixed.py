@@ -31,4 +31,4 @@ def as_json(author: str) -> str:
 @emptyhanded.tool(empty_when=emptyhanded.is_empty, watch=True, deliver="fastmcp")
 def in_an_envelope(author: str) -> dict:
     titles = list(connection.titles(author))
-    return {"author": author, "titles": titles, "count": len(titles)}
+    return {"author": author, "titles": titles}

@@ -41,3 +41,14 @@ def a_number(author: str) -> int:
 
 def not_a_tool(author: str) -> list[str]:
     return connection.titles(author)
+
+
+@server.tool
+def with_a_verdict_and_a_total(author: str) -> dict:
+    titles = list(connection.titles(author))
+    return {"success": True, "titles": titles, "count": len(titles)}
+
+
+@server.tool
+def content_blocks(author: str) -> list[dict]:
+    return [{"type": "text", "text": line} for line in connection.biography(author)]

@@ -25,7 +25,7 @@ def offers(shops):
             found.extend(shop.search())
         except OSError:
             continue
-    return found
+    return found + shops.fetch_own()
 """
 
 

@@ -375,6 +375,8 @@ def test_a_swallow_that_a_fallback_relies_on_is_unsafe(chain, body):
     chain.write("tools.py", TOOL.replace("return search(api)", body))
     chain.run("fix")
     assert chain.read("client.py") == chain.swallow
+    assert "EH101" not in chain.run("check").out
+    chain.write("other.py", "from client import search\ndef rows(api): return search(api)")
     assert "from tools.py:8: orders" in chain.run("fix", "--unsafe-fixes").out
 
 

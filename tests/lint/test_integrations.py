@@ -53,6 +53,8 @@ def test_flake8_reports_what_the_command_does(folder, flags):
     for bad in ROOT.glob("rules/EH[123]*/bad.py"):
         # flake8 itself stops at syntax that this Python lacks.
         folder.write(f"{bad.parent.name[:5]}.py", bad.read_bytes().replace(b"except*", b"except"))
+    # Only the command follows a value up to a tool.
+    (folder.path / "EH202.py").unlink()
     expected = [line for line in concise(folder, *flags) if " EH202 " not in line]
     assert len(expected) > 30
     assert flake8(*flags) == expected

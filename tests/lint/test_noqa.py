@@ -189,7 +189,7 @@ def test_eh002_leaves_a_comment_that_only_hides_a_chain(folder, paths):
     helper = helper.replace("return api.search()", "return api.execute()")
     folder.write("store.py", helper)
     folder.write("tools.py", TOOL.replace("search", "run").replace("run(api)", "run(api) or []"))
-    assert folder.found("--select", "EH1,EH202") == ["tools.py:6 EH202"]
+    assert folder.found("--select", "EH1,EH202") == ["store.py:4 EH106", "tools.py:6 EH202"]
     folder.write("store.py", helper.replace("OSError:", "OSError:  # noqa: EH106"))
     assert folder.found("--select", "EH002,EH1,EH202", paths) == []
 

@@ -303,7 +303,7 @@ def test_a_folder_without_an_init_is_still_a_package(folder, other, swallow, is_
     folder.write("one/shop/db.py", "def search(api): return api.search()")
     folder.write(f"{other}/__init__.py", "")
     folder.write(f"{swallow}/db.py")
-    folder.write("one/a.py", f"{HEAD}from shop.db import search\n@tool\ndef a(): search(1)")
+    folder.write("one/a.py", f"{HEAD}from shop.db import search\n@tool\ndef a(): return search(1)")
     assert bool(folder.found("--select", "EH202")) == is_reached
 
 

@@ -112,13 +112,17 @@ def test_an_edit_that_cuts_the_way_to_a_swallow_is_seen(folder, codes, call, old
         ("awaited(api)", "default =", "missing = search\ndefault ="),
         ("Other().store.rows()", "    def store", "    @property\n    def store"),
         ("later(api)", "default =", "later = search\ndefault ="),
-        ("Other().later()", "class Other:", "class Other:\n    def later(self): search(1)"),
-        ("Other()", "class Other:", "class Other:\n    def __init__(self): search(1)"),
-        ("default()", "    pass", "    def __call__(self): search(1)"),
+        ("Other().later()", "class Other:", "class Other:\n    def later(self): return search(1)"),
+        (
+            "Other().rows",
+            "class Other:",
+            "class Other:\n    def __init__(self): self.rows = search(1)",
+        ),
+        ("default()", "    pass", "    def __call__(self): return search(1)"),
         (
             "honest(plain())",
             "    return function",
-            "    def inner(): search(1)\n    return function",
+            "    def inner(): return search(1)\n    return function",
         ),
         ("honest(api)", "    return api.search()", "    return search(api)"),
     ],
@@ -272,11 +276,13 @@ def test_small_random_edits_leave_no_stale_link(folder, tmp_path, seed):
 
 def test_a_new_subclass_is_seen_though_its_base_took_the_place_of_another(folder):
     stubs = "class Reader:\n    def rows(self): ...\nclass Searcher:\n    def rows(self): ...\n"
-    web = "import base, client\nclass Web(base.{}):\n    def rows(self): client.search(1)\n"
+    web = "import base, client\nclass Web(base.{}):\n    def rows(self): return client.search(1)\n"
     folder.write("client.py")
     folder.write("base.py", stubs)
     folder.write("web.py", web.format("Searcher"))
-    folder.write("server.py", "import base\n@app.tool\ndef orders(r: base.Reader): r.rows()\n")
+    folder.write(
+        "server.py", "import base\n@app.tool\ndef orders(r: base.Reader): return r.rows()\n"
+    )
     assert "server.py:3 EH202" not in folder.found()
     folder.write("base.py", f"class Error(Exception): ...\n{stubs}")
     folder.write("web.py", web.format("Reader"))

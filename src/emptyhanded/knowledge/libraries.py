@@ -25,6 +25,7 @@ MEMORY_PACKAGES = _names(
     "contextlib threading asyncio anyio numpy pydantic bs4 lxml structlog loguru codecs struct "
     "pickle platform mimetypes unicodedata difflib fnmatch shlex statistics ipaddress weakref"
 )
+MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.cookies.")
 
 # These hand a failure on, or are not the user's to fix. Tracing them would only cost time.
 UNTRACED = sys.stdlib_module_names | _names(

@@ -9,8 +9,8 @@ _CANNOT = r"(?:(?:could|can|did|was|were)\ ?n[o']?t(?:\ able\ to)?|can't|unable\
 _FOUND = r"(?:found|available|exists?|returned|match(?:e[ds]|ing)?|recorded|scheduled|listed|yet)"
 # "No response" and "no API key" are failures, though they are worded like "no orders".
 _NOT_DATA = (
-    r"(?!response|reply|connection|access|permission|route|credential|(?:api\ )?(?:key|token)\b"
-    r"|such\ (?:table|column|host)|longer)"
+    r"(?!response|reply|(?:\w+\ )?connection\b|access|permission|route|credential"
+    r"|(?:api\ )?(?:key|token)\b|such\ (?:table|column|host)|longer|answer\ (?:within|after))"
 )
 _WORD = r"(?!because\b|due\b|since\b|as\b|after\b)[\w'-]+"
 _ABSENCE = re.compile(

@@ -21,6 +21,7 @@ class Rule:
     name: str
     summary: str
     is_default: bool = True
+    is_promotable: bool = False  # Though opt-in, it is shown where it empties a whole answer.
     # What the module's `check` is given: one analysed function, or one tool in its project.
     # A rule about a whole file is called by name.
     scope: Literal["function", "tool", "file"] = "function"
@@ -51,6 +52,7 @@ _RULES = [_declared_in(module) for module in sorted(_HERE.glob("rules/eh*.py"))]
 _CODES = {rule.name: rule.code for rule in _RULES}
 RULES = {rule.code: rule for rule in _RULES}
 DEFAULT_CODES = frozenset(rule.code for rule in _RULES if rule.is_default)
+PROMOTABLE_CODES = frozenset(rule.code for rule in _RULES if rule.is_promotable)
 SWALLOW_CODES = frozenset(rule.code for rule in _RULES if rule.fix == "raise")
 WRAP_CODES = frozenset(rule.code for rule in _RULES if rule.fix == "wrap")
 UNCHECKED = _CODES["unchecked-file"]

@@ -9,12 +9,12 @@ from importlib import import_module
 
 from emptyhanded.lint.catalogue import UNCHECKED
 from emptyhanded.lint.conventions import Conventions
-from emptyhanded.lint.facts import FunctionContext, FunctionReport, analyse_all
+from emptyhanded.lint.facts import Facts, FunctionContext, FunctionReport
 from emptyhanded.lint.findings import Finding, unchecked
 from emptyhanded.lint.index.build import build
 from emptyhanded.lint.index.candidates import is_candidate
 from emptyhanded.lint.index.effects import Effects
-from emptyhanded.lint.index.model import Function, Module, Use
+from emptyhanded.lint.index.model import Function, Module
 from emptyhanded.lint.index.resolve import Importer, Resolver
 from emptyhanded.lint.index.tools import combined, find_tools, gives_result, result_calls
 from emptyhanded.lint.interrupts import ctrl_c_put_off
@@ -37,15 +37,16 @@ def check_source(
         module = index(source, name, tree)
         with unchecked_on_failure():
             resolver = Resolver(importer_for(module) if importer_for else None)
-            reports = analyse_all(
+            facts = Facts(_local_callers(module))
+            facts.gather(
                 _candidates(module, resolver, conventions),
-                _local_callers(module),
                 lambda wanted: analyse(source, wanted, resolver, conventions, rewrites=rewrites),
+                is_beneath_tool=lambda function: False,
             )
     except UncheckedError as error:
         return refused(error, source)
     module.discard()
-    return [each for each in merged(reports.values()) if not each.is_latent]
+    return [each for each in merged(facts.reports.values()) if not each.is_latent]
 
 
 def index(source: Source, name: str, tree: ast.Module | None = None) -> Module:
@@ -130,7 +131,7 @@ def _local_callers(module: Module) -> Callable[[Function], list[tuple[Function, 
     def by_callee() -> dict[Function, list[tuple[Function, str]]]:
         resolver, found = Resolver(), defaultdict(list)
         for caller in module.functions:
-            for reference in {call.reference for call in caller.calls if call.use < Use.HANDED}:
+            for reference in {call.reference for call in caller.calls}:
                 for callee in resolver.functions(caller, reference):
                     found[callee].append((caller, reference))
         return found

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from emptyhanded.lint.catalogue import UNCHECKED
+from emptyhanded.lint.catalogue import DEFAULT_CODES, UNCHECKED
 from emptyhanded.lint.index.model import Gives
 from emptyhanded.lint.source.text import Place, Span, UncheckedError
 
@@ -41,9 +41,14 @@ class Finding:
     rewrite: Rewrite | None = None
     gives: Gives | None = None  # What a swallow leaves the caller with.
     is_latent: bool = False  # A swallow that counts only if a caller makes an empty answer of it.
+    is_promoted: bool = False  # Its rule is opt-in, but it is shown: it empties an answer.
     is_suppressed: bool = False
     chain: tuple[Step, ...] = ()
     is_transient: bool = False  # An EH001 that is no fault of the file, so is not cached.
+
+    @property
+    def is_default(self) -> bool:
+        return self.is_promoted or self.code in DEFAULT_CODES
 
 
 def unchecked(error: UncheckedError) -> Finding:

@@ -50,7 +50,7 @@ class Plugin:
     def _findings(self) -> list[Finding]:
         path = absolute(self._filename)
         settings = SettingsFinder().for_folder(path.parent)  # Afresh: an editor keeps us loaded.
-        codes = settings.rules_for(path, Selection(extend_select=tuple(self._requested))).codes
+        rules = settings.rules_for(path, Selection(extend_select=tuple(self._requested)))
         source = Source("".join(self._lines))
         findings = check_source(
             source,
@@ -60,4 +60,4 @@ class Plugin:
             importer_for=partial(Neighbours, path),
             rewrites=False,
         )
-        return [finding for finding in findings if finding.code in codes]
+        return list(filter(rules.shows, findings))

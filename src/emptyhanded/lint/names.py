@@ -3,27 +3,13 @@
 import re
 from functools import cache
 
+from emptyhanded.knowledge.phrases import claims_absence
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
-_ABSENCE = re.compile(
-    r"\bnot (been )?found\b|\bnot_found\b|\b(does|do|did)( not|n.t) (exist|match|have any)"
-    r"|\bno (\S+ ){0,5}(found|available|match\w*|exists?|returned|yet|recorded)\b"
-    r"|\bno (\w+ ){0,2}(results?|data|records?|rows|items|entries|hits|information|content)\b"
-    r"|\bno such\b|\bnothing (was )?(found|match\w*|to show|here)|\b(0|zero) (results|matches)"
-    r"|\b(there (are|is|were|was)|you have|has|found) no\b|\b(is|are) empty\b|\bnone found\b"
-    r"|\b(could ?n.t|could not|can.t|cannot|unable to|did ?n.t|did not) (find|locate)\b"
-    r"|^\W*no (?!.*(connect|access|permission|key|credential|token|provided|given|configured))\w",
-    re.IGNORECASE,
-)
-_ABSENCE_HINT = re.compile(r"no|n.t|zero|0 |empty|unable")  # Far quicker, and in every match.
-_FAILURE = re.compile(
-    r"error|fail|exception|time[d ]*out|unavailable|unreachable|unhealthy|denied|unauthori[sz]ed"
-    r"|forbidden|try again|retry|went wrong|problem|invalid|unknown|incomplete|partial|degraded"
-    r"|offline|rate.limit|not respond|no response|inaccessible|\bdown\b"
-    r"|\b(could ?n.t|could not|can.t|cannot|unable to)\b(?! (find|locate))"
-)
 _ERROR_CLASS = re.compile(r"Err|Exception|Fail|Invalid|Unavailable|Timeout|BadRequest|Forbidden")
-_ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
+_RESULT_CLASS = re.compile(r"(Results?|Response|Page|List|Output|Collection|Hits|Matches)$")
+_MACHINERY = re.compile(r"Config|Settings|Options|Client|Default|State|Stat(us|s)$|^Http|(er|or)$")
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -70,6 +56,16 @@ _READING = vocabulary(
     "get fetch find load read list lookup look search query count retrieve extract scrape crawl "
     "download select ask recall browse describe scan collect discover"
 )
+_CONNECTIONS = vocabulary("client conn connection")
+_READY = re.compile(
+    r"(?<!dis)(connected|authenticated|logged in|online|reachable|ping|api key|credentials)$"
+    r"|^(ensure|check|test|try) (connect|connection|auth|login)$|^connect$"
+)
+_GRAPHQL = re.compile(r"/graphql\b|^variables$")
+_LOCAL_STORES = CACHING | vocabulary("config configuration settings preferences prefs env dotenv")
+_LOADING = vocabulary("refresh reload populate sync")
+_FILE_WORDS = vocabulary("open read readable load file dir stat iterdir listdir glob rglob")
+_DEFAULTS = vocabulary("default fallback otherwise")
 _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
     "add append save store write put post set update upsert insert create delete remove drop "
@@ -109,27 +105,20 @@ def is_status_field(name: str) -> bool:
     return any(field_name(name) in group for group in groups)
 
 
+def status_field_of(variable: str) -> str:
+    """Return the field that a variable such as `fetch_error` or `ok` stands for, if any."""
+    last = "".join(words(variable)[-1:])
+    return variable if is_status_field(variable) else last if last in ERROR_FIELDS else ""
+
+
 def is_explicit_status_field(name: str) -> bool:
     """True of `status_code` and `returncode`, which only a reply has."""
     return field_name(name) in EXPLICIT_HTTP_FIELDS or field_name(name) in EXIT_STATUS_FIELDS
 
 
-def claims_absence(text: str) -> bool:
-    """True of "No rows found" and "Error: no such user", but not "No rows: it timed out"."""
-    return mentions_absence(text) and not mentions_failure(_ERROR_LABEL.sub("", text))
-
-
 def spells_empty(text: str) -> bool:
     """True of "[]", and of a JSON object written out around it."""
     return text.strip() in ("[]", "{}") or (text.startswith("{") and "[]" in text)
-
-
-def mentions_absence(text: str) -> bool:
-    return bool(_ABSENCE_HINT.search(text.lower()) and _ABSENCE.search(text))
-
-
-def mentions_failure(text: str) -> bool:
-    return bool(_FAILURE.search(text.lower()))  # Quicker than ignoring case.
 
 
 @cache
@@ -152,6 +141,45 @@ def names_holder(name: str) -> bool:
     return name.endswith(("Result", "Results", "Page", "List", "Collection"))
 
 
+def names_result_class(name: str) -> bool:
+    return bool(_RESULT_CLASS.search(name)) and not names_machinery(name)
+
+
+def names_machinery(class_name: str) -> bool:
+    """True of `Settings` and `Parser`, which hold nothing that was looked up."""
+    return bool(_MACHINERY.search(class_name))
+
+
+def names_predicate(name: str) -> bool:
+    return "".join(words(name)[:1]) in ("is", "has", "should", "can", "looks")
+
+
+@cache
+def names_readiness(reference: str) -> bool:
+    """True of `is_connected()`, `self.client` and `API_KEY`: without them no lookup can be made."""
+    said = words(reference.removesuffix(".()").rpartition(".")[2])
+    is_held = not reference.endswith(")") and said[-1:] and said[-1] in _CONNECTIONS
+    return bool(is_held or _READY.search(" ".join(said)))
+
+
+def mentions_graphql(text: str) -> bool:
+    return len(text) < 2_000 and bool(_GRAPHQL.search(text))
+
+
+def names_local_store(name: str) -> bool:
+    """True of settings and caches, where empty means "use the defaults" or "look it up"."""
+    return not _LOCAL_STORES.isdisjoint(words(name))
+
+
+def is_about_files(reference: str) -> bool:
+    name = reference.rpartition(".")[2]
+    return has_word(name, _FILE_WORDS) or names_local_store(name)
+
+
+def names_default(name: str) -> bool:
+    return has_word(name, _DEFAULTS) or name == "on_error"
+
+
 def names_success(name: str) -> bool:
     return bool(words(name)) and words(name)[-1] in SUCCESS_WORDS
 
@@ -162,6 +190,11 @@ def names_reply(name: str) -> bool:
 
 def names_lookup(function_name: str) -> bool:
     return has_word(function_name, _READING) and not names_write(function_name)
+
+
+def names_loader(function_name: str) -> bool:
+    is_named = names_lookup(function_name) or has_word(function_name, _LOADING)
+    return is_named and not names_local_store(function_name)
 
 
 def names_computation(function_name: str) -> bool:

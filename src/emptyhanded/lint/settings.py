@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emptyhanded._usage import UsageError, did_you_mean
-from emptyhanded.lint.catalogue import DEFAULT_CODES, Selection
+from emptyhanded.lint.catalogue import DEFAULT_CODES, PROMOTABLE_CODES, Selection
 from emptyhanded.lint.conventions import Conventions
+from emptyhanded.lint.findings import Finding
 from emptyhanded.lint.source.globs import Exclusions, Patterns
 
 if sys.version_info >= (3, 11):
@@ -27,6 +28,10 @@ _KEYS = (*_LISTS, "per-file-ignores", "baseline", "wrap")
 class Rules(NamedTuple):
     codes: frozenset[str]
     followed: frozenset[str]  # Those whose findings tools are traced to.
+    promoted: frozenset[str]  # Those whose promoted findings are shown.
+
+    def shows(self, finding: Finding) -> bool:
+        return finding.code in (self.promoted if finding.is_promoted else self.codes)
 
 
 @dataclass(frozen=True)
@@ -46,12 +51,13 @@ class Settings:
 
 @lru_cache(maxsize=256)
 def _rules(settings: Selection, flags: Selection, ignored: tuple[str, ...]) -> Rules:
-    codes = Selection(ignore=ignored).applied_to(
-        flags.applied_to(settings.applied_to(DEFAULT_CODES))
-    )
+    def chosen(defaults: frozenset[str]) -> frozenset[str]:
+        return Selection(ignore=ignored).applied_to(flags.applied_to(settings.applied_to(defaults)))
+
+    codes, promoted = chosen(DEFAULT_CODES), chosen(DEFAULT_CODES | PROMOTABLE_CODES)
     # `--select EH202` narrows what is shown, not which swallows the tools are traced to.
     unwanted = Selection(ignore=(*flags.ignore, *settings.ignore, *ignored))
-    return Rules(codes, codes | unwanted.applied_to(DEFAULT_CODES))
+    return Rules(codes, codes | unwanted.applied_to(DEFAULT_CODES), promoted)
 
 
 class SettingsFinder:

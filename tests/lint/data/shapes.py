@@ -472,7 +472,7 @@ def error_status_beside_it(api):
         return jsonify([]), 503
     except ConnectionError:
         return JSONResponse({"items": []}, status_code=502)
-    except OSError:
+    except OSError:  # expect: EH103
         return {"status": "error", "content": [{"text": "Element not found."}]}
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from emptyhanded._usage import UsageError
 from emptyhanded.faults.probe.rows import Row
 from emptyhanded.faults.tracing.blame import Location
-from emptyhanded.lint.catalogue import RULES, SWALLOW_CODES, UNCHECKED, Selection
+from emptyhanded.lint.catalogue import SWALLOW_CODES, UNCHECKED, Selection
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.project.neighbours import Neighbours
 from emptyhanded.lint.settings import SettingsFinder
@@ -83,7 +83,7 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Finding]]:
             source = decode(read(path), path)
         except (UsageError, UncheckedError):  # noqa: EH105 - its rows then say "unchecked"
             continue
-        codes = settings.rules_for(path, Selection()).codes
+        rules = settings.rules_for(path, Selection())
         findings = check_source(
             source,
             path.stem,
@@ -97,8 +97,8 @@ def _check(filenames: Iterable[str]) -> dict[str, list[Finding]]:
                     f.code,
                     filename,
                     f.span.start.line,
-                    suppressed=f.is_suppressed or f.code not in codes,
-                    opt_in=f.code not in codes and not RULES[f.code].is_default,
+                    suppressed=f.is_suppressed or not rules.shows(f),
+                    opt_in=not (rules.shows(f) or f.is_default),
                 )
                 for f in findings
                 if f.code in SWALLOW_CODES

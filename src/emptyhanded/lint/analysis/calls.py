@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
+from emptyhanded.lint.analysis import helpers
 from emptyhanded.lint.analysis.conditions import verdict
+from emptyhanded.lint.analysis.context import Context
 from emptyhanded.lint.analysis.replies import JSON_CONTAINERS, FailureMode
 from emptyhanded.lint.analysis.values import (
     BLANK,
@@ -24,7 +26,7 @@ from emptyhanded.lint.analysis.values import (
     labelled,
     record,
 )
-from emptyhanded.lint.index.effects import Effect, is_logging
+from emptyhanded.lint.index.effects import HAND_OFFS, Effect, is_logging
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.names import (
     BODY_READERS,
@@ -39,7 +41,9 @@ from emptyhanded.lint.names import (
     names_error_class,
     names_holder,
     names_nothing,
+    names_predicate,
     names_reply,
+    names_result_class,
     vocabulary,
 )
 from emptyhanded.lint.source.cst import dotted_name, elements
@@ -55,7 +59,6 @@ _CURRENT_EXCEPTION = vocabulary("format_exc exc_info exception")
 
 
 def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
-    context = evaluator.context
     method = call.func if type(call.func) is cst.Attribute else None
     owner = evaluator.value(method.value) if method else None
     if method is None and type(call.func) is not cst.Name:
@@ -64,6 +67,21 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
         labelled(each.keyword.value if each.keyword else "", evaluator.value(each.value))
         for each in call.args
     ]
+    found = _result(evaluator, call, owner, arguments, awaited=awaited)
+    if evaluator.context.told.failing_calls:
+        return helpers.unless_swallowed(evaluator, call, arguments, found)
+    return found
+
+
+def _result(
+    evaluator: Evaluator,
+    call: cst.Call,
+    owner: Value | None,
+    arguments: list[Value],
+    *,
+    awaited: bool,
+) -> Value:
+    context = evaluator.context
     is_given_failure = evaluator.reacting or any(each.kind is Kind.ERROR for each in arguments)
     reference = dotted_name(call.func)
     callee = context.callee(reference)
@@ -78,7 +96,10 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     inputs = [*([owner] if owner else []), *arguments]
     if has_word(name, DECODERS):
         roots = [dotted_name(each.value).partition(".")[0] for each in call.args[:1]]
-        evaluator.decoded_reply |= any(map(_is_raw_reply, inputs)) or any(map(names_reply, roots))
+        evaluator.decoded_reply |= any(each.is_raw_reply for each in inputs) or any(
+            map(names_reply, roots)
+        )
+        evaluator.decoded_argument |= any(each.kind is Kind.GIVEN for each in arguments[:1])
 
     found = None
     if owner is not None:
@@ -90,12 +111,17 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     for argument in arguments:
         if argument.reply is not None and argument.depth is Depth.WHOLE:
             argument.reply.passed_on = True
-    if effect is Effect.NONE and callee.helper and callee.helper.returns_blank:
-        return record([EMPTY, *arguments])
-    is_local = effect is Effect.NONE or names_nothing(name)
-    if is_local and (found := _built(name, arguments)) is not None:
+    if (found := _handed_through(call, name, arguments)) is not None:
+        return found
+    describes_error = names_error(name) and ERROR in arguments
+    is_local = effect is Effect.NONE or names_nothing(name) or describes_error
+    if is_local and callee.helper:
+        found = helpers.filled_in(evaluator, callee.helper, call, arguments)
+    if is_local and (found := found or _built(context, name, arguments)) is not None:
         return found
     from_inputs = derived(inputs)
+    if effect < Effect.LIKELY and any(each.lost and each.may_be_empty for each in arguments):
+        return from_inputs._replace(lost=True)  # A formatter shows less for having less.
     if effect is Effect.NONE and (from_inputs.effect or from_inputs.follows_failure):
         return from_inputs
     reply = context.reply_of(call, effect)
@@ -104,8 +130,14 @@ def evaluate(evaluator: Evaluator, call: cst.Call, *, awaited: bool) -> Value:
     return Value(from_inputs.kind if is_kept else Kind.UNKNOWN, reply=reply)
 
 
-def _is_raw_reply(value: Value) -> bool:
-    return value.effect >= Effect.LIKELY and value.depth is not Depth.ITEM
+def _handed_through(call: cst.Call, name: str, arguments: list[Value]) -> Value | None:
+    """Return the lost value in `wait_for(fetch(), 5)` or `cached(key, lambda: fetch())`."""
+    for argument, value in zip(call.args, arguments, strict=True):
+        if value.lost and (
+            name in (*HAND_OFFS, "run", "create_task") or type(argument.value) is cst.Lambda
+        ):
+            return value
+    return None
 
 
 def _method(
@@ -124,6 +156,10 @@ def _method(
         return _lookup(evaluator, call, owner, arguments)
     if owner.kind in BLANK and name in SAME_EMPTINESS:
         return owner
+    if owner.lost and owner.kind is Kind.EMPTY and not arguments and effect < Effect.LIKELY:
+        return owner  # Such as `page.to_simple_dict()`.
+    if name == "startswith" and arguments:
+        return verdict(evaluator.contains(owner, arguments[0].literal), owner)
     if name == "none" and not arguments:
         return EMPTY  # An empty queryset.
     if name == "format":
@@ -177,6 +213,8 @@ def _known_function(
     if name == "cast":
         return arguments[-1]
     if name in ("len", "bool", "any"):
+        if name == "len" and first.lost and first.kind is Kind.EMPTY:
+            return EMPTY._replace(lost=True, literal=0)  # A count of nothing says the same.
         if first.truth is False:
             return constant(0 if name == "len" else False)._replace(lost=first.lost)
         return derived([first])._replace(truth=first.truth if name != "any" else None, reply=None)
@@ -216,19 +254,20 @@ def _is_instance(evaluator: Evaluator, subject: Value, types: cst.BaseExpression
     return verdict(truth, subject)
 
 
-def _built(name: str, arguments: list[Value]) -> Value | None:
+def _built(context: Context, name: str, arguments: list[Value]) -> Value | None:
     """Evaluate a constructor, or a helper that only reshapes what it is given."""
     if name.lstrip("_")[:1].isupper():
         if names_error_class(name):
-            return ERROR
+            return record([*arguments, ERROR._replace(literal=True)])
         if names_nothing(name):
             return Value(Kind.EMPTY, truth=True)
-        if names_holder(name) and not arguments:
+        is_own_result = names_result_class(name) and name in context.function.annotation
+        if (names_holder(name) or is_own_result) and not arguments:
             return Value(Kind.EMPTY, truth=True, maker=name)
         is_flagged = any(each.literal is False for each in arguments)  # As in `Outcome(x, False)`.
         return record(arguments, maker="" if is_flagged else name)
-    if names_error(name):
-        return ERROR
+    if names_error(name) and not names_predicate(name):
+        return record([*arguments, ERROR._replace(literal=True)])
     if names_nothing(name):
         return record([EMPTY, *arguments])
     found = record(arguments)

@@ -18,12 +18,16 @@ _MAPPINGS = vocabulary("dict mapping mutablemapping defaultdict ordereddict")
 _WRAPPERS = vocabulary("optional union annotated awaitable result")
 _SCALARS = vocabulary("int float bool none bytes")
 _MANY_ROWS = vocabulary("fetchall fetchmany all listdir glob rglob tolist lrange smembers keys")
+# MCP content blocks are how any answer is sent, and `str | list` is text or such blocks.
+_CONTENT = re.compile(r"(Text|Image)Content\b|\bContent(Block)?\]|^str \| list$")
 _LARGEST_ENVELOPE = 3
 _LISTING_VERBS = vocabulary("list search")
 
 
 def returns_collection(analysis: Analysis) -> bool:
     annotation = analysis.fragment.node.returns
+    if _CONTENT.search(analysis.function.annotation):
+        return False
     if annotation and _is_collection_type(annotation.annotation):
         return True
     if annotation and _SCALARS.issuperset(

@@ -46,17 +46,39 @@ def combine(evaluator: Evaluator, node: cst.BooleanOperation) -> Value:
     settles = type(node.operator) is cst.Or
     if left.truth is settles:
         return left
-    right = evaluator.value(node.right)
+    right, is_failed = evaluator.option(node.right)
+    if is_failed:
+        return right
     if left.truth is not None:
-        return right._replace(lost=True) if left.lost and right.kind in BLANK else right
+        evaluator.fell_back |= left.lost and settles and _is_attempt(node.right, right)
+        is_open = right.truth is None and not settles and _is_negation(node.left, node.right)
+        return (
+            right._replace(lost=True) if left.lost and (right.kind in BLANK or is_open) else right
+        )
     if settles and right.kind in BLANK:
         # Still the reply's own field, but no longer a value whose type can surprise.
         kind = Kind.COLLECTION if right.kind is Kind.EMPTY else left.kind
         return left if left.kind is Kind.ERROR else derived([left])._replace(kind=kind)
     truth = settles if right.truth is settles else None
-    return either(left, right)._replace(
-        truth=truth, literal=NO_LITERAL, depth=Depth.DERIVED, field=""
+    found = either(left, right)
+    is_nearer = right.lost and truth is None and not settles and _is_negation(node.left, node.right)
+    return found._replace(
+        truth=truth, literal=NO_LITERAL, depth=Depth.DERIVED, field="", lost=found.lost or is_nearer
     )
+
+
+def _is_negation(*tests: cst.BaseExpression) -> bool:
+    """True of the parts of `not visits and not calls`."""
+    return all(
+        _is_negation(test.left, test.right)
+        if type(test) is cst.BooleanOperation
+        else type(test) is cst.UnaryOperation
+        for test in tests
+    )
+
+
+def _is_attempt(node: cst.BaseExpression, value: Value) -> bool:
+    return type(node) in (cst.Call, cst.Await) and value.kind not in (*BLANK, Kind.ERROR)
 
 
 def compare(evaluator: Evaluator, node: cst.Comparison) -> Value:
@@ -121,6 +143,10 @@ def _contains(
         return True if True in outcomes else None if None in outcomes else False
     if container.kind in BLANK and container.truth is False:
         return False
+    if container.kind is Kind.EMPTY and container.lost and member.kind is Kind.ERROR:
+        return False  # An empty envelope has no "error" key.
+    if isinstance(member.literal, str) and " " in member.literal:
+        return evaluator.contains(container, member.literal)
     if isinstance(member.literal, str) and container.reply is not None:
         name = field_name(member.literal)
         if evaluator.fault and evaluator.fault.lacks(container, name):

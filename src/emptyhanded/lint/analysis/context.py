@@ -1,5 +1,6 @@
 """What the walks know of the function around an expression."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from http import HTTPStatus
@@ -12,11 +13,18 @@ from emptyhanded.lint.analysis.values import NO_LITERAL, Channel, Reply
 from emptyhanded.lint.conventions import Conventions, is_listed
 from emptyhanded.lint.facts import FunctionContext
 from emptyhanded.lint.index.effects import HTTP_VERBS, Effect, Effects
-from emptyhanded.lint.index.model import Call, Class, Function, Scope
+from emptyhanded.lint.index.exceptions import Caught, caught
+from emptyhanded.lint.index.model import Call, Class, Function, Gives, Scope, starts_empty
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Constant, External, Resolver
-from emptyhanded.lint.names import names_reply, vocabulary, words
-from emptyhanded.lint.source.cst import dotted_name, keyword
+from emptyhanded.lint.names import (
+    mentions_graphql,
+    names_local_store,
+    names_reply,
+    vocabulary,
+    words,
+)
+from emptyhanded.lint.source.cst import dotted_name, keyword, text_of, walk
 from emptyhanded.lint.source.text import UncheckedError
 
 MAX_STEPS = 100_000  # Statements, over all the walks of one function.
@@ -37,6 +45,7 @@ class Context:
     resolver: Resolver
     conventions: Conventions
     told: FunctionContext
+    is_template: bool = False  # It is a helper, evaluated for a call in another function.
     result_nodes: set[cst.CSTNode] = field(default_factory=set)
     replies: dict[cst.CSTNode, Reply] = field(default_factory=dict)
     # The real `match` behind each `if` that was made up to walk it.
@@ -97,6 +106,20 @@ class Context:
             dotted_name(i.item).endswith("move_on_after.()") and not i.asname for i in node.items
         )
 
+    def suppressed_by_project(self, node: cst.With) -> list[Caught]:
+        """Return what the project's own context managers drop, unless they are kept to be asked."""
+        return [
+            caught(self.resolver, manager, reference)
+            for item in node.items
+            if type(item.item) is cst.Call and not item.asname
+            for manager in self.resolver.suppressors(self.function, dotted_name(item.item.func))
+            for reference in manager.suppresses
+        ]
+
+    def drops_exceptions(self, node: cst.With) -> bool:
+        is_suppressing = self.suppressed(node) or self.suppressed_by_project(node)
+        return bool(is_suppressing) or self.gives_up_quietly(node)
+
     def suppressed(self, node: cst.With) -> list[cst.BaseExpression]:
         """Return the exception types that `with suppress(...)` drops."""
         return [
@@ -114,26 +137,56 @@ class Context:
             is_remote_style = awaited or reference in self._remote_style
             indexed = Call(reference, 0, 0, is_remote_style=is_remote_style, keywords=keywords)
             effect = Effects(self.resolver).of_call(self.function, indexed)
-            if reference in self.told.result_calls or self._calls_decorated_function(call):
+            if (
+                self._waits_for_future(reference)
+                or reference in self.told.result_calls
+                or self._calls_decorated_function(call)
+            ):
                 effect = max(effect, Effect.LIKELY)
             self._effects[call] = effect
         return self._effects[call]
+
+    def _waits_for_future(self, reference: str) -> bool:
+        return reference.endswith(".result") and any(
+            last_name(call.reference) in ("submit", "as_completed", "wait")
+            for call in self.function.calls
+        )
 
     @cached_property
     def _remote_style(self) -> set[str]:
         return {call.reference for call in self.function.calls if call.is_remote_style}
 
-    def reply_of(self, call: cst.Call, effect: Effect) -> Reply:
-        if call not in self.replies:
-            reference = dotted_name(call.func)
-            gives = {each for called, each in self.told.failing_calls if called == reference}
-            self.replies[call] = Reply(call, effect, self._channel(call), self.helper(call), gives)
-        return self.replies[call]
+    def reply_of(self, node: cst.Call | cst.Attribute, effect: Effect) -> Reply:
+        if node not in self.replies:
+            if type(node) is cst.Call:
+                reply = Reply(node, effect, self._channel(node), self.helper(node))
+                reply.is_graphql = reply.channel is Channel.HTTP and _sends_graphql(node)
+                self.replies[node] = reply
+            else:
+                self.replies[node] = Reply(node, effect)
+        return self.replies[node]
+
+    @cached_property
+    def failing_calls(self) -> dict[str, list[Gives]]:
+        """What each helper that fails without raising gives, by the reference to it."""
+        found = defaultdict(list)
+        for reference, gives in self.told.failing_calls:
+            found[reference].append(gives)
+        return dict(found)
 
     def parameter(self, parameter: cst.Param) -> Reply:
         is_reply = names_reply(parameter.name.value)
         reply = Reply(parameter, Effect.POSSIBLE if is_reply else Effect.NONE)
         return self.replies.setdefault(parameter, reply)
+
+    @cached_property
+    def empty_attributes(self) -> list[str]:
+        """Return each `self.rows` that starts empty, and is data rather than a cache."""
+        owner, receiver = self.function.parent, self.function.receiver
+        if not isinstance(owner, Class) or receiver is None:
+            return []
+        names = (name for name in owner.bindings if starts_empty(name) in owner.constants)
+        return [f"{receiver}.{name}" for name in names if not names_local_store(name)]
 
     def constant(self, reference: str) -> object:
         """Return the value of a module's or class's constant, or of a named HTTP status."""
@@ -176,6 +229,12 @@ class Context:
         name = dotted_name(call.func)
         owners = (self.function, outer, outer.parent if outer else None)
         return forwards and any(isinstance(o, Function) and name in o.bindings for o in owners)
+
+
+def _sends_graphql(call: cst.Call) -> bool:
+    """True of a request to `/graphql`, or with `json={"query": ..., "variables": ...}`."""
+    texts = {text_of(node) or "" for node in walk(*call.args)}
+    return {"query", "variables"} <= texts or any(map(mentions_graphql, texts))
 
 
 def _is_enum(scope: Scope) -> bool:

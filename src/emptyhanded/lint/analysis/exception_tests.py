@@ -9,7 +9,7 @@ from emptyhanded.lint.source.cst import dotted_name, text_of, walk
 
 _FAILURE_SIGNS = re.compile(
     r"time[d_ ]*out|connect|rate.?limit|throttl|unavailable|denied|forbidden|unauthori|permission"
-    r"|transient|retr[yi]|\b(401|403|408|429|5\d\d)\b",
+    r"|quota|transient|retr[yi]|\b(401|403|408|429|5\d\d)\b",
     re.IGNORECASE,
 )
 _ABSENCE_SIGNS = re.compile(

@@ -6,9 +6,9 @@ from typing import Any
 
 import libcst as cst
 
-from emptyhanded.lint.analysis import calls, conditions
+from emptyhanded.lint.analysis import calls, conditions, helpers
 from emptyhanded.lint.analysis.context import Context
-from emptyhanded.lint.analysis.replies import ReplyFailure
+from emptyhanded.lint.analysis.replies import ReplyFailure, is_failure_phrase
 from emptyhanded.lint.analysis.values import (
     BLANK,
     COLLECTIONS,
@@ -30,7 +30,7 @@ from emptyhanded.lint.analysis.values import (
     text,
 )
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.names import field_name
+from emptyhanded.lint.names import field_name, is_status_field
 from emptyhanded.lint.source.cst import children, dotted_name, placeholders, text_of, walk
 
 _KEYWORD_CONSTANTS = {"None": NONE, "True": constant(True), "False": constant(False)}
@@ -49,6 +49,9 @@ class Evaluator:
     assigned: dict[str, Value] = field(default_factory=dict)
     raised: bool = False
     decoded_reply: bool = False
+    decoded_argument: bool = False
+    fell_back: bool = False  # As in `cached() or fetch()`.
+    met_blank: bool = False  # The helper that is assumed to fail has been called.
     called_unknown: bool = False
     dropped_at: cst.CSTNode | None = None  # Where the fault turned into a default.
 
@@ -59,7 +62,7 @@ class Evaluator:
                 self.context.result_nodes.add(node)
             return found
         read = self.fault.read(found)
-        if read.lost and not found.lost and read.literal == "":
+        if read.lost and not found.lost and read.literal in ("", None):
             self.drop(node)
         return read
 
@@ -90,6 +93,10 @@ class Evaluator:
         self.assigned[dotted_name(node.target)] = found = self.value(node.value)
         return found
 
+    def _lambda(self, node: cst.Lambda) -> Value:
+        found = self.value(node.body)
+        return found if found.lost else derived([found])
+
     def _other(self, node: cst.CSTNode) -> Value:
         return derived([self.value(child) for child in children(node)])
 
@@ -103,15 +110,18 @@ class Evaluator:
         literal = self.context.constant(reference)
         if literal is not NO_LITERAL:
             return constant(literal)
-        if isinstance(node.value, str):
+        if isinstance(node, cst.Name):
             return _by_name(node.value, UNKNOWN)
         name = last_name(reference)
-        return _by_name(name, self.field(self.value(node.value), name))
+        found = _by_name(name, self.field(self.value(node.value), name))
+        is_swallowing = reference in self.context.failing_calls
+        return helpers.unless_swallowed(self, node, (), found) if is_swallowing else found
 
     def field(self, owner: Value, name: str) -> Value:
         """Return `owner.name` or `owner["name"]`."""
         if owner.kind is Kind.EMPTY:
-            return owner._replace(truth=False) if owner.lost else UNKNOWN
+            is_rows = owner.lost and not (owner.truth and is_status_field(name))
+            return owner._replace(truth=False, literal=NO_LITERAL) if is_rows else UNKNOWN
         found = derived([owner])
         if owner.reply is None:
             return found
@@ -122,6 +132,13 @@ class Evaluator:
         depth = Depth.FIELD if owner.depth is Depth.WHOLE else found.depth
         return found._replace(depth=depth, field=name)
 
+    def contains(self, searched: Value, phrase: object) -> bool | None:
+        """Evaluate a search of a reply's text, as in `"rate limit" in reply.text`."""
+        if searched.reply is None or not isinstance(phrase, str):
+            return None
+        searched.reply.is_searched_for_failure |= is_failure_phrase(phrase)
+        return self.fault.says(searched, phrase) if self.fault else None
+
     def _subscript(self, node: cst.Subscript) -> Value:
         owner = self.value(node.value)
         index = node.slice[0].slice
@@ -129,6 +146,8 @@ class Evaluator:
             is_sized = owner.kind in (*BLANK, Kind.COLLECTION)
             return owner if is_sized else derived([owner])
         if isinstance(index.value, cst.SimpleString):
+            key = field_name(index.value.raw_value)
+            self.raised |= self.fault is not None and self.fault.lacks(owner, key)
             return self.field(owner, index.value.raw_value)
         self.value(index.value)
         is_first = isinstance(index.value, cst.Integer)
@@ -144,6 +163,8 @@ class Evaluator:
                 names[-1] = "status"  # As in Flask's `body, 503`.
             found = record([labelled(*pair) for pair in zip(names, parts, strict=True)])
             return found._replace(literal=literals)
+        if parts and all(part.kind is Kind.GIVEN for part in parts) and not is_spread:
+            return Value(Kind.GIVEN, truth=True)  # It only echoes arguments.
         found = EMPTY
         for element, part in zip(node.elements, parts, strict=True):
             found = added(found, part, spread=isinstance(element, cst.StarredElement))
@@ -181,12 +202,15 @@ class Evaluator:
             self.assigned.update(dict.fromkeys(target_names(clause.target), item_of(source)))
             if source.kind is Kind.EMPTY:
                 found = EMPTY._replace(lost=source.lost)
+            elif any(_rules_out_all(self.value(each.test)) for each in clause.ifs):
+                found = EMPTY._replace(lost=True)
             elif any(self.branch(each.test) is False for each in clause.ifs):
                 self.drop(node)
                 found = Value(Kind.COLLECTION, lost=True)
             clause = clause.inner_for_in
         if found is None:
             item = self.value(node.value if isinstance(node, cst.DictComp) else node.elt)
+            lost = lost or (item.lost and item.literal is False)  # As in `key in found`.
             found = added(EMPTY._replace(lost=lost), item, spread=False)
         self.assigned = outer
         return found
@@ -219,11 +243,24 @@ class Evaluator:
         healthy = self.fault and replace(self.fault, failing=False)
         return replace(self, fault=healthy, made=[]).value(test).truth
 
+    def option(self, node: cst.BaseExpression) -> tuple[Value, bool]:
+        """Evaluate one of two alternatives. If it holds the failed call, it is the one that ran."""
+        before, self.met_blank = self.met_blank, False
+        value, is_failed = self.value(node), self.met_blank
+        self.met_blank |= before
+        return value, is_failed
+
     def _choice(self, node: cst.IfExp) -> Value:
         test, forced = self.value(node.test), self.branch(node.test)
         taken = test.truth if forced is None else forced
         if taken is None:
-            return either(self.value(node.body), self.value(node.orelse))
+            options = []
+            for option in (node.body, node.orelse):
+                value, is_failed = self.option(option)
+                if is_failed:
+                    return value
+                options.append(value)
+            return either(*options)
         found = self.value(node.body if taken else node.orelse)
         if found.kind in BLANK and (forced is not None or test.follows_failure):
             if not test.lost:
@@ -243,6 +280,8 @@ class Evaluator:
     @staticmethod
     def formatted(template: Value, parts: list[Value]) -> Value:
         found = derived([template, *parts])
+        if found.kind is not Kind.ERROR and any(p.lost and p.kind is Kind.EMPTY for p in parts):
+            return record([template, *parts])  # As in f"{len(rows)} orders".
         if found.kind is not Kind.ERROR and template.kind in (Kind.ABSENCE, Kind.EMPTY):
             return template._replace(literal=NO_LITERAL)
         return found._replace(truth=template.truth or None)
@@ -274,7 +313,7 @@ _READERS: dict[type, Callable[[Evaluator, Any], Value]] = {
     cst.IfExp: Evaluator._choice,
     cst.BinaryOperation: Evaluator._arithmetic,
     cst.NamedExpr: Evaluator._walrus,
-    cst.Lambda: lambda evaluator, node: derived([evaluator.value(node.body)]),
+    cst.Lambda: Evaluator._lambda,
 }
 
 
@@ -282,6 +321,11 @@ def _by_name(name: str, value: Value) -> Value:
     """`Status.FAILED` and an imported `NO_RESULTS` say what they hold."""
     said = text(name.replace("_", " ")) if name.isupper() else UNKNOWN
     return said if said.kind in (Kind.ERROR, Kind.ABSENCE) else value
+
+
+def _rules_out_all(test: Value) -> bool:
+    """True of the filter `if key in found`, when the failure left `found` empty."""
+    return test.lost and test.truth is False
 
 
 def item_of(collection: Value) -> Value:

@@ -23,8 +23,18 @@ from emptyhanded.lint.analysis.values import (
     labelled,
 )
 from emptyhanded.lint.analysis.writes import writes_of
+from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.names import names_error
-from emptyhanded.lint.source.cst import Loop, Statement, dotted_name, elements, statements, walk
+from emptyhanded.lint.source.cst import (
+    Handler,
+    Loop,
+    Statement,
+    Try,
+    dotted_name,
+    elements,
+    statements,
+    walk,
+)
 
 REPORTED = "<reported>"
 _WAYS_OUT = (cst.Raise, cst.Return, cst.Break)
@@ -43,8 +53,8 @@ def losing(state: State, skipped: Iterable[cst.CSTNode]) -> State:
     short = {
         name: value._replace(lost=True)
         for name in writes.names
-        if (value := state.variables.get(name, UNKNOWN)).kind in (*BLANK, Kind.COLLECTION)
-        and not names_error(name)
+        if (value := state.variables.get(name)) is not None and not names_error(name)
+        if value.kind in (*BLANK, Kind.COLLECTION) or name in writes.extended
     }
     skipped_result = state.skipped_result or writes.returns_value
     return state.setting(short)._replace(skipped_result=skipped_result)
@@ -64,10 +74,17 @@ class FailurePass(Walker):
         ended = self.run(owner, block, state._replace(reacting=True))
         return ended and ended._replace(reacting=state.reacting and ended.reacting)
 
+    def caught(self, node: Try, handler: Handler, state: State) -> State | None:
+        """Run a `try` whose body has raised."""
+        state = losing(state, [node.body, *statements(node.orelse)])
+        if handler.name:
+            state = state.setting({dotted_name(handler.name.name): ERROR})
+        return self.finish_try(node, self.react(handler, statements(handler.body), state))
+
     def carry_on(self, state: State | None, *, repeat: bool = False) -> list[Exit]:
         """Walk on from the end of the trail. `repeat` starts with its last statement, not after."""
         jumps = [each for exits in self.loops for each in (*exits.breaks, *exits.continues)]
-        if self.fault is None and not any(map(_bears_mark, filter(None, [state, *jumps]))):
+        if not repeat and not any(map(_bears_mark, filter(None, [state, *jumps]))):
             return self.exits
         while self.trail:
             frame = self.trail.pop()
@@ -103,9 +120,20 @@ class FailurePass(Walker):
 
     def expression(self, node: cst.BaseExpression, state: State) -> State | None:
         call = node.expression if isinstance(node, cst.Await) else node
-        if state.reacting and isinstance(call, cst.Call) and self.context.raises_by_name(call):
-            return None
+        if state.reacting and isinstance(call, cst.Call):
+            if self.context.raises_by_name(call):
+                return None
+            if self._tells_callback(call, state):
+                return state.setting({REPORTED: ERROR})
         return super().expression(node, state)
+
+    def _tells_callback(self, call: cst.Call, state: State) -> bool:
+        """True of `on_error(problem)`, where the caller supplied `on_error`."""
+        name = dotted_name(call.func)
+        if name not in self.context.function.parameters or is_logging(name):
+            return False
+        evaluator = Evaluator(self.context, state.variables, self.fault)
+        return any(evaluator.value(each.value).kind is Kind.ERROR for each in call.args)
 
     def stored(self, name: str, value: Value, state: State) -> Value:
         if not state.reacting:
@@ -116,8 +144,12 @@ class FailurePass(Walker):
     def add(self, name: str, item: Value, state: State, *, spread: bool) -> State:
         container = state.variables.get(name, UNKNOWN)
         if state.reacting and not (spread and item.kind in BLANK):
-            if container.kind is Kind.GIVEN and item.kind is Kind.ERROR:
+            holder = state.variables.get(name.partition(".")[0], UNKNOWN)
+            is_callers = holder.kind is Kind.GIVEN and not name.startswith("self.")
+            if is_callers and (item.kind is Kind.ERROR or names_error(name)):
                 return state.setting({REPORTED: ERROR})  # In the caller's own list of errors.
+            if item.kind is Kind.EMPTY:  # An empty placeholder hides the gap.
+                return super().add(name, item._replace(lost=True), state, spread=spread)
             # What is yielded now, or put on a list of its own, is about the failure.
             if name == YIELDED or not (container.lost or item.is_data):
                 return state.setting({name: ERROR})
@@ -130,7 +162,9 @@ class FailurePass(Walker):
             return None
         evaluator = Evaluator(self.context, state.variables, self.fault)
         forced = evaluator.branch(node.test)
-        taken = test.truth
+        # What a helper says of the exception is not known, whatever the helper is called.
+        is_helpers_verdict = test.kind is Kind.ERROR and _asks_helper(node.test)
+        taken = None if is_helpers_verdict and self.fault is None else test.truth
         if taken is None and test.kind is Kind.ERROR and self.fault is None:
             taken = self._failing_branch(node)
         if (
@@ -155,6 +189,9 @@ class FailurePass(Walker):
                         blamed=self.context.stand_ins.get(node, node), branch=branch
                     )
                 ends.append(self.react(node, block, inside))
+            elif taken is None and test.lost and outcome and _is_conjunction(node.test):
+                # `if not visits and not calls:` is one step nearer to being true.
+                ends.append(self.react(node, block, tested))
             elif taken is None and test.reply in self._later_replies:
                 ends.append(self.run(node, block, _after_second_attempt(tested)))
             elif taken is None and outcome and not node.orelse:
@@ -201,7 +238,14 @@ class FailurePass(Walker):
         return rest
 
     def entering(self, node: Loop, header: Value, state: State) -> State | None:
-        return None if header.truth is False else super().entering(node, header, state)
+        if header.truth is False:
+            return None
+        inside = super().entering(node, header, state)
+        return (
+            losing(inside, [node.body])._replace(skipped_result=state.skipped_result)
+            if inside and header.lost
+            else inside
+        )
 
     def skipping(self, node: Loop, header: Value, state: State) -> State | None:
         if header.lost:
@@ -216,6 +260,15 @@ class FailurePass(Walker):
             ends = ()
         self._is_retried = False
         return super().leave_loop(*ends)
+
+
+def _asks_helper(test: cst.BaseExpression) -> bool:
+    call = test.expression if type(test) is cst.UnaryOperation else test
+    return type(call) is cst.Call and dotted_name(call.func) != "isinstance"
+
+
+def _is_conjunction(test: cst.BaseExpression) -> bool:
+    return type(test) is cst.BooleanOperation and type(test.operator) is cst.And
 
 
 def _bears_mark(state: State) -> bool:

@@ -1,21 +1,27 @@
 """Each failure that a function can meet, and what the caller gets when it happens."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import libcst as cst
 
+from emptyhanded.lint.analysis.attributes import left_empty
 from emptyhanded.lint.analysis.context import Context
 from emptyhanded.lint.analysis.failure_pass import Exit, FailurePass, losing
+from emptyhanded.lint.analysis.fates import flows
 from emptyhanded.lint.analysis.fragment import Fragment
-from emptyhanded.lint.analysis.handlers import caught_by, weigh
+from emptyhanded.lint.analysis.handlers import catches_unknown, caught_by, is_for_parsing, weigh
 from emptyhanded.lint.analysis.normal_pass import Guard, NormalPass
+from emptyhanded.lint.analysis.outage_pass import OutagePass
 from emptyhanded.lint.analysis.outcomes import ExitClassifier, Failure, Outcome
 from emptyhanded.lint.analysis.replies import FailureMode, ReplyFailure, possible_faults
-from emptyhanded.lint.analysis.values import BLANK, ERROR, Channel, Value
-from emptyhanded.lint.index.effects import Effect
+from emptyhanded.lint.analysis.statements import Branch, Frame
+from emptyhanded.lint.analysis.values import Channel, Reply, Value
+from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.exceptions import Caught
 from emptyhanded.lint.index.model import Gives
-from emptyhanded.lint.source.cst import Handler, dotted_name, statements, walk
+from emptyhanded.lint.names import CACHING, has_word, names_local_store, names_lookup
+from emptyhanded.lint.source.cst import Handler, called, dotted_name, statements, walk
 
 
 class Analysis:
@@ -26,18 +32,23 @@ class Analysis:
         self._normal = NormalPass(context, fragment.node)
         self.results = self._normal.results
         self._classifier = ExitClassifier(self.function, self.results)
-        # The calls whose None on failure this function turns into empty, as `fetch() or []` does.
-        self.collapsed: set[str] = set()
-        found = [*self._exceptions(), *self._failed_replies()] if self._gives_data() else []
-        self.failures = [failure for failure in found if failure.exits]
+        gives_data = self._classifier.gives_data
+        found = (
+            [*self._exceptions(), *self._failed_replies(), *self._unready()] if gives_data else []
+        )
+        found += self._emptied_attributes() if self.function.is_loader else ()
+        by_node = {failure.node: failure for failure in reversed(found) if failure.exits}
+        self.failures = list(reversed(by_node.values()))
+        self._find_total_losses()
+        self.flows = flows(context, fragment.node, self._normal.origins, self._classifier)
 
     @property
-    def gives(self) -> list[Gives]:
+    def gives(self) -> set[Gives]:
         """What a caller may get in place of an exception, and has to test for."""
         found: set[Gives] = {"none"} if any(f.returns_none for f in self.failures) else set()
         if any(failure.returns_error_dict for failure in self.failures):
             found.add("error")
-        return sorted(found)
+        return found
 
     def value_returned_in(self, name: cst.Name | cst.Attribute) -> Value | None:
         """Return what a variable holds in the `return` that mentions it."""
@@ -46,20 +57,27 @@ class Analysis:
                 return state.variables.get(dotted_name(name))
         return None
 
-    def _gives_data(self) -> bool:
-        if self.function.is_generator:
-            return not self.function.has_decorator(
-                "contextmanager", "asynccontextmanager", "fixture"
-            )
-        return any(value.kind not in BLANK for _, value in self.results)
+    @cached_property
+    def _reads_local_store(self) -> bool:
+        where = f"{self.function.module.name}.{self.function.qualified_name}"
+        return names_local_store(self.function.name) or has_word(where, CACHING)
 
     def _exceptions(self) -> Iterator[Failure]:
         for guard in self._normal.guards:
+            if not guard.is_remote and self._reads_local_store:
+                continue
             node = guard.node
             for catcher in [node] if isinstance(node, cst.With) else node.handlers:
                 if evidence := weigh(catcher, guard, self.context):
                     exits = self._classifier.outcomes(self._catch(guard, catcher), evidence)
                     yield Failure(catcher, guard, exits=exits)
+                elif catches_unknown(catcher, guard, self.context):
+                    exits = self._classifier.outcomes(self._catch(guard, catcher), Effect.UNKNOWN)
+                    exits = [(e, o) for e, o in exits if o is Outcome.ABSENCE and e.state.reacting]
+                    yield Failure(catcher, guard, exits=exits)
+                elif is_for_parsing(catcher, guard, self.context):
+                    exits = self._classifier.outcomes(self._catch(guard, catcher), Effect.POSSIBLE)
+                    yield Failure(catcher, guard, exits=exits, is_unparsed=True)
             if not isinstance(node, cst.With) and node.finalbody and guard.effect:
                 caught = [
                     kind
@@ -72,6 +90,13 @@ class Analysis:
                     )
                     yield Failure(node.finalbody, guard, exits=exits)
 
+    def _emptied_attributes(self) -> Iterator[Failure]:
+        for guard in self._normal.guards if self.context.empty_attributes else ():
+            for handler in getattr(guard.node, "handlers", ()):
+                if weigh(handler, guard, self.context) >= Effect.LIKELY:
+                    exits = left_empty(self._catch(guard, handler), self.context)
+                    yield Failure(handler, guard, exits=[(each, Outcome.EMPTY) for each in exits])
+
     def _unwind(self, guard: Guard, block: cst.Finally) -> list[Exit]:
         walker = FailurePass(self.context, guard.trail)
         walker.react(block, statements(block), losing(guard.state, [guard.node.body]))
@@ -82,11 +107,40 @@ class Analysis:
         node, walker = guard.node, FailurePass(self.context, guard.trail)
         if isinstance(node, cst.With) or isinstance(catcher, cst.With):
             return walker.carry_on(losing(guard.state, [node.body]))
-        state = losing(guard.state, [node.body, *statements(node.orelse)])
-        if catcher.name:
-            state = state.setting({dotted_name(catcher.name.name): ERROR})
-        handled = walker.react(catcher, statements(catcher.body), state)
-        return walker.carry_on(walker.finish_try(node, handled))
+        return walker.carry_on(walker.caught(node, catcher, guard.state))
+
+    def _find_total_losses(self) -> None:
+        """Mark each failure that drops one item, but in an outage leaves the result empty."""
+        catchers: dict[cst.CSTNode, Handler | cst.With] = {
+            failure.guard.node: failure.node
+            for failure in reversed(self.failures)
+            if failure.guard and failure.guard.is_remote
+            if isinstance(failure.node, Handler | cst.With)
+        }
+        node = self.fragment.node
+        for failure in self.failures:
+            if failure.outcome is Outcome.PARTIAL and not (failure.fault and failure.fault.blank):
+                walker = OutagePass(self.context, {} if failure.fault else catchers, failure.fault)
+                walker.trail.append(Frame(node, statements(node.body), 0))
+                exits = walker.carry_on(self._normal.start, repeat=True)
+                failure.can_be_empty = any(
+                    self._classifier.outcome(each) in (Outcome.EMPTY, Outcome.ABSENCE)
+                    and failure.node in (each.state.blamed, *walker.reached)
+                    for each in exits
+                )
+
+    def _unready(self) -> Iterator[Failure]:
+        """Yield each guard that skips the function's I/O for want of a connection."""
+        replies = [reply for reply in self._normal.origins if reply.is_remote]
+        if not replies or not names_lookup(self.function.name):
+            return
+        for node, place in self._normal.readiness_tests.items():
+            walker = FailurePass(self.context, place.trail)
+            state = place.state._replace(blamed=node, branch=Branch(True, True, bool(walker.loops)))
+            walker.react(node, statements(node.body), state)
+            fault = ReplyFailure(Reply(node.test, Effect.POSSIBLE), FailureMode.NOT_READY)
+            exits = self._classifier.outcomes(walker.exits, Effect.POSSIBLE)
+            yield Failure(node, fault=fault, exits=exits)
 
     def _failed_replies(self) -> list[Failure]:
         failures: dict[cst.CSTNode, Failure] = {}
@@ -110,8 +164,6 @@ class Analysis:
                         failure = failures.setdefault(blamed, Failure(blamed, fault=fault))
                         failure.exits.append((way_out, outcome))
                         explained.add(way_out.node)
-                    elif fault.mode is FailureMode.NONE_FROM_HELPER:
-                        self.collapsed.add(dotted_name(reply.node).removesuffix(".()"))
         return list(failures.values())
 
     @staticmethod
@@ -125,7 +177,11 @@ class Analysis:
             return is_item or (is_answer and outcome in (Outcome.EMPTY, Outcome.ABSENCE))
         if fault.mode is FailureMode.WRONG_TYPE:
             # `x if isinstance(x, list) else []` is mostly there to satisfy a type checker.
-            return isinstance(way_out.state.blamed, cst.If) and way_out.state.reacting
+            blamed = way_out.state.blamed
+            if not (isinstance(blamed, cst.If) and way_out.state.reacting):
+                return False
+            # So is a quiet test of what the project's own function has fetched and checked.
+            return fault.reply.helper is None or any(map(is_logging, called(blamed)))
         if isinstance(way_out.state.blamed, cst.If | cst.IfExp | cst.Match):
             return True
         # With no test to go by, only a reply that is known not to raise can be called unchecked.

@@ -21,6 +21,8 @@ def caught_by(
     if isinstance(node, cst.With):
         if context.gives_up_quietly(node):
             return [(None, Caught.OPERATIONAL)]
+        if dropped := context.suppressed_by_project(node):
+            return [(None, each) for each in dropped]
         types = context.suppressed(node)
     elif node.type is None:
         return [(None, Caught.ANYTHING)]
@@ -55,6 +57,18 @@ def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
     is_plain = all(dotted_name(each) in ("ValueError", "TypeError") for each, _ in types)
     is_signal = is_plain and not logs and not _parses(guard, context)
     return Effect.POSSIBLE if effect >= Effect.LIKELY and not is_signal else Effect.NONE
+
+
+def catches_unknown(node: Handler | cst.With, guard: Guard, context: Context) -> bool:
+    """Whether it catches everything from code that is out of sight."""
+    kinds = {kind for _, kind in caught_by(node, context)}
+    return Caught.ANYTHING in kinds and guard.effect > Effect.NONE
+
+
+def is_for_parsing(node: Handler | cst.With, guard: Guard, context: Context) -> bool:
+    """Whether it catches the failure to decode an argument, which a caller may have fetched."""
+    kinds = {kind for _, kind in caught_by(node, context)}
+    return guard.decodes_argument and Caught.BAD_DATA in kinds
 
 
 def _expects_outage(guard: Guard, context: Context, raises_alarm: bool) -> bool:

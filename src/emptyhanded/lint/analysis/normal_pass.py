@@ -6,6 +6,7 @@ import libcst as cst
 
 from emptyhanded.lint.analysis.context import Context
 from emptyhanded.lint.analysis.expressions import Evaluator
+from emptyhanded.lint.analysis.readiness import missing_dependency
 from emptyhanded.lint.analysis.statements import Frame, State, Walker, merged
 from emptyhanded.lint.analysis.values import (
     EMPTY,
@@ -33,7 +34,9 @@ class Guard(Point):
 
     node: Try | cst.With
     effect: Effect = Effect.NONE  # The strongest among its calls.
+    is_remote: bool = False  # It does I/O beyond local files.
     decodes_reply: bool = False
+    decodes_argument: bool = False
 
 
 class NormalPass(Walker):
@@ -43,6 +46,7 @@ class NormalPass(Walker):
         self.origins: dict[Reply, Point] = {}
         self.results: list[tuple[cst.Return, Value]] = []
         self.returning: dict[cst.Return, State] = {}
+        self.readiness_tests: dict[cst.If, Point] = {}
         self._open: list[Guard] = []
 
         body = statements(function.body)
@@ -51,7 +55,9 @@ class NormalPass(Walker):
         variables = {
             p.name.value: Value(Kind.GIVEN, reply=context.parameter(p)) for p in parameters
         }
-        self._before = start = State({**variables, YIELDED: EMPTY})
+        if context.function.is_loader:
+            variables |= dict.fromkeys(context.empty_attributes, EMPTY)
+        self._before = self.start = start = State({**variables, YIELDED: EMPTY})
         for parameter in parameters:
             self.origins[context.parameter(parameter)] = Point([Frame(function, body, 0)], start)
         self.run(function, body, start)
@@ -66,13 +72,22 @@ class NormalPass(Walker):
         for guard in self._open:
             unknown = Effect.UNKNOWN if evaluator.called_unknown else Effect.NONE
             guard.effect = max(guard.effect, unknown, *(reply.effect for reply in evaluator.made))
+            guard.is_remote |= any(reply.is_remote for reply in evaluator.made)
             guard.decodes_reply |= evaluator.decoded_reply
+            guard.decodes_argument |= evaluator.decoded_argument
         return state
 
     def returned(self, node: cst.Return | None, value: Value, state: State) -> None:
         if node is not None and not state.reacting:
             self.results.append((node, value))
             self.returning[node] = state
+
+    def if_(self, node: cst.If, state: State) -> State | None:
+        subject = missing_dependency(node.test)
+        # An optional argument that the caller left out is no outage.
+        if subject and subject not in self.context.function.parameters:
+            self.readiness_tests[node] = Point(list(self.trail), state._replace(reacting=False))
+        return super().if_(node, state)
 
     def try_(self, node: Try, state: State) -> State | None:
         self._begin(node, state)
@@ -93,9 +108,7 @@ class NormalPass(Walker):
         self._begin(node, state)
         ended = super().with_(node, state)
         self._open.pop()
-        return ended or (
-            state if self.context.suppressed(node) or self.context.gives_up_quietly(node) else None
-        )
+        return ended or (state if self.context.drops_exceptions(node) else None)
 
     def _begin(self, node: Try | cst.With, state: State) -> None:
         guard = Guard(list(self.trail), state._replace(reacting=False), node)

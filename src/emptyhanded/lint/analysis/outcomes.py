@@ -10,16 +10,11 @@ import libcst as cst
 from emptyhanded.lint.analysis.failure_pass import REPORTED, Exit
 from emptyhanded.lint.analysis.normal_pass import Guard
 from emptyhanded.lint.analysis.replies import FailureMode, ReplyFailure
-from emptyhanded.lint.analysis.values import Kind, Value
+from emptyhanded.lint.analysis.values import BLANK, Kind, Value
 from emptyhanded.lint.index.effects import Effect
-from emptyhanded.lint.index.model import Function, Gives
-from emptyhanded.lint.names import names_write
+from emptyhanded.lint.index.model import Function, Gives, Scope
+from emptyhanded.lint.names import names_default, names_machinery, names_result_class, names_write
 from emptyhanded.lint.source.cst import Handler, dotted_name, text_of, walk
-
-_RESULT_CLASS = re.compile(r"(Results?|Response|Page|List|Output|Collection|Hits|Matches)$")
-_NOT_A_RESULT = re.compile(
-    r"Config|Settings|Options|Client|Default|State|Stat(us|s)$|^Http|(er|or)$"
-)
 
 
 class Outcome(Enum):
@@ -29,6 +24,7 @@ class Outcome(Enum):
     EMPTY = auto()
     PARTIAL = auto()
     FALSY = auto()
+    DEFAULT = auto()  # Whatever the caller asked to get on failure.
     REPORTED = auto()
 
 
@@ -37,9 +33,18 @@ _GIVES: dict[Outcome, Gives] = {
     Outcome.EMPTY: "empty",
     Outcome.PARTIAL: "partial",
     Outcome.FALSY: "falsy",
+    Outcome.DEFAULT: "default",
     Outcome.REPORTED: "error",
 }
 _OFTEN_MEANT = (Outcome.PARTIAL, Outcome.FALSY, Outcome.REPORTED)
+
+
+def gives_of(way_out: Exit, outcome: Outcome) -> Gives:
+    if outcome is Outcome.FALSY and way_out.value.literal is None:
+        return "none"
+    if outcome is Outcome.EMPTY and way_out.value.truth:
+        return "envelope"
+    return _GIVES[outcome]
 
 
 @dataclass
@@ -50,6 +55,8 @@ class Failure:
     guard: Guard | None = None  # For an exception.
     fault: ReplyFailure | None = None  # For a failed reply.
     exits: list[tuple[Exit, Outcome]] = field(default_factory=list)
+    is_unparsed: bool = False  # An argument would not parse. It may have been a reply.
+    can_be_empty: bool = False  # It drops one item, but an outage makes it drop them all.
 
     @property
     def outcome(self) -> Outcome:
@@ -64,6 +71,11 @@ class Failure:
         return [
             way_out for way_out, o in self.exits if o is not Outcome.REPORTED
         ] or self.worst_exits
+
+    @property
+    def needs_caller(self) -> bool:
+        """Whether only a caller's arguments can show that an outage becomes an empty answer."""
+        return self.is_unparsed or self.outcome is Outcome.DEFAULT
 
     @property
     def is_err_result(self) -> bool:
@@ -84,9 +96,13 @@ class Failure:
 
     @property
     def gives(self) -> Gives:
+        if self.is_unparsed:
+            return "unparsed"
+        if self.can_be_empty:
+            return "empty"
         if self.outcome is Outcome.FALSY and self.returns_none:
             return "none"
-        return _GIVES[self.outcome]
+        return gives_of(self.worst_exits[0], self.outcome)
 
     @property
     def returns_error_dict(self) -> bool:
@@ -108,14 +124,20 @@ class ExitClassifier:
     def __init__(self, function: Function, results: list[tuple[cst.Return, Value]]) -> None:
         self.function = function
         self.results = results
+        if function.is_generator:
+            self.gives_data = not (function.is_context_manager or function.has_decorator("fixture"))
+        else:
+            self.gives_data = not function.is_loader and any(
+                value.kind not in BLANK for _, value in results
+            )
 
     def outcomes(self, exits: list[Exit], evidence: Effect) -> list[tuple[Exit, Outcome]]:
         """Some outcomes need surer evidence that the failure is an outage."""
         doubtful = _OFTEN_MEANT if evidence < Effect.LIKELY else ()
-        judged = [(each, self._outcome(each)) for each in exits]
+        judged = [(each, self.outcome(each)) for each in exits]
         return [(each, outcome) for each, outcome in judged if outcome and outcome not in doubtful]
 
-    def _outcome(self, way_out: Exit) -> Outcome | None:
+    def outcome(self, way_out: Exit) -> Outcome | None:
         value, state = way_out.value, way_out.state
         if value.kind is Kind.ERROR or REPORTED in state.variables or self._flags_failure(value):
             return Outcome.REPORTED if state.reacting else None
@@ -129,7 +151,16 @@ class ExitClassifier:
             return Outcome.EMPTY
         if value.kind is Kind.FALSY:
             return Outcome.FALSY
+        if state.reacting and self._is_callers_default(way_out):
+            return Outcome.DEFAULT
         return Outcome.PARTIAL if value.lost else None
+
+    def _is_callers_default(self, way_out: Exit) -> bool:
+        name = dotted_name(way_out.node.value if way_out.node else None)
+        scope: Scope | None = self.function
+        while isinstance(scope, Function) and name not in scope.parameters:
+            scope = scope.parent
+        return isinstance(scope, Function) and names_default(name)
 
     def _flags_failure(self, value: Value) -> bool:
         """True of `[], False` where success returns `rows, True`."""
@@ -145,8 +176,8 @@ class ExitClassifier:
     def _is_default_result(self, way_out: Exit) -> bool:
         """True of `Page(query=query)`: the function's result type, without what was fetched."""
         maker = way_out.value.maker
-        is_result_type = maker in self._result_types or _RESULT_CLASS.search(maker)
-        if not maker or not is_result_type or _NOT_A_RESULT.search(maker):
+        is_result_type = maker in self._result_types and not names_machinery(maker)
+        if not maker or not (is_result_type or names_result_class(maker)):
             return False
         if way_out.value.kind in (Kind.GIVEN, Kind.FALSY):
             return True

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from emptyhanded.knowledge.phrases import admits_failure, claims_absence
 from emptyhanded.lint.analysis.values import (
     NO_LITERAL,
     NONE,
@@ -14,7 +15,6 @@ from emptyhanded.lint.analysis.values import (
     Value,
 )
 from emptyhanded.lint.index.effects import Effect
-from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.names import (
     BAD_STATUSES,
     ERROR_FIELDS,
@@ -23,15 +23,13 @@ from emptyhanded.lint.names import (
     GOOD_STATUSES,
     HTTP_STATUS_FIELDS,
     SUCCESS_FIELDS,
-    has_word,
     vocabulary,
 )
-from emptyhanded.lint.source.cst import dotted_name
 
 # These answer the question that was asked: not there, already there, or asked wrongly.
 _ANSWERING_STATUSES = {400, 404, 405, 409, 410, 412, 416, 422}
-_FILE_WORDS = vocabulary("open read load config settings file")
 JSON_CONTAINERS = vocabulary("dict list")
+_GRAPHQL_FIELDS = HTTP_STATUS_FIELDS | SUCCESS_FIELDS | {"", "data"}
 _MESSAGE_FIELDS = vocabulary("message msg detail details reason")
 
 
@@ -39,9 +37,13 @@ class FailureMode(Enum):
     HTTP_STATUS = auto()
     EXIT_STATUS = auto()
     ERROR_BODY = auto()
+    ERROR_TEXT = auto()
+    GRAPHQL_ERRORS = auto()
+    NOT_READY = auto()
     WRONG_TYPE = auto()
     GATHERED_EXCEPTION = auto()
     NONE_FROM_HELPER = auto()
+    BLANK_FROM_HELPER = auto()
     ERROR_FROM_HELPER = auto()
     ERR_RESULT = auto()
 
@@ -55,6 +57,7 @@ class ReplyFailure:
     status: int = 500
     field: str = ""
     failing: bool = True
+    blank: Value | None = None  # What a helper gives, having dropped the failure.
 
     @property
     def has_error_body(self) -> bool:
@@ -71,13 +74,15 @@ class ReplyFailure:
             return bool(
                 self.reply.fields & (EXPLICIT_HTTP_FIELDS | SUCCESS_FIELDS | ERROR_FIELDS)
             ) or bool(self.reply.compared_with)
+        if self.mode is FailureMode.GRAPHQL_ERRORS:
+            return False
         return self.mode is not FailureMode.EXIT_STATUS or bool(
             self.reply.fields & EXIT_STATUS_FIELDS
         )
 
     def read(self, value: Value) -> Value:
         """Return `value` as it is under this assumption."""
-        if value.reply is not self.reply or value.lost:
+        if value.reply is not self.reply or value.lost or self.blank:
             return value
         literal = self._literal(value)
         if literal is not NO_LITERAL:
@@ -87,8 +92,8 @@ class ReplyFailure:
             return value
         if not self.failing:
             return value._replace(kind=Kind.UNKNOWN, truth=None, literal=NO_LITERAL)
-        if self.mode is FailureMode.NONE_FROM_HELPER and value.depth is Depth.WHOLE:
-            return NONE._replace(lost=True)
+        if self.mode is FailureMode.GRAPHQL_ERRORS:  # What could not be fetched is null.
+            return NONE._replace(lost=True) if value.field not in _GRAPHQL_FIELDS else value
         if self.mode is FailureMode.EXIT_STATUS and value.field == "stdout":
             return Value(Kind.FALSY, truth=False, literal="", lost=True)
         return value if value.kind is Kind.CONSTANT else value._replace(kind=Kind.ERROR)
@@ -125,6 +130,18 @@ class ReplyFailure:
             and field not in status_fields
         )
 
+    def says(self, value: Value, phrase: str) -> bool | None:
+        """Whether the reply's text holds the phrase. One that names a true absence is no outage."""
+        if value.reply is not self.reply or self.blank:
+            return None
+        if claims_absence(phrase):
+            return False if self.failing else None
+        return (
+            self.failing
+            if self.mode is FailureMode.ERROR_TEXT and is_failure_phrase(phrase)
+            else None
+        )
+
     def equals(self, value: Value, word: object) -> bool | None:
         """Compare a status such as `body["status"]` with a word, or with the code 0."""
         if value.reply is not self.reply or value.field not in ("status", "code"):
@@ -141,7 +158,10 @@ class ReplyFailure:
         if self.mode is FailureMode.ERR_RESULT and value.depth is Depth.WHOLE:
             return ("Err" if self.failing else "Ok") in classes
         if self.mode is FailureMode.GATHERED_EXCEPTION and value.depth is not Depth.WHOLE:
-            return any(name.endswith(("Error", "Exception")) for name in classes) == self.failing
+            names_exception = any(name.endswith(("Error", "Exception")) for name in classes)
+            if self.failing and self.field and names_exception:  # One of no class that is named.
+                return not {"Exception", "BaseException"}.isdisjoint(classes)
+            return names_exception == self.failing
         is_target = value.field == self.field and value.depth in (Depth.WHOLE, Depth.FIELD)
         if self.mode is FailureMode.WRONG_TYPE and is_target and JSON_CONTAINERS & {*classes}:
             return not self.failing
@@ -153,6 +173,7 @@ def possible_faults(reply: Reply) -> Iterator[ReplyFailure]:
     fields, is_remote = reply.fields, reply.effect >= Effect.POSSIBLE
     if reply.channel is Channel.GATHERED:
         yield ReplyFailure(reply, FailureMode.GATHERED_EXCEPTION)
+        yield ReplyFailure(reply, FailureMode.GATHERED_EXCEPTION, field="Exception")
         return
     if reply.channel is Channel.RESULT:
         yield ReplyFailure(reply, FailureMode.ERR_RESULT)
@@ -171,15 +192,21 @@ def possible_faults(reply: Reply) -> Iterator[ReplyFailure]:
     has_status_word = fields & {"status", "code"} and not reply.compared_with
     if is_remote and (has_status_word or fields & (ERROR_FIELDS | SUCCESS_FIELDS)):
         yield ReplyFailure(reply, FailureMode.ERROR_BODY)
+    if reply.effect >= Effect.LIKELY and reply.is_searched_for_failure:
+        yield ReplyFailure(reply, FailureMode.ERROR_TEXT)
+    if reply.is_graphql and is_unguarded and "data" in fields and not fields & ERROR_FIELDS:
+        yield ReplyFailure(reply, FailureMode.GRAPHQL_ERRORS)
     # The shape of a local file is its author's business, and no sign of an outage.
-    if reply.effect >= Effect.LIKELY and not has_word(_name_of(reply), _FILE_WORDS):
+    if reply.type_tested and reply.is_remote:
         for field in sorted(reply.type_tested):
             yield ReplyFailure(reply, FailureMode.WRONG_TYPE, field=field)
-    if is_remote and is_unguarded and "error" in reply.gives:
+    helper_gives = {gives: blank for (_, gives), blank in reply.blanks.items()}
+    if is_remote and is_unguarded and "error" in helper_gives:
         yield ReplyFailure(reply, FailureMode.ERROR_FROM_HELPER)
-    if "none" in reply.gives:
-        yield ReplyFailure(reply, FailureMode.NONE_FROM_HELPER)
+    if "none" in helper_gives:
+        yield ReplyFailure(reply, FailureMode.NONE_FROM_HELPER, blank=helper_gives["none"])
 
 
-def _name_of(reply: Reply) -> str:
-    return last_name(dotted_name(reply.node).removesuffix(".()"))
+def is_failure_phrase(text: str) -> bool:
+    """True of "rate limit exceeded". A single word is more likely the name of a field."""
+    return " " in text and admits_failure(text)

@@ -16,6 +16,7 @@ from emptyhanded.lint.analysis.values import (
     COLLECTIONS,
     UNKNOWN,
     YIELDED,
+    Depth,
     Kind,
     Value,
     added,
@@ -24,7 +25,7 @@ from emptyhanded.lint.analysis.values import (
 )
 from emptyhanded.lint.analysis.writes import mutation, root_name, writes_of
 from emptyhanded.lint.index.effects import is_logging
-from emptyhanded.lint.names import SPREADING
+from emptyhanded.lint.names import SPREADING, is_status_field, names_error, status_field_of
 from emptyhanded.lint.source.cst import Loop, Statement, Try, dotted_name, statements, text_of
 
 Simple = cst.Return | cst.Assign | cst.AnnAssign | cst.AugAssign | cst.Expr
@@ -204,7 +205,7 @@ class Walker:
     ) -> State:
         if isinstance(target, cst.Tuple | cst.List):
             for position, element in enumerate(target.elements):
-                part = value if value.kind is Kind.EMPTY else item_of(value)
+                part = self._part(value, dotted_name(element.value), state)
                 if isinstance(source, cst.Tuple) and len(source.elements) == len(target.elements):
                     part = self.evaluate(source.elements[position].value, state)[0]
                 state = self.assign(element.value, None, part, state)
@@ -218,6 +219,17 @@ class Walker:
             if name != root:
                 return state
         return state.setting({name: self.stored(name, value, state)})
+
+    def _part(self, whole: Value, name: str, state: State) -> Value:
+        """Unpack `body, error = send()` as if it read `reply.error`."""
+        if whole.kind is Kind.EMPTY:
+            is_flag = is_status_field(name) and not names_error(name)
+            return UNKNOWN if is_flag else whole._replace(truth=False)
+        if whole.depth is not Depth.WHOLE or not (field := status_field_of(name)):
+            is_failed = self.fault is not None and whole.reply is self.fault.reply
+            return item_of(whole._replace(kind=Kind.UNKNOWN) if is_failed else whole)
+        found = Evaluator(self.context, state.variables).field(whole, field)
+        return self.fault.read(found) if self.fault else found
 
     def stored(self, name: str, value: Value, state: State) -> Value:
         return value

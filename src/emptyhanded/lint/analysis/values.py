@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from emptyhanded.knowledge.phrases import claims_absence, hints_at_failure
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.model import Function, Gives
 from emptyhanded.lint.names import (
-    claims_absence,
-    mentions_failure,
+    is_about_files,
     names_error,
     names_success,
     spells_empty,
     vocabulary,
     words,
 )
+from emptyhanded.lint.source.cst import dotted_name
 
 
 class Kind(IntEnum):
@@ -58,15 +59,25 @@ class Reply:
     effect: Effect
     channel: Channel = Channel.OTHER
     helper: Function | None = None
-    gives: set[Gives] = dataclasses.field(default_factory=set)  # What the helper does on failure.
+    # What a helper's failure looks like here, by the helper's reference and what it gives.
+    blanks: dict[tuple[str, Gives], Value] = dataclasses.field(default_factory=dict)
     fields: set[str] = dataclasses.field(default_factory=set)
     compared_with: set[int] = dataclasses.field(default_factory=set)
     type_tested: set[str] = dataclasses.field(default_factory=set)
+    is_searched_for_failure: bool = False  # As by `"rate limit" in reply.text`.
+    is_graphql: bool = False
     passed_on: bool = False  # To a function that may check it.
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether it comes from further away than a local file."""
+        reference = dotted_name(self.node).removesuffix(".()")
+        return self.effect >= Effect.LIKELY and not is_about_files(reference)
 
 
 _ERROR_STATUSES = range(400, 600)
 _PAGING_WORDS = vocabulary("total count cursor next page more offset limit")
+_FLAGS = ("error", "failed", "failure", "fail", 404)
 NO_LITERAL = object()
 YIELDED = "<yielded>"  # The variable that stands for all that a generator has yielded.
 BLANK = (Kind.FALSY, Kind.EMPTY, Kind.ABSENCE)
@@ -91,6 +102,14 @@ class Value(NamedTuple):
     @property
     def is_data(self) -> bool:
         return self.kind is Kind.COLLECTION or (self.kind is Kind.UNKNOWN and bool(self.effect))
+
+    @property
+    def is_flag(self) -> bool:
+        return isinstance(self.literal, bool) or self.literal in _FLAGS
+
+    @property
+    def is_raw_reply(self) -> bool:
+        return self.effect >= Effect.LIKELY and self.depth is not Depth.ITEM
 
     @property
     def is_result(self) -> bool:
@@ -129,9 +148,9 @@ def constant(literal: object) -> Value:
 def text(said: str) -> Value:
     if not said:
         return Value(Kind.FALSY, truth=False)
-    if claims_absence(said):
+    if claims_absence(said.replace("{}", "1")):
         return Value(Kind.ABSENCE, truth=True)
-    if mentions_failure(said):
+    if hints_at_failure(said) or said.lower().strip() in ("unknown", "retry"):
         return ERROR
     if spells_empty(said):
         return Value(Kind.EMPTY, truth=True)
@@ -157,10 +176,11 @@ def record(parts: Sequence[Value], maker: str = "") -> Value:
     """Return the value of a dict, tuple or object with these parts."""
     kinds = {part.kind for part in parts}
     lost = any(part.lost for part in parts)
+    # Beside "not found", a bare flag such as `status="error"` does not say that anything broke.
+    if Kind.ABSENCE in kinds and all(p.is_flag for p in parts if p.kind is Kind.ERROR):
+        return Value(Kind.ABSENCE, True, lost=lost)
     if Kind.ERROR in kinds:
         return ERROR
-    if Kind.ABSENCE in kinds:
-        return Value(Kind.ABSENCE, True, lost=lost)
     if any(part.is_data for part in parts):
         lost = any(part.lost and part.kind is not Kind.FALSY for part in parts)
         # An envelope holds rows and nothing else that was fetched. Anything more is a record.
@@ -168,6 +188,7 @@ def record(parts: Sequence[Value], maker: str = "") -> Value:
         kind = Kind.COLLECTION if is_envelope else Kind.UNKNOWN
         return derived(parts)._replace(kind=kind, truth=True, lost=lost, maker=maker)
     if Kind.EMPTY in kinds:
+        lost = any(part.lost and part.kind is Kind.EMPTY for part in parts)
         return Value(Kind.EMPTY, True, lost=lost, maker=maker)
     if Kind.FALSY in kinds and kinds <= {Kind.FALSY, Kind.GIVEN}:
         return Value(Kind.FALSY, True, lost=lost, maker=maker)

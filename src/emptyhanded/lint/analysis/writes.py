@@ -16,6 +16,7 @@ from emptyhanded.lint.source.cst import dotted_name, walk
 class Writes:
     assigned: set[str] = field(default_factory=set)
     grown: set[str] = field(default_factory=set)
+    extended: set[str] = field(default_factory=set)  # The part of `grown` that is list or text.
     returns_value: bool = False
 
     @property
@@ -40,6 +41,7 @@ def writes_of(nodes: Iterable[cst.CSTNode]) -> Writes:
     for part in map(_writes_of_one, nodes):
         found.assigned |= part.assigned
         found.grown |= part.grown
+        found.extended |= part.extended
         found.returns_value |= part.returns_value
     return found
 
@@ -61,6 +63,8 @@ def _writes_of_one(root: cst.CSTNode) -> Writes:
             _note_target(node.target, found)
         elif type(node) is cst.AugAssign:
             found.grown.add(root_name(node.target))
+            if type(node.value) is not cst.Integer:
+                found.extended.add(dotted_name(node.target))
         elif type(node) is cst.Assign:
             read = {dotted_name(part) for part in walk(node.value) if type(part) is cst.Name}
             found.grown |= read & {dotted_name(each.target) for each in node.targets}
@@ -87,3 +91,5 @@ def _note_call(node: cst.BaseExpression, found: Writes) -> None:
     call = node.expression if isinstance(node, cst.Await) else node
     if isinstance(call, cst.Call) and (changed := mutation(call)):
         found.grown |= {changed[0], changed[0].partition(".")[0]}
+        if changed[1] in ("append", "extend"):
+            found.extended.add(changed[0])

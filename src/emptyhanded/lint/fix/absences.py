@@ -12,6 +12,7 @@ import libcst as cst
 from emptyhanded.knowledge.absences import NOT_THERE, STATUS_ERRORS, StatusError
 from emptyhanded.knowledge.exceptions import kind_of
 from emptyhanded.knowledge.libraries import HTTP_PACKAGES, IO_PACKAGES
+from emptyhanded.knowledge.phrases import find_absence
 from emptyhanded.lint.analysis.context import Context
 from emptyhanded.lint.analysis.handlers import caught_by
 from emptyhanded.lint.findings import Edit
@@ -24,7 +25,7 @@ from emptyhanded.lint.index.exceptions import Caught, is_absence
 from emptyhanded.lint.index.model import Class, Import
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import External, Many, Symbol
-from emptyhanded.lint.names import has_word, mentions_absence, names_reply, vocabulary
+from emptyhanded.lint.names import has_word, names_reply, vocabulary
 from emptyhanded.lint.source.cst import Handler, Try, dotted_name, elements, statements, walk
 
 _ANYTHING = frozenset({"builtins.Exception", "builtins.BaseException"})
@@ -248,7 +249,7 @@ class AbsenceFinder:
             self._doubt_if_silent("a reply that does not parse may be an empty one, as a 204 is")
         is_kept = self._found.classes or self._found.tested or self._is_stated
         comments = " ".join(self._editor.comments(self._catcher))
-        if not is_kept and (mentions_absence(comments) or "404" in comments):
+        if not is_kept and (find_absence(comments) or "404" in comments):
             self._doubt("its comment speaks of a true absence")
 
     def _unseen_in_libraries(self, is_vague: bool) -> None:

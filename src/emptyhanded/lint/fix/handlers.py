@@ -5,6 +5,7 @@ from functools import cached_property
 
 import libcst as cst
 
+from emptyhanded.knowledge.phrases import hints_at_failure
 from emptyhanded.lint.analysis import exception_tests
 from emptyhanded.lint.analysis.function import Analysis
 from emptyhanded.lint.analysis.outcomes import Failure, Outcome
@@ -15,7 +16,6 @@ from emptyhanded.lint.fix.editor import Editor
 from emptyhanded.lint.fix.exits import Raiser, falls_out, is_filler, returns_within
 from emptyhanded.lint.fix.imports import PRAGMA
 from emptyhanded.lint.index.effects import is_logging
-from emptyhanded.lint.names import mentions_failure
 from emptyhanded.lint.source.cst import (
     Handler,
     Statement,
@@ -280,7 +280,7 @@ class HandlerFix:
             if (
                 not is_read
                 and is_negative != picks_returns
-                and not mentions_failure(code.replace(self._error, ""))
+                and not hints_at_failure(code.replace(self._error, ""))
             ):
                 return f"`{code}` may single out a true absence"
         return ""

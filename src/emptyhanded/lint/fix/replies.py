@@ -47,7 +47,7 @@ class ReplyFix:
 
     def rewrite(self) -> Rewrite:
         mode, helper, node = self._fault.mode, self._fault.reply.helper, self._failure.node
-        if self._failure.is_unchecked:
+        if self._failure.is_unchecked and mode is not FailureMode.GRAPHQL_ERRORS:
             return self._status_check()
         if mode is FailureMode.ERROR_FROM_HELPER and helper:
             advice = f"Test for the error that `{helper.name}` returns, or make it raise"
@@ -55,6 +55,8 @@ class ReplyFix:
         if mode is FailureMode.NONE_FROM_HELPER and helper:
             advice = f"Make `{helper.name}` raise, in place of returning None"
             return Rewrite(advice, by_hand="the failure is dropped there first", is_in_helper=True)
+        if mode in (FailureMode.NOT_READY, FailureMode.ERROR_TEXT, FailureMode.GRAPHQL_ERRORS):
+            return Rewrite("Raise an exception here", by_hand="the reply has no status to go by")
         branch = self._failure.lying_exits[0].state.branch
         if self._failure.outcome is Outcome.PARTIAL or mode is FailureMode.GATHERED_EXCEPTION:
             return self._partial(branch is not None and branch.taken)

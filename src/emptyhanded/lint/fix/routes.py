@@ -10,7 +10,7 @@ from emptyhanded.knowledge.frameworks import FRAMEWORKS
 from emptyhanded.lint.fix import hazards
 from emptyhanded.lint.fix.callers import Callers, Mention
 from emptyhanded.lint.fix.sites import Site
-from emptyhanded.lint.index.model import Function, Scope, Use
+from emptyhanded.lint.index.model import Function, Scope
 from emptyhanded.lint.index.references import dotted_name
 from emptyhanded.lint.project.link import Project
 
@@ -104,7 +104,7 @@ class Routes:
         if site is None or not (callee.is_property or site.is_followed()):
             return f"{name} hands `{callee.name}` on, to code that cannot be followed"
         hazard = hazards.hazard(site) or self._context_hazard(caller, site)
-        if not hazard and call.use is Use.FALLEN_BACK_ON:
+        if not hazard and "fallback" in self._project.fates(caller, call.reference, callee):
             hazard = "an empty result leads to a fallback"
         return hazard and f"in {name}, {hazard}"
 

@@ -49,11 +49,11 @@ class Plan:
 
     @cached_property
     def wanted(self) -> dict[Function, list[Finding]]:
-        """The swallows to fix: those selected in the checked files, and collapsed Nones."""
+        """The swallows to fix: those selected in the checked files, or beneath their tools."""
         selected = [
             (reach.function, reach.finding)
             for reach in self.project.swallows.all()
-            if self.selects(reach.function, reach.finding.code)
+            if self.project.file_of(reach.function).rules.shows(reach.finding)
         ]
         selected += [
             (reach.function, reach.finding)

@@ -14,6 +14,7 @@ from functools import cache
 from typing import NamedTuple
 
 from emptyhanded.knowledge.libraries import HTTP_PACKAGES
+from emptyhanded.knowledge.phrases import find_absence
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.fix.body import Body, filled_in, names_in, walk
 from emptyhanded.lint.fix.callers import Mention
@@ -26,7 +27,7 @@ from emptyhanded.lint.index.exceptions import Caught, caught, is_absence
 from emptyhanded.lint.index.model import Function, Use
 from emptyhanded.lint.index.references import called_name, dotted_name, last_name
 from emptyhanded.lint.index.shapes import is_blank
-from emptyhanded.lint.names import has_word, mentions_absence, names_write, vocabulary
+from emptyhanded.lint.names import has_word, names_write, vocabulary
 from emptyhanded.lint.project.call_graph import Node
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.source.text import Position, Source, Span
@@ -235,7 +236,7 @@ class Watching:
             if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
                 name = called_name(node.exc)
                 texts = (n.value for n in ast.walk(node) if isinstance(n, ast.Constant))
-                is_absent = is_absence(name) or mentions_absence(" x ".join(map(str, texts)))
+                is_absent = is_absence(name) or bool(find_absence(" x ".join(map(str, texts))))
                 if is_absent or node.cause is None:
                     found.append((name, is_absent))
         return found

@@ -17,11 +17,13 @@ from emptyhanded.lint.index.model import (
     Import,
     Module,
     Scope,
+    starts_empty,
 )
 from emptyhanded.lint.index.references import (
     annotation_text,
     called_name,
     dotted_name,
+    entries_of,
     instances_of,
     last_name,
     members_of,
@@ -29,8 +31,8 @@ from emptyhanded.lint.index.references import (
 )
 from emptyhanded.lint.index.registrations import note_registrations
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.shapes import always_raises, is_blank
-from emptyhanded.lint.names import vocabulary
+from emptyhanded.lint.index.shapes import always_raises, suppressed_by, templates
+from emptyhanded.lint.names import names_loader, vocabulary
 from emptyhanded.lint.source.text import MAX_DEPTH, TOO_DEEP, UncheckedError
 
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
@@ -195,11 +197,18 @@ class _Builder:
             self.module.has_raising_client = True
 
     def bind_value(self, target: ast.expr, value: ast.expr) -> None:
+        if self.scope.name == "__init__" and _is_empty_display(value):
+            owner, name = self.owner_of(target)
+            if isinstance(owner, Class):
+                owner.constants[starts_empty(name)] = True
+                owner.bindings.setdefault(name, None)
         if isinstance(target, ast.Name) and not isinstance(self.scope, Function):
             _note_constant(self.scope, target.id, value)
         if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
             for part, part_value in zip(target.elts, value.elts, strict=False):
                 self.bind_value(part, part_value)
+        elif isinstance(value, ast.Dict) and (entries := entries_of(value)):
+            self.bind(target, [f"{each}.*" for each in entries])
         elif isinstance(value, ast.List | ast.Tuple):
             self.bind(target, members_of(value), is_list=True)
         else:
@@ -284,6 +293,10 @@ def _note_constant(scope: Scope, name: str, value: ast.expr) -> None:
             scope.constants.pop(name, None)
 
 
+def _is_empty_display(node: ast.expr) -> bool:
+    return (type(node) is ast.List and not node.elts) or (type(node) is ast.Dict and not node.keys)
+
+
 def _as_json(constant: object) -> object:
     if isinstance(constant, dict):
         return {str(key): _as_json(value) for key, value in constant.items()}
@@ -307,7 +320,11 @@ def _describe_result(function: Function, node: AnyFunction, nodes: Nodes) -> Non
         values = [r for each in returns if each.value for r in values_of(each.value)]
         function.returns = values[:_MAX_ALTERNATIVES]
 
-    function.returns_blank = bool(returns) and all(is_blank(each.value) for each in returns)
+    is_procedure = not function.is_generator and not any(each.value for each in returns)
+    function.is_loader = is_procedure and bool(function.receiver) and names_loader(node.name)
+    function.templates = templates(returns)
+    if function.is_context_manager or node.name in ("__exit__", "__aexit__"):
+        function.suppresses = suppressed_by(node)
 
     body = [s for s in node.body if not (type(s) is ast.Expr and type(s.value) is ast.Constant)]
     function.is_stub = all(

@@ -3,14 +3,12 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
-from emptyhanded.lint.index.effects import HTTP_VERBS, is_logging, sounds_remote
+from emptyhanded.lint.index.effects import HTTP_VERBS
 from emptyhanded.lint.index.model import Call, Function, Scope, Use
 from emptyhanded.lint.index.references import dotted_name
 from emptyhanded.lint.index.registrations import may_register
-from emptyhanded.lint.index.shapes import is_blank
 from emptyhanded.lint.names import words
 
 # One function's nodes by class, so that no question needs another walk. Bare names are left out.
@@ -19,6 +17,7 @@ Nodes = defaultdict[type, list[Any]]
 _HTTP_KEYWORDS = frozenset({"params", "headers", "json", "timeout"})
 _RESULTS = (ast.Call, ast.Await, ast.NamedExpr)
 _NAMES = (ast.Name, ast.Attribute)
+_LOOPS = (ast.For, ast.comprehension)
 
 
 class Calls:
@@ -42,7 +41,7 @@ def keywords_of(node: ast.expr) -> tuple[str, ...]:
 
 
 def _spelled(sites: list[ast.Call | ast.Dict], scope: Scope, nodes: Nodes) -> Iterator[Call]:
-    is_local = isinstance(scope, Function) and bool(sites)
+    is_local = isinstance(scope, Function)
     uses = _uses(nodes) if is_local else {}
     awaited = set(map(dotted_name, nodes[ast.Await])) if is_local else set()
     for site in sites:
@@ -64,6 +63,8 @@ def _spelled(sites: list[ast.Call | ast.Dict], scope: Scope, nodes: Nodes) -> It
                 name = dotted_name(value)
                 if not is_local or scope.bindings.get(name, True):
                     yield Call(name, value.lineno, value.col_offset, Use.HANDED)
+    if is_local:
+        yield from _implicit(nodes)
 
 
 def _looks_like_request(call: ast.Call, keywords: tuple[str, ...]) -> bool:
@@ -73,6 +74,8 @@ def _looks_like_request(call: ast.Call, keywords: tuple[str, ...]) -> bool:
     if not _HTTP_KEYWORDS.isdisjoint(keywords):
         return True
     match call.args[:1]:
+        case []:
+            return call.func.attr == "get" and type(call.func.value) is not ast.Name
         case [ast.Constant(value=str(text))]:
             return "/" in text
         case [ast.JoinedStr(values=parts)]:
@@ -85,53 +88,20 @@ def _looks_like_request(call: ast.Call, keywords: tuple[str, ...]) -> bool:
 def _uses(nodes: Nodes) -> dict[str, Use]:
     """Return what becomes of each result, by its spelling: a call's, or a variable's."""
     uses = {dotted_name(node.value): Use.RETURNED for node in nodes[ast.Return] if node.value}
-    for node in sorted(
-        nodes[ast.If] + nodes[ast.IfExp] + nodes[ast.BoolOp], key=attrgetter("lineno")
-    ):
-        if (tested := _fallen_back_on(node)) is not None:
-            uses[dotted_name(tested)] = Use.FALLEN_BACK_ON
-        elif (tested := _collapsed(node)) is not None:
-            uses[dotted_name(tested)] = Use.COLLAPSED
-    if not uses:
-        return uses
-    assigned = (node for node in nodes[ast.Assign] if type(node.value) in _RESULTS)
-    stored = {dotted_name(node.value): dotted_name(node.targets[0]) for node in assigned}
-    stored |= {
-        dotted_name(node.value): dotted_name(node.target)
-        for node in nodes[ast.AnnAssign]
-        if node.value
-    }
-    return {result: uses[name] for result, name in stored.items() if name in uses} | uses
+    for node in (*nodes[ast.Assign], *nodes[ast.AnnAssign]):
+        target = node.targets[0] if type(node) is ast.Assign else node.target
+        if type(node.value) in _RESULTS and dotted_name(target) in uses:
+            uses[dotted_name(node.value)] = Use.RETURNED
+    return uses | {dotted_name(item.context_expr): Use.ENTERED for item in nodes[ast.withitem]}
 
 
-def _fallen_back_on(node: ast.AST) -> ast.expr | None:
-    """Return `x` from `x or other()` or `if not x: x = other()`."""
-    if type(node) is ast.BoolOp and isinstance(node.op, ast.Or):
-        tested, alternative = node.values[0], node.values[-1]
-    elif type(node) is ast.If and type(node.test) is ast.UnaryOp:
-        tested, alternative = node.test.operand, getattr(node.body[-1], "value", node.test)
-    else:
-        return None
-    if not isinstance(alternative, ast.Call | ast.Await) or is_blank(alternative):
-        return None
-    steps = dotted_name(alternative).split(".()")
-    is_attempt = any(sounds_remote(".()".join(steps[:end])) for end in range(1, len(steps)))
-    return tested if is_attempt and not is_logging(dotted_name(alternative)) else None
-
-
-def _collapsed(node: ast.AST) -> ast.expr | None:
-    """Return `x` from `x or []`, `x if x else []` or `if not x: return []`."""
-    if type(node) is ast.BoolOp:
-        is_default = isinstance(node.op, ast.Or) and is_blank(node.values[-1])
-        return node.values[0] if is_default else None
-    if type(node) is ast.If and isinstance(last := node.body[-1], ast.Return):
-        when_true, when_false = last.value, None
-    elif type(node) is ast.IfExp:
-        when_true, when_false = node.body, node.orelse
-    else:
-        return None
-    match node.test:
-        case ast.UnaryOp(op=ast.Not(), operand=tested) | ast.Compare(left=tested, ops=[ast.Is()]):
-            return tested if is_blank(when_true) else None
-        case ast.Compare(left=tested, ops=[ast.IsNot()]) | tested:
-            return tested if is_blank(when_false) else None
+def _implicit(nodes: Nodes) -> Iterator[Call]:
+    """Yield what may run with no call written: a property, or the `__iter__` of a loop."""
+    loops = [each.iter for kind in _LOOPS for each in nodes[kind]]
+    values = [each.value for each in (*nodes[ast.Return], *nodes[ast.Assign])]
+    for value in (*values, *loops):
+        if type(value) is ast.Attribute:
+            yield Call(dotted_name(value), value.lineno, value.col_offset, Use.HANDED)
+    for value in loops:
+        if (name := dotted_name(value))[0] != "?":
+            yield Call(f"{name}.__iter__", value.lineno, value.col_offset, Use.IMPLIED)

@@ -4,25 +4,36 @@ This filter knows nothing of empty values or of paths. It may pass too many, but
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from emptyhanded.knowledge.libraries import HTTP_PACKAGES
+from emptyhanded.knowledge.phrases import admits_failure
 from emptyhanded.lint.index.calls import Nodes
 from emptyhanded.lint.index.effects import HTTP_VERBS, Effect, Effects
 from emptyhanded.lint.index.exceptions import Caught, caught
-from emptyhanded.lint.index.model import FailureSite, Function, Import
+from emptyhanded.lint.index.model import Call, FailureSite, Function, Import, Use
 from emptyhanded.lint.index.references import called_name, dotted_name, last_name
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import always_raises
-from emptyhanded.lint.names import is_explicit_status_field, is_status_field, names_reply
+from emptyhanded.lint.names import (
+    is_explicit_status_field,
+    is_status_field,
+    mentions_graphql,
+    names_readiness,
+    names_reply,
+    status_field_of,
+)
 
 _QUIET_CALLS = ("suppress", "move_on_after", "subprocess.run")
+_DECODING_ERROR = re.compile(r"JSONDecodeError|ParseError|XMLSyntaxError")
 _QUIET_NAMES = frozenset(map(last_name, _QUIET_CALLS))
 
 
 def failure_sites(function: Function, nodes: Nodes, resolver: Resolver) -> FailureSite:
     """Read the function's syntax, while its file is being indexed."""
-    if not function.is_generator and not any(node.value for node in nodes[ast.Return]):
+    has_result = function.is_generator or any(node.value for node in nodes[ast.Return])
+    if not (has_result or function.is_loader):
         return FailureSite.NONE
     return max(_sites(function, nodes, resolver), default=FailureSite.NONE)
 
@@ -36,10 +47,16 @@ def is_candidate(function: Function, resolver: Resolver, effects: Effects) -> bo
             return True
         case FailureSite.IF_REMOTE if any(map(names_reply, function.bindings)):
             return True
-    return function.failure_sites >= FailureSite.IF_HTTP and any(
+    return function.failure_sites >= FailureSite.IF_CALLEE and any(
+        _fails_quietly(function, call, resolver) for call in function.calls
+    )
+
+
+def _fails_quietly(function: Function, call: Call, resolver: Resolver) -> bool:
+    if call.use is Use.ENTERED and resolver.suppressors(function, call.reference):
+        return True
+    return last_name(call.reference) in HTTP_VERBS and any(
         name.partition(".")[0] in HTTP_PACKAGES
-        for call in function.calls
-        if last_name(call.reference) in HTTP_VERBS
         for name in resolver.external_names(function, call.reference)
     )
 
@@ -53,16 +70,25 @@ def _sites(function: Function, nodes: Nodes, resolver: Resolver) -> Iterator[Fai
             type(n) in (ast.Return, ast.Break, ast.Continue) for s in block for n in ast.walk(s)
         ):
             yield FailureSite.CERTAIN
+    if nodes[ast.withitem]:
+        yield FailureSite.IF_CALLEE
     names = [called_name(call) for call in nodes[ast.Call]]
     for call, name in zip(nodes[ast.Call], names, strict=True):
         if name in HTTP_VERBS and "raise_for_status" not in names:
-            yield FailureSite.IF_HTTP
+            yield FailureSite.IF_CALLEE
         elif _fails_without_raising(call, name, function, resolver):
             yield FailureSite.CERTAIN
         elif name == "isinstance" and _names_json_container(call.args[-1]):
             yield FailureSite.IF_REMOTE
-    for field in filter(is_status_field, _fields_read(function, nodes)):
-        yield FailureSite.CERTAIN if is_explicit_status_field(field) else FailureSite.IF_REMOTE
+    for field in _fields_read(function, nodes):
+        if is_explicit_status_field(field):
+            yield FailureSite.CERTAIN
+        elif is_status_field(field) or (" " in field and admits_failure(field)):
+            yield FailureSite.IF_REMOTE
+    if any(mentions_graphql(each.value) for each in nodes[ast.Constant] if type(each.value) is str):
+        yield FailureSite.IF_REMOTE
+    if any(map(_may_test_readiness, nodes[ast.If])):
+        yield FailureSite.IF_REMOTE
 
 
 def _handler_site(node: ast.ExceptHandler, function: Function, resolver: Resolver) -> FailureSite:
@@ -74,6 +100,8 @@ def _handler_site(node: ast.ExceptHandler, function: Function, resolver: Resolve
     worst = max(kinds, default=Caught.SPECIFIC)
     if worst >= Caught.SPECIFIC:
         return FailureSite.CERTAIN
+    if any(_DECODING_ERROR.search(dotted_name(each)) for each in types):
+        return FailureSite.CERTAIN  # A caller may be passing it a reply.
     return FailureSite.NONE if worst is Caught.ANSWER else FailureSite.IF_REMOTE
 
 
@@ -90,6 +118,15 @@ def _fails_without_raising(
     return any(each.endswith(_QUIET_CALLS) for each in names)
 
 
+def _may_test_readiness(node: ast.If) -> bool:
+    """True of a guard such as `if not self.connected: return ...`."""
+    if type(node.body[-1]) is not ast.Return:
+        return False
+    tests = node.test.values if type(node.test) is ast.BoolOp else [node.test]
+    subjects = (getattr(test, "operand", None) or getattr(test, "left", None) for test in tests)
+    return any(each and names_readiness(dotted_name(each)) for each in subjects)
+
+
 def _names_json_container(types: ast.expr) -> bool:
     return any(type(n) is ast.Name and n.id in ("dict", "list") for n in ast.walk(types))
 
@@ -99,10 +136,16 @@ def _fields_read(function: Function, nodes: Nodes) -> set[str]:
     keys = [node.slice for node in nodes[ast.Subscript] if type(node.ctx) is ast.Load]
     keys += [node.left for node in nodes[ast.Compare]]
     for call in nodes[ast.Call]:
-        keys += call.args[:2] if called_name(call) in ("get", "pop", "getattr") else ()
+        keys += (
+            call.args[:2] if called_name(call) in ("get", "pop", "getattr", "startswith") else ()
+        )
     found = {key.value for key in keys if type(key) is ast.Constant and type(key.value) is str}
     named = (key.id for key in keys if type(key) is ast.Name and key.id.isupper())
     found |= {str(function.module.constants.get(name, name)) for name in named}
     methods = {call.func for call in nodes[ast.Call] if call.args}  # As in `log.error("...")`.
     attributes = (node for node in nodes[ast.Attribute] if type(node.ctx) is ast.Load)
+    unpacked = (
+        each for node in nodes[ast.Tuple] if type(node.ctx) is ast.Store for each in node.elts
+    )
+    found |= {status_field_of(each.id) for each in unpacked if type(each) is ast.Name}
     return found | {node.attr for node in attributes if node not in methods}

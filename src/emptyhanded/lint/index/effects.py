@@ -4,7 +4,7 @@ import builtins
 from enum import IntEnum
 from functools import cache
 
-from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_PACKAGES
+from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_MODULES, MEMORY_PACKAGES
 from emptyhanded.lint.index.model import Call, Class, Function, Scope, Use
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
@@ -20,7 +20,6 @@ class Effect(IntEnum):
 
 
 HTTP_VERBS = vocabulary("get post put patch delete request send")
-_MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.cookies.")
 _UNTYPED = ("typing.", "builtins.object.", "builtins.getattr.", "collections.abc.Callable")
 
 _IO_NAMES = vocabulary(
@@ -29,7 +28,9 @@ _IO_NAMES = vocabulary(
     "executemany fetchall fetchone fetchmany raise_for_status post request invoke ainvoke "
     "check_output communicate create_subprocess_exec create_subprocess_shell open_connection recv"
 )
-_HAND_OFFS = vocabulary("to_thread run_in_executor run_sync wait_for run_until_complete gather")
+HAND_OFFS = vocabulary(
+    "to_thread run_in_executor run_in_threadpool run_sync wait_for run_until_complete gather"
+)
 _IO_VERBS = vocabulary(
     "fetch search query download scrape crawl retrieve load read request predict completion "
     "completions chat embed api http subprocess"
@@ -94,7 +95,7 @@ class Effects:
         if (known := memo.recall(key)) is None:
             mark, worst = memo.begin(key, None), Effect.NONE
             for call in function.calls:
-                if call.use is not Use.HANDED and worst is not Effect.CERTAIN:
+                if call.use < Use.HANDED and worst is not Effect.CERTAIN:
                     worst = max(worst, self.of_call(function, call, depth))
             memo.finish(key, known := [worst], mark)
         return Effect(known[0])
@@ -111,13 +112,13 @@ def is_logging(reference: str) -> bool:
 @cache
 def _of_external(name: str) -> Effect | None:
     package, last = name.partition(".")[0], last_name(name)
-    if name.startswith(_MEMORY_MODULES):
+    if name.startswith(MEMORY_MODULES):
         return Effect.NONE
     if last in _IO_NAMES or name in ("os.walk", "os.stat", "json.load", "pickle.load"):
         return Effect.CERTAIN
     if name in ("builtins.TimeoutError", "builtins.ConnectionError", "builtins.OSError"):
         return Effect.POSSIBLE  # Whoever raises one of these stands in for I/O.
-    if last in _HAND_OFFS or name == "asyncio.run":
+    if last in HAND_OFFS or name == "asyncio.run":
         return Effect.LIKELY
     if name.startswith(_UNTYPED) and ".()" in name:
         return None

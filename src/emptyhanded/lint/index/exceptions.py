@@ -4,7 +4,8 @@ import re
 from enum import IntEnum
 from functools import cache
 
-from emptyhanded.knowledge.libraries import IO_PACKAGES
+from emptyhanded.knowledge.exceptions import kind_of
+from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_MODULES
 from emptyhanded.lint.index.model import Class, Function
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import External, Many, Resolver
@@ -37,6 +38,7 @@ _OPERATIONAL = re.compile(
 )
 _BAD_DATA = re.compile(r"Value|Type|Decode|Encode|Unicode|Pars|Valid|Syntax|JSON|YAML|Bad[A-Z]")
 
+_HANG_UP = re.compile(r"Closed(OK)?$|Disconnect$")  # How a stream ends.
 _BROAD = vocabulary("Exception BaseException ExceptionGroup")
 
 
@@ -59,13 +61,19 @@ def _classify(name: str) -> Caught:
     short = last_name(name)
     if short == "KeyError":
         return Caught.MISSING_KEY
+    if (
+        kind_of(short) in ("timeout", "rate_limit", "outage")
+        and not _BAD_DATA.search(short)
+        and not _HANG_UP.search(short)
+    ):
+        return Caught.OPERATIONAL
     if _ANSWER.search(short):
         return Caught.ANSWER
     if _OPERATIONAL.search(short) and not _BAD_DATA.search(short):
         return Caught.OPERATIONAL
     if _BAD_DATA.search(short):
         return Caught.BAD_DATA
-    if name.partition(".")[0] in IO_PACKAGES:
+    if name.partition(".")[0] in IO_PACKAGES and not name.startswith(MEMORY_MODULES):
         return Caught.OPERATIONAL
     return Caught.ANYTHING if short in _BROAD else Caught.SPECIFIC
 

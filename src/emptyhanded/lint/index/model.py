@@ -26,23 +26,35 @@ class Use(IntEnum):
 
     CALLED = 1
     RETURNED = 2  # The result is the caller's own.
-    COLLAPSED = 3  # A result of None becomes empty, as in `fetch() or []`.
-    FALLEN_BACK_ON = 4  # An empty result leads to a second attempt.
-    HANDED = 5  # The function is an argument, as in `to_thread(fetch)`.
-    IMPLIED = 6  # The function runs on the way: a property, or a decorator's wrapper.
+    ENTERED = 3  # The result is a `with` statement's context manager.
+    HANDED = 4  # The function is named but not called, as in `to_thread(fetch)` or a property.
+    IMPLIED = 5  # The function runs on the way: `__iter__`, or a decorator's wrapper.
 
 
 class FailureSite(IntEnum):
     """Whether a failure can start in a function, as far as its own file shows."""
 
     NONE = 0
-    IF_HTTP = 1  # It calls a `get` or `post`, which may give a raw response.
+    IF_CALLEE = 1  # Its `get` may give a raw response, or its `with` drop an exception.
     IF_REMOTE = 2  # It tests or parses something, which may be a reply.
     CERTAIN = 3
 
 
 # What a function gives its caller in place of raising.
-Gives = Literal["absence", "empty", "partial", "none", "falsy", "error"]
+Gives = Literal[
+    "absence",  # Text that says that there is nothing.
+    "empty",
+    "envelope",  # A record around an empty collection. Unlike the collection, it is truthy.
+    "partial",
+    "none",
+    "falsy",
+    "error",  # A dict with an "error" key.
+    "default",  # The caller's own argument, as in `attempt(fetch, default=[])`.
+    "unparsed",  # Empty, for an argument that it could not parse.
+]
+# What a caller makes of that: something that it gives in turn, or one of these.
+Fate = Gives | Literal["handled", "fallback", "unused"]
+NOTHING_FOUND: frozenset[Fate] = frozenset({"absence", "empty", "envelope"})
 
 
 class Call(NamedTuple):
@@ -121,10 +133,12 @@ class Function(Scope):
     receiver: str | None = None  # The name of `self` or `cls`.
     returns: list[str] = field(default_factory=list)
     annotation: str = ""
-    returns_blank: bool = False
+    templates: list[str] = field(default_factory=list)  # All that it returns, if written out.
+    suppresses: list[str] = field(default_factory=list)  # The exceptions, as a context manager.
     never_returns: bool = False
     is_stub: bool = False
     is_generator: bool = False
+    is_loader: bool = False  # A method that returns nothing, and whose name says that it fetches.
     failure_sites: FailureSite = FailureSite.NONE
 
     @property
@@ -136,6 +150,10 @@ class Function(Scope):
     @property
     def is_property(self) -> bool:
         return self.has_decorator("property", "cached_property")
+
+    @property
+    def is_context_manager(self) -> bool:
+        return self.has_decorator("contextmanager", "asynccontextmanager")
 
     def has_decorator(self, *names: str) -> bool:
         return any(
@@ -180,3 +198,8 @@ class Module(Scope):
 
 
 Binding = Import | Alias | Function | Class
+
+
+def starts_empty(attribute: str) -> str:
+    """Return the key in a class's `constants` that says that `__init__` leaves this empty."""
+    return f"{attribute} starts empty"

@@ -12,6 +12,7 @@ _CONTAINERS = {
 }
 # The frameworks' typed contexts, and the attribute under which each holds the user's object.
 _HOLDERS = {"RunContext": "deps", "RunContextWrapper": "context", "ToolRuntime": "context"}
+_NAMED = (ast.Name, ast.Attribute)
 _MAPPINGS = {"dict", "mapping", "mutablemapping", "defaultdict"}
 
 
@@ -64,6 +65,11 @@ def members_of(node: ast.expr) -> list[str]:
         case ast.BinOp(op=ast.Add()):
             return members_of(node.left) + members_of(node.right)
     return values_of(node)
+
+
+def entries_of(table: ast.Dict) -> list[str]:
+    """Return references to the values of a table, which may be functions."""
+    return [r for value in table.values if type(value) in _NAMED for r in values_of(value)]
 
 
 def instances_of(annotation: ast.expr) -> list[str]:

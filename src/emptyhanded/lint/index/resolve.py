@@ -99,6 +99,13 @@ class Resolver:
     def functions(self, scope: Scope, reference: str) -> list[Function]:
         return [s.function for s in self.resolve(scope, reference) if isinstance(s, Bound)]
 
+    def suppressors(self, scope: Scope, reference: str) -> list[Function]:
+        """Return the project's code that drops exceptions in `with reference(...):`."""
+        found = self.functions(scope, reference)
+        for name in ("__exit__", "__aexit__"):
+            found += self.functions(scope, f"{reference}.().{name}")
+        return [function for function in found if function.suppresses]
+
     def ancestry(self, cls: Class) -> list[Class | External]:
         """Return the class and its bases, in the order in which Python searches them."""
         if (order := self.memo.recall(cls)) is None:
@@ -232,6 +239,8 @@ class Resolver:
                 return [External(f"{name}.{step}", origin)]
             case Many(item, taken), _ if step == taken:
                 return [item]
+            case Many(item, "[]"), "get":
+                return [Many(item, "()")]
             case Many(), "values" | "()":
                 return [symbol]
             case Class(), "[]":
@@ -266,7 +275,7 @@ class Resolver:
     def _result(self, bound: Bound) -> list[Symbol]:
         function = bound.function
         found = _flatten(self._returned(bound, reference) for reference in function.returns)
-        if function.has_decorator("contextmanager", "asynccontextmanager"):
+        if function.is_context_manager:
             return self._take(found, "[]")
         return found
 

@@ -30,7 +30,7 @@ _USES = {use.value: use for use in Use}
 _SITES = tuple(FailureSite)
 _FUNCTION_DETAILS = (
     *("first_line", "line", "last_line", "receiver", "returns", "annotation"),
-    *("returns_blank", "never_returns", "is_stub", "is_generator"),
+    *("templates", "suppresses", "never_returns", "is_stub", "is_loader", "is_generator"),
     *("body_start", "parameters"),
 )
 _MODULE_DETAILS = (

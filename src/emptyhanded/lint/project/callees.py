@@ -44,15 +44,34 @@ class Callees:
         self, scope: Scope, calls: list[Call], receiver: Class | None
     ) -> Iterator[tuple[Call, Bound]]:
         targets: dict[tuple[str, bool], tuple[list[Bound], list[Bound]]] = {}
+        last: tuple[Call, list[Bound]] | None = None  # Its arguments follow it among the calls.
         for call in calls:
             key = (call.reference, call.use is Use.HANDED)
             if key not in targets:
                 targets[key] = self._targets(scope, receiver, *key)
             called, implied = targets[key]
             yield from ((call, callee) for callee in called)
+            if call.use < Use.HANDED:
+                last = call, called
+            elif last and last[1]:
+                methods = self._used_by(
+                    last[1], self._resolver.resolve(scope, call.reference, receiver)
+                )
+                yield from ((last[0], method) for method in methods)
             yield from ((call._replace(use=Use.IMPLIED), callee) for callee in implied)
         if isinstance(scope, Function):
             yield from self._decorations(scope)
+
+    def _used_by(self, helpers: list[Bound], argument: list[Symbol]) -> Iterator[Bound]:
+        """Yield the argument's methods that a helper calls on a parameter with no annotation."""
+        for instance in (each for each in argument if isinstance(each, Instance)):
+            for helper, _ in helpers:
+                self._index.consult(helper)
+                untyped = {name for name in helper.parameters if helper.bindings[name] is None}
+                untyped.discard(helper.receiver or "")
+                steps = (call.reference.partition(".") for call in helper.calls)
+                for name in sorted({name for owner, _, name in steps if owner in untyped}):
+                    yield from _bound(self._resolver.member(instance, name))
 
     def _unknown(self, scope: Scope, calls: list[Call], receiver: Class | None) -> set[str]:
         """Return the names of the methods that it calls on objects of unknown class."""

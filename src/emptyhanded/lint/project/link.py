@@ -6,8 +6,9 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from emptyhanded.lint import engine
-from emptyhanded.lint.facts import FunctionContext, FunctionReport, analyse_all
-from emptyhanded.lint.index.model import Function, Scope, Use
+from emptyhanded.lint.facts import Facts, FunctionContext, FunctionReport
+from emptyhanded.lint.index.model import Fate, Function, Scope, Use
+from emptyhanded.lint.project.answers import emptied_answers
 from emptyhanded.lint.project.call_graph import CallGraph, Node, is_test
 from emptyhanded.lint.project.declarations import Declarations
 from emptyhanded.lint.project.jobs import AnalysisJob, Jobs
@@ -47,8 +48,12 @@ class Project:
                 if any(each)
             }
             self.graph = CallGraph(self.index, self._declarations, calls)
-            self._report(analyse_all(self._candidates(), cache(self._calling), self._analyse))
-        self.swallows = Reachability(self.index, self.graph)
+            self._facts = Facts(cache(self._calling))
+            beneath_tools = {node.scope for node in self.graph.beneath_tools}
+            self._facts.gather(self._candidates(), self._analyse, beneath_tools.__contains__)
+            answers = emptied_answers(self.index, self.graph, self._facts, self.tools)
+            self._report(self._facts.reports)
+        self.swallows = Reachability(self.index, self.graph, answers)
 
     def file_of(self, scope: Scope) -> File:
         return self.index.file_of(scope)
@@ -69,6 +74,13 @@ class Project:
             found = (Caller(self.index.scope(e.caller.scope), e.line, Use(e.use)) for e in edges)
             self._callers[function] = list(dict.fromkeys(found))
         return self._callers[function]
+
+    def fates(self, caller: Scope, reference: str, callee: Function) -> set[Fate]:
+        """Return what a caller makes of the values that the callee gives in place of raising."""
+        report = self._facts.reports.get(self.index.address(callee))
+        address = self.index.address(caller)
+        given = (each for each in (report.gives if report else ()) if each != "error")
+        return {fate for each in given for fate in self._facts.fates(address, reference, each)}
 
     def remember(self) -> None:
         """Keep what has been worked out so far, for the next link."""
@@ -122,26 +134,35 @@ class Project:
         found = {
             self.index.address_in(file, number): FunctionContext()
             for file, link in self._links.items()
-            if file.is_checked or not is_test(file.path)
             for number in link["candidates"]
         }
         for function, tool in self.tools.items():
             found[self.index.address(function)] = FunctionContext(tool)
         for wrapped in self._declarations.giving_results:
-            for caller, reference in self._calling(wrapped):
-                context = found.get(caller, FunctionContext())
-                calls = sorted({*context.result_calls, reference})
-                found[caller] = context._replace(result_calls=tuple(calls))
-        return found
+            edges = (*self.graph.calls_to(wrapped), *self.graph.calls_to(wrapped, in_tests=True))
+            for edge in (each for each in edges if each.use < Use.HANDED):
+                context = found.get(edge.caller.scope, FunctionContext())
+                calls = sorted({*context.result_calls, edge.reference})
+                found[edge.caller.scope] = context._replace(result_calls=tuple(calls))
+        relevant = self._relevant()
+        return {address: found[address] for address in found if address in relevant}
+
+    def _relevant(self) -> set[Address]:
+        """The checked files' functions, and all that they or any tool can call."""
+        checked = (
+            Node(self.index.address_in(file, number))
+            for file, link in self._links.items()
+            if file.is_checked
+            for number in range(link["functions"])
+        )
+        starts = [*checked, *self.graph.beneath_tools]
+        nodes = (*self.graph.closure(starts), *self.graph.guessed(self.graph.beneath_tools))
+        return {node.scope for node in nodes}
 
     def _calling(self, function: Address) -> list[tuple[Address, str]]:
-        """Return each function that takes this one's result, and the reference it calls by."""
-        edges = [*self.graph.calls_to(function), *self.graph.calls_to(function, in_tests=True)]
-        return [
-            (edge.caller.scope, edge.reference)
-            for edge in edges
-            if edge.use < Use.HANDED and self._is_function(edge.caller.scope)
-        ]
+        """Return each scope that calls this function, and the reference that it calls by."""
+        edges = self.graph.calls_to(function, in_tests=is_test(self.index.file_at(function).path))
+        return list(dict.fromkeys((edge.caller.scope, edge.reference) for edge in edges))
 
     def _is_function(self, scope: Address) -> bool:
         link = self._links.get(self.index.file_at(scope))
@@ -151,6 +172,8 @@ class Project:
         reports: dict[Address, FunctionReport] = {}
         stale: dict[File, dict[int, FunctionContext]] = defaultdict(dict)
         for address, context in wanted.items():
+            if not self._is_function(address):
+                continue
             file, number = self.index.file_at(address), scope_number(address)
             if packed := self._queries.answers(file).get(_question(number, context)):
                 reports[address] = unpack_report(packed)

@@ -1,17 +1,16 @@
 """Which swallows each tool can reach."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from emptyhanded.lint.catalogue import DEFAULT_CODES, SWALLOW_CODES
+from emptyhanded.lint.catalogue import SWALLOW_CODES
 from emptyhanded.lint.findings import Finding
-from emptyhanded.lint.index.model import Function, Use
+from emptyhanded.lint.index.model import Function
+from emptyhanded.lint.project.answers import Emptying
 from emptyhanded.lint.project.call_graph import CallGraph, Edge, Node
 from emptyhanded.lint.project.queries import Address, ProjectIndex
-
-_MAX_HANDOVERS = 4  # How many functions may pass a None on before it is made empty.
 
 
 class Reach(NamedTuple):
@@ -20,36 +19,38 @@ class Reach(NamedTuple):
     way: tuple[Node, ...]  # From the tool's callee on.
     function: Function
     finding: Finding
-    is_collapsed: bool = False  # It returns None, which a caller on the way turns into empty.
 
 
 class Reachability:
     """The unsuppressed ones, of opt-in rules too. Ask only once the rules have run."""
 
-    def __init__(self, index: ProjectIndex, graph: CallGraph) -> None:
+    def __init__(
+        self, index: ProjectIndex, graph: CallGraph, answers: Mapping[Address, list[Emptying]]
+    ) -> None:
+        self._answers = answers
         self._index = index
         self._graph = graph
         self._of_tool: dict[Function, list[Reach]] = {}
         self._from_node: dict[Node, list[Reach]] = {}
-        self._at_node: dict[Node, list[Reach]] = {}
 
     def all(self) -> Iterator[Reach]:
         for address in self._findings:
             yield from self._own(Node(address))
 
     def of(self, tool: Function) -> list[Reach]:
-        """Return those in and beneath the tool."""
+        """Return those in and beneath the tool, whatever becomes of their values."""
         if tool not in self._of_tool:
-            beneath = [reach for _, reaches in self.by_call(tool) for reach in reaches]
-            self._of_tool[tool] = [*self._own(Node(self._index.address(tool))), *beneath]
+            node = Node(self._index.address(tool))
+            callees = (each for each in self._graph.callees(node) if each in self._reaches_swallow)
+            self._of_tool[tool] = [*self._own(node), *(r for c in callees for r in self._from(c))]
         return self._of_tool[tool]
 
-    def by_call(self, tool: Function) -> Iterator[tuple[Edge, list[Reach]]]:
-        node = Node(self._index.address(tool))
-        for edge in self._graph.edges(node) if node in self._reaches_swallow else ():
-            if edge.callee in self._reaches_swallow:
-                nones = self._nones((edge.callee,)) if edge.use == Use.COLLAPSED else ()
-                yield edge, [*self._from(edge.callee), *nones]
+    def emptying(self, tool: Function) -> Iterator[tuple[tuple[Edge, ...], Reach]]:
+        """Yield those beneath the tool that can empty its answer, with the calls down to each."""
+        for calls, function, finding in self._answers.get(self._index.address(tool), ()):
+            if not finding.is_suppressed:
+                way = tuple(edge.callee for edge in calls)
+                yield calls, Reach(way, self._index.scope(function), finding)
 
     def suspected(self, tool: Function) -> Iterator[Reach]:
         """Yield those that the tool may reach through an object of unknown class.
@@ -58,40 +59,20 @@ class Reachability:
         """
         for node in self._graph.guessed([Node(self._index.address(tool))]):
             if node.scope in self._findings:
-                yield from (each for each in self._own(node) if each.finding.code in DEFAULT_CODES)
+                yield from (each for each in self._own(node) if each.finding.is_default)
 
     def _from(self, start: Node) -> list[Reach]:
         if start not in self._from_node:
             self._from_node[start] = [
-                Reach(way + reach.way, *reach[1:])
+                reach._replace(way=way)
                 for way in self._graph.ways(start, self._reaches_swallow)
-                for reach in self._at(way[-1])
+                for reach in self._own(way[-1])
             ]
         return self._from_node[start]
-
-    def _at(self, node: Node) -> list[Reach]:
-        if node not in self._at_node:
-            self._at_node[node] = found = self._own(node)
-            for edge in self._graph.edges(node):
-                if edge.use == Use.COLLAPSED:
-                    found += self._nones((edge.callee,))
-        return self._at_node[node]
 
     def _own(self, node: Node) -> list[Reach]:
         findings = (each for each in self._findings.get(node.scope, ()) if not each.is_latent)
         return [Reach((), self._index.scope(node.scope), each) for each in findings]
-
-    def _nones(self, way: tuple[Node, ...]) -> Iterator[Reach]:
-        """Find where the None that the way's last function may give is a failure's."""
-        node = way[-1]
-        for finding in self._findings.get(node.scope, ()):
-            if finding.gives == "none":
-                yield Reach(way, self._index.scope(node.scope), finding, is_collapsed=True)
-        if len(way) <= _MAX_HANDOVERS and node in self._reaches_swallow:
-            for callee in {
-                e.callee: None for e in self._graph.edges(node) if e.use == Use.RETURNED
-            }:
-                yield from self._nones((*way, callee))
 
     @cached_property
     def _reaches_swallow(self) -> set[Node]:

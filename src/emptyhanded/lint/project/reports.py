@@ -2,22 +2,25 @@
 
 from typing import Any
 
-from emptyhanded.lint.facts import FunctionReport
+from emptyhanded.lint.facts import Flow, FunctionReport
 from emptyhanded.lint.findings import Edit, Finding, Rewrite
 from emptyhanded.lint.source.text import Position, Span
+
+_PLAIN = ("gives", "is_latent", "is_promoted", "is_suppressed")
 
 
 def pack_report(report: FunctionReport) -> list[Any]:
     findings = [
-        [f.code, f.message, f.span, f.function, f.rewrite, f.gives, f.is_latent, f.is_suppressed]
+        [f.code, f.message, f.span, f.function, f.rewrite, *(getattr(f, name) for name in _PLAIN)]
         for f in report.findings
     ]
-    return [findings, report.wrap, report.gives, report.collapsed]
+    return [findings, report.wrap, report.gives, report.flows, report.is_entry_point]
 
 
 def unpack_report(packed: list[Any]) -> FunctionReport:
-    findings, wrap, *rest = packed
-    return FunctionReport(list(map(_finding, findings)), wrap and _rewrite(wrap), *rest)
+    findings, wrap, gives, flows, is_entry_point = packed
+    found, flows = list(map(_finding, findings)), [Flow(*each) for each in flows]
+    return FunctionReport(found, wrap and _rewrite(wrap), gives, flows, is_entry_point)
 
 
 def _finding(row: list[Any]) -> Finding:

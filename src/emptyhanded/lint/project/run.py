@@ -59,12 +59,12 @@ def load(request: Request, frozen: Container[Path] = ()) -> Project:
 
 def _file(path: Path, request: Request, *, is_checked: bool) -> File:
     settings = request.discovery.settings.for_folder(path.parent)
-    codes, followed = settings.rules_for(path, request.selection)
+    rules = settings.rules_for(path, request.selection)
     data, may_wrap = (
         request.buffers.get(path),
         settings.wrap if request.wrap is None else request.wrap,
     )
-    return File(path, codes, followed, settings.conventions, is_checked, data, may_wrap)
+    return File(path, rules, settings.conventions, is_checked, data, may_wrap)
 
 
 def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
@@ -80,7 +80,7 @@ def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
         project.remember()
     if not with_suppressed:
         found = [e for e in found if not e.finding.is_suppressed]
-    shown = [_named(e, project) for e in found if e.finding.code in e.file.codes]
+    shown = [_named(e, project) for e in found if e.file.rules.shows(e.finding)]
     return in_order(shown)
 
 
@@ -98,7 +98,7 @@ def _named(entry: Entry, project: Project) -> Entry:
 
 def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
     for finding in file.findings:
-        if finding.code not in file.codes or (finding.is_latent and not finding.is_suppressed):
+        if not file.rules.shows(finding) or (finding.is_latent and not finding.is_suppressed):
             continue
         if finding.is_latent or finding.function is None or finding.rewrite is None:
             yield Entry(file, finding)

@@ -18,6 +18,7 @@ from emptyhanded.lint.index.serialize import pack, unpack
 from emptyhanded.lint.project.cache import Cache, digest
 from emptyhanded.lint.project.reports import pack_report, unpack_report
 from emptyhanded.lint.project.workers import run_all
+from emptyhanded.lint.settings import Rules
 from emptyhanded.lint.source.reading import decode, read
 from emptyhanded.lint.source.text import Place, Position, Source, UncheckedError
 
@@ -29,8 +30,7 @@ Result = TypeVar("Result")
 @dataclass(eq=False)
 class File:
     path: Path
-    codes: frozenset[str]  # The rules that apply to it.
-    followed: frozenset[str]  # The rules whose findings tools are traced to.
+    rules: Rules
     conventions: Conventions = field(default_factory=Conventions)
     is_checked: bool = True  # Otherwise it is only read for what the checked files call.
     data: bytes | None = None  # Read from `path` when first needed.
@@ -39,6 +39,10 @@ class File:
     is_indexed: bool = False
     findings: list[Finding] = field(default_factory=list)  # Of every rule, suppressed or not.
     wraps: dict[int, Rewrite] = field(default_factory=dict)  # For each tool, by its number.
+
+    @property
+    def codes(self) -> frozenset[str]:
+        return self.rules.codes
 
     @property
     def is_unchecked(self) -> bool:

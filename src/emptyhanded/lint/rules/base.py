@@ -19,6 +19,9 @@ _FAILURE_MODES = {
     FailureMode.HTTP_STATUS: "A bad HTTP status",
     FailureMode.EXIT_STATUS: "A bad exit code",
     FailureMode.ERROR_BODY: "An error in the reply",
+    FailureMode.ERROR_TEXT: "An error in the reply",
+    FailureMode.GRAPHQL_ERRORS: "A GraphQL error",
+    FailureMode.NOT_READY: "A missing connection or credential",
     FailureMode.WRONG_TYPE: "A malformed reply",
     FailureMode.GATHERED_EXCEPTION: "A failed task",
     FailureMode.ERROR_FROM_HELPER: "A helper's failure",
@@ -46,6 +49,11 @@ class RuleContext:
     @property
     def name(self) -> str:
         return self.analysis.function.name
+
+    @property
+    def has_no_result(self) -> bool:
+        """Whether a `return` in it only ends it."""
+        return self.analysis.function.is_generator or self.analysis.function.is_loader
 
     @cached_property
     def returns_collection(self) -> bool:

@@ -13,8 +13,10 @@ RULE = Rule(
 
 
 def check(context: RuleContext) -> Iterator[Violation]:
-    is_generator = context.analysis.function.is_generator
+    function = context.analysis.function
     for failure in context.failures(Outcome.EMPTY):
-        if failure.guard and (is_generator or not failure.is_answered_in_handler):
+        if failure.guard and (context.has_no_result or not failure.is_answered_in_handler):
             harm = f"is dropped here, and the caller gets {context.returned(failure)}"
+            if function.is_loader:
+                harm = "is dropped here, and the attribute that it fills stays empty"
             yield Violation(failure.node, f"{context.cause(failure)} {harm}; let it raise", failure)

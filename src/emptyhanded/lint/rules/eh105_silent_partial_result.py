@@ -9,6 +9,7 @@ RULE = Rule(
     name="silent-partial-result",
     summary="A partial result is returned as if complete.",
     is_default=False,
+    is_promotable=True,
     fix="raise",
 )
 
@@ -16,5 +17,7 @@ RULE = Rule(
 def check(context: RuleContext) -> Iterator[Violation]:
     for failure in context.failures(Outcome.PARTIAL):
         harm = "is skipped, and the rest is returned as if complete"
+        if failure.can_be_empty:
+            harm = "is skipped, so when every attempt fails the result is empty"
         remedy = "raise, or return what is missing too"
         yield Violation(failure.node, f"{context.cause(failure)} {harm}; {remedy}", failure)

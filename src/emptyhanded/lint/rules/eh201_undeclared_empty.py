@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from emptyhanded.knowledge.fields import role_of
+from emptyhanded.knowledge.phrases import claims_absence
 from emptyhanded.lint.analysis.values import Kind
 from emptyhanded.lint.catalogue import Rule
-from emptyhanded.lint.names import claims_absence
 from emptyhanded.lint.rules.base import RuleContext, Violation
 from emptyhanded.lint.source.cst import text_of, walk
 
@@ -30,11 +31,17 @@ def check(context: RuleContext) -> Iterator[Violation]:
 
 
 def _says_so_itself(context: RuleContext) -> bool:
+    """Whether it words its empty result, or has an envelope with a verdict or a total."""
     for node, value in context.analysis.results:
         parts = list(walk(node))
         if value.kind is Kind.ABSENCE or any(claims_absence(text_of(n) or "") for n in parts):
             return True
+        keys = [text_of(n.key) for n in parts if type(n) is cst.DictElement]
+        if "type" in keys and "text" in keys:  # A content block.
+            return True
+        if any(role_of(key) in ("success", "status", "error", "count") for key in keys):
+            return True
         names = [context.analysis.context.name_of(n.func) for n in parts if isinstance(n, cst.Call)]
-        if "emptyhanded.Empty" in names:
+        if "emptyhanded.Empty" in names or any(name.endswith("TextContent") for name in names):
             return True
     return False

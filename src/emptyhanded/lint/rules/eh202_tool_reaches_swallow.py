@@ -1,6 +1,5 @@
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 from emptyhanded.lint.catalogue import Rule
 from emptyhanded.lint.findings import Finding, Rewrite, Step
@@ -13,7 +12,7 @@ from emptyhanded.lint.source.text import Position, Span
 RULE = Rule(
     code="EH202",
     name="tool-reaches-swallow",
-    summary="A tool calls a function that swallows a failure.",
+    summary="A swallowed failure beneath a tool can empty its answer.",
     scope="tool",
     needs_other_files=True,
 )
@@ -23,24 +22,26 @@ _LONGEST_WAY = 12  # In the message. The finding holds every step.
 
 def followed(project: Project, reach: Reach) -> bool:
     """Whether the swallow counts under the rules that are on for its file."""
-    return reach.is_collapsed or reach.finding.code in project.file_of(reach.function).followed
+    return (
+        reach.finding.is_promoted
+        or reach.finding.code in project.file_of(reach.function).rules.followed
+    )
 
 
 def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reach]]]:
     """Yield a finding for each line of the tool that leads to a swallow, with all on that line."""
-    by_line: dict[int, list[tuple[Edge, Reach]]] = defaultdict(list)
-    for call, reaches in project.swallows.by_call(tool):
-        for reach in reaches:
-            if reach.function is not tool and followed(project, reach):
-                by_line[call.line].append((call, reach))
+    by_line: dict[int, list[tuple[tuple[Edge, ...], Reach]]] = defaultdict(list)
+    for calls, reach in project.swallows.emptying(tool):
+        if reach.function is not tool and followed(project, reach):
+            by_line[calls[0].line].append((calls, reach))
     if not by_line:
         return
     source = project.file_of(tool).source
     for found in by_line.values():
         reaches = [reach for _, reach in found]
-        call, nearest = min(found, key=lambda pair: len(pair[1].way))
-        chain = tuple(_steps(project, call, nearest))
-        start = source.position(call.line, call.offset)
+        calls, nearest = min(found, key=lambda pair: _distance(project, pair[1]))
+        chain = tuple(_steps(project, calls, nearest))
+        start = source.position(calls[0].line, calls[0].offset)
         end = Position(start.line, len(source.lines[start.line - 1].partition("  #")[0].rstrip()))
         others = len({reach.function for reach in reaches}) - 1
         rewrite = Rewrite(f"Make `{chain[-1].function}` raise, then wrap the tool")
@@ -50,12 +51,12 @@ def check(project: Project, tool: Function) -> Iterator[tuple[Finding, list[Reac
         yield finding, reaches
 
 
-def _steps(project: Project, first: Edge, reach: Reach) -> Iterator[Step]:
-    onward = (
-        next(edge for edge in project.graph.edges(caller) if edge.callee == callee)
-        for caller, callee in pairwise(reach.way)
-    )
-    for edge in (first, *onward):
+def _distance(project: Project, reach: Reach) -> tuple[object, ...]:
+    return len(reach.way), project.file_of(reach.function).path, reach.finding.span
+
+
+def _steps(project: Project, calls: tuple[Edge, ...], reach: Reach) -> Iterator[Step]:
+    for edge in calls:
         caller = project.index.scope(edge.caller.scope)
         file = project.file_of(caller)
         position = file.source.position(edge.line, edge.offset)

@@ -2,6 +2,7 @@
 
 from functools import cache
 from types import ModuleType
+from typing import get_args
 
 import libcst as cst
 
@@ -15,7 +16,7 @@ from emptyhanded.lint.facts import FunctionContext, FunctionReport
 from emptyhanded.lint.findings import Finding, Rewrite
 from emptyhanded.lint.fix import flagging, raising, wrapping
 from emptyhanded.lint.fix.editor import Editor
-from emptyhanded.lint.index.model import Function
+from emptyhanded.lint.index.model import Function, Gives
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.tools import wrapper_position
 from emptyhanded.lint.rules.base import RuleContext, Violation
@@ -41,21 +42,26 @@ def run_rules(
     position = wrapper_position(function, resolver)
     wrapper = None if position is None else fragment.node.decorators[position]
     context, editor = RuleContext(analysis, told.tool, wrapper), Editor(source, fragment)
-    report = FunctionReport(gives=analysis.gives, collapsed=sorted(analysis.collapsed))
+    is_entry_point = told.tool is not None or function.is_entry_point
+    report = FunctionReport(flows=analysis.flows, is_entry_point=is_entry_point)
     if told.tool is not None and rewrites:
         report.wrap = wrapping.rewrite(context, editor)
     for module in function_rules():
         for violation in module.check(context):
+            failure = violation.failure
             finding = Finding(
                 module.RULE.code,
                 violation.message,
                 _heading(violation.node, fragment, source),
                 function.number,
                 _rewrite(module, violation, context, editor) if rewrites else None,
-                gives=violation.failure.gives if violation.failure else None,
-                is_latent=violation.is_latent,
+                gives=failure.gives if failure and module.RULE.fix == "raise" else None,
+                is_latent=violation.is_latent or bool(failure and failure.needs_caller),
+                is_promoted=bool(failure and failure.can_be_empty),
             )
             report.findings.append(finding)
+    given = {*(each.gives for each in report.findings), *(each.fate for each in analysis.flows)}
+    report.gives = [each for each in get_args(Gives) if each in given or each in analysis.gives]
     forget_writes()
     return report
 
