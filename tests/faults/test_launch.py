@@ -77,7 +77,7 @@ for request in map(json.loads, sys.stdin):
 
 def test_a_python_server_from_a_config(project, server):
     project.write(SDK_SERVER)
-    entry = {"command": sys.executable, "args": ["tools.py"], "env": {"ACCOUNT": "acme-9f8e7d"}}
+    entry = {"command": shlex.join([sys.executable, "tools.py"]), "env": {"ACCOUNT": "acme-9f8e7d"}}
     servers = {"shop": entry, "far": {"url": "http://127.0.0.1:9/mcp"}}
     Path("mcp.json").write_text(json.dumps({"mcpServers": servers}))
     report = project.probe("--config", "mcp.json", "--fault", "http_500")
@@ -108,6 +108,14 @@ def test_any_other_server_meets_the_listener(project, server):
     assert server.connections == 0
     isolation = report["targets"][0]["isolation"]
     assert Path("cache").exists() == isolation.endswith("; files.")
+
+
+def test_a_call_that_outlasts_the_limit_proves_nothing(project):
+    project.write(PLAIN_SERVER)
+    options = ["--fault", "timeout", "--timeout", "0.5", "--tool", "lying"]
+    (row,) = project.probe(*options, "--", sys.executable, "-I", "tools.py")["results"]
+    assert row["verdict"] == "unverified"
+    assert "still running after 0.5 s" in row["reason"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")

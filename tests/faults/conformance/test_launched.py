@@ -35,6 +35,7 @@ const tools = {
   pinned: () => new Promise((done) => https
     .get(url, { ca: require("tls").rootCertificates[0] }, () => done("[]"))
     .on("error", (error) => done(`Error: ${error.code}`))),
+  bridge: () => rows({ method: "POST", body: JSON.stringify({ method: "tools/call" }) }),
   database: () => new Promise((done) => net
     .connect(port, host, function () { this.write("\\0query"); }).on("error", () => done("[]"))),
   curl: () => new Promise((done) => execFile("curl", ["-sf", "--noproxy", "*", url], (_, text) => done(text))),
@@ -68,7 +69,7 @@ def node(project, server):
 
 def test_nodes_clients_meet_each_fault_with_no_namespace(project, server, node, monkeypatch):
     monkeypatch.setattr(launched.Server, "_open_in_namespace", lambda self: None)
-    tools = ["honest", "german", "only_when_slow", "own_agent", "pinned", "database"]
+    tools = ["honest", "german", "only_when_slow", "own_agent", "pinned", "bridge", "database"]
     report = project.probe(*(f"--tool={tool}" for tool in tools), *node)
     assert {key for key, verdict in report["verdicts"].items() if verdict == "swallowed"} == {
         *(("german", fault) for fault in HTTP),
@@ -77,6 +78,7 @@ def test_nodes_clients_meet_each_fault_with_no_namespace(project, server, node, 
     }
     assert {report["verdicts"]["honest", fault] for fault in HTTP} == {"surfaced"}
     assert report["verdicts"]["pinned", "refused"] == "unverified"
+    assert {report["verdicts"]["bridge", fault] for fault in HTTP} == {"unverified"}
     assert "no network namespace" in report["targets"][0]["isolation"]
     assert server.connections == 0
 

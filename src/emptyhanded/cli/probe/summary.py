@@ -89,7 +89,8 @@ def details(
 
 
 def _confirmation(finding: Finding) -> str:
-    text = f"{finding.code} at {shown_path(Path(finding.filename))}:{finding.row}"
+    path = Path(shown_path(Path(finding.filename)))  # A long one was given just above.
+    text = f"{finding.code} at {path.name if path.is_absolute() else path}:{finding.row}"
     if finding.opt_in:
         return f"only the opt-in {text} finds it (--extend-select {finding.code})"
     return f"confirmed {text}" + (" (hidden by noqa or settings)" if finding.suppressed else "")

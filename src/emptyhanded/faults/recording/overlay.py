@@ -9,6 +9,7 @@ import os
 import pathlib
 import shutil
 import sqlite3
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -34,12 +35,6 @@ def start_afresh(folder: str) -> None:
         _overlay.reset()
 
 
-def stop() -> None:
-    global _overlay
-    _overlay = None
-    _patches.undo()
-
-
 @contextmanager
 def _unredirected() -> Iterator[None]:
     token = _inside.set(True)
@@ -56,6 +51,7 @@ class _Overlay:
         self._folder = folder
         home = Path.home()
         self._roots = {Path.cwd(), home, home.resolve()}
+        self._temporary = Path(tempfile.gettempdir())
         self._deleted: set[Path] = set()
         self._descriptors: dict[int, Path] = {}
 
@@ -76,7 +72,9 @@ class _Overlay:
         is_relative = not Path(os.fsdecode(given)).is_absolute()
         if "__pycache__" in path.parts or path.is_relative_to(self._folder):
             return None
-        is_users = any(map(path.is_relative_to, self._roots))
+        # A temporary file is often handed to compiled code, which would not find it.
+        holders = filter(path.is_relative_to, [self._temporary, *self._roots])
+        is_users = max(holders, default=self._temporary) != self._temporary
         return path if is_relative or is_users or self._shadow(path).is_file() else None
 
     def read(self, original: Any, path: Path, *args: Any, **kwargs: Any) -> Any:
@@ -248,4 +246,3 @@ def _install(overlay: _Overlay) -> None:
     if accessor := getattr(pathlib, "_normal_accessor", None):
         for name in replacements.keys() & dir(accessor):
             setattr(accessor, name, builtins.open if name == "open" else getattr(os, name))
-        _patches.on_undo(vars(accessor).clear)

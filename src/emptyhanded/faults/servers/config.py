@@ -3,6 +3,9 @@
 import json
 import os
 import re
+import shlex
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -94,8 +97,12 @@ def _launch(file: str, name: str, entry: _Entry) -> Launch:
             raise UsageError(f"{file}: the `envFile` of `{name}`, {path}, does not exist.")
         environment = dotenv.dotenv_values(path, encoding="utf-8-sig")
     settings = {key: expanded(value) for key, value in entry.env.items() if value is not None}
+    command = [expanded(word) for word in (entry.command, *entry.args)]
+    if not entry.args and not shutil.which(command[0]):  # Cursor takes a whole command line.
+        with suppress(ValueError):
+            command = shlex.split(command[0], posix=os.name == "posix") or command
     return Launch(
-        command=[expanded(word) for word in (entry.command, *entry.args)],
+        command=command,
         environment={key: value or "" for key, value in environment.items()} | settings,
         folder=entry.cwd and str(workspace / expanded(entry.cwd)),
         config=file,

@@ -1,5 +1,6 @@
 """One life of a server's process, and the SDK's client on its standard streams."""
 
+import asyncio
 import json
 import logging
 import os
@@ -14,7 +15,8 @@ from typing import Any
 
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
-from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
+from mcp.shared.exceptions import MCPError
+from mcp.types import CONNECTION_CLOSED, REQUEST_TIMEOUT
 
 from emptyhanded.faults.probe.rows import Launch
 from emptyhanded.faults.probe.session import STARTUP_SECONDS
@@ -81,20 +83,21 @@ class Connection:
             stdio_client(self._parameters, self._output),
             mode=era,
             read_timeout_seconds=STARTUP_SECONDS,
-            validate_tool_results=False,
             cache=None,
             **self._caller.callbacks,
         )
         self._client = None
         try:
             self._client = self._loop.enter(client)
+            # A result that breaks its own schema still reaches the model in many clients.
+            client.session.validate_tool_result = _accept  # type: ignore[method-assign]
             return self._loop.wait(mcp_client.list_tools(client.list_tools))
         except Exception as error:
             while inner := getattr(error, "exceptions", None):
                 error = inner[0]
-            if isinstance(error, RequestTimeoutError):
+            if isinstance(error, MCPError) and error.code == REQUEST_TIMEOUT:
                 raise LostError(f"it gave no answer in {STARTUP_SECONDS} s") from None
-            if isinstance(error, ConnectionClosedError):
+            if _is_closed(error):
                 raise LostError(self._how_it_ended()) from None
             is_handshake = isinstance(error, MCPError) and self._client is None
             raise (RefusedHandshakeError if is_handshake else LostError)(str(error)) from None
@@ -103,13 +106,12 @@ class Connection:
         self, tool: str, arguments: dict[str, Any], seconds: float, clean: Callable[[Any], Any]
     ) -> Reply:
         assert self._client
-        pending = self._client.call_tool(tool, arguments, read_timeout_seconds=seconds)
+        pending = self._caller.call(self._client.call_tool(tool, arguments), clean, _is_closed)
         try:
-            fatal = (RequestTimeoutError, ConnectionClosedError)
-            return self._loop.wait(self._caller.call(pending, clean, fatal))
-        except RequestTimeoutError:
+            return self._loop.wait(asyncio.wait_for(pending, seconds))
+        except asyncio.TimeoutError:
             raise LostError(f"it was still running after {seconds:g} s (--timeout)") from None
-        except ConnectionClosedError:
+        except MCPError:
             raise LostError(self._how_it_ended()) from None
 
     def output(self) -> str:
@@ -142,3 +144,13 @@ class Connection:
     def _how_it_ended(self) -> str:
         status = self._status.read_text() if self._status.exists() else ""
         return f"its process exited with status {status}" if status else "its process ended"
+
+
+def _is_closed(error: Exception) -> bool:
+    """Servers use this code too, for errors of their own."""
+    has_code = isinstance(error, MCPError) and error.code == CONNECTION_CLOSED
+    return has_code and str(error) == "Connection closed"
+
+
+async def _accept(*result: Any, **options: Any) -> None:
+    pass

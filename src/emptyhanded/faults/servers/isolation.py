@@ -8,7 +8,7 @@ def describe(plan: Plan, *, is_python: bool, has_namespace: bool, has_own_files:
     if is_python:
         held = "Python's network, database and subprocess calls, and its writes under the working "
         held += "and home folders"
-        real += ["compiled drivers that ignore proxy variables", "other files"]
+        real += ["DNS", "compiled drivers that ignore proxy variables", "other files"]
     elif has_namespace:
         held = "the whole network, in a namespace"
         held += ", and writes under the working and home folders" if has_own_files else ""

@@ -243,6 +243,10 @@ class Listener:
     ) -> None:
         method, url = request.method.decode(), urlsplit(request.target.decode())
         attempt = OutsideAttempt(**vars(replies.request(method, *destination)), path=url.path)
+        if b'"tools/call"' in body:
+            self.trouble = (
+                "it forwards the call to a remote server, so the fault hit only that link"
+            )
         fault = self._decide(attempt)
         if fault and fault.kind in replies.REPLIES:
             connection.sendall(replies.reply_to(fault).on_the_wire(method))

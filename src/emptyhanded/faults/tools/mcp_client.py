@@ -63,15 +63,16 @@ class Caller:
         self,
         pending: Awaitable[Any],
         clean: Callable[[Any], Any] = lambda data: data,
-        fatal: tuple[type[Exception], ...] = (),
+        is_fatal: Callable[[Exception], bool] = lambda error: False,
     ) -> Reply:
-        """`clean` is given all that the server said. An error of the `fatal` kinds is raised."""
+        """`clean` is given all that the server said. A fatal error is raised."""
         self._asked = None
         try:
             return from_mcp(clean(wire(await pending)), self._asked)
-        except fatal:
-            raise
         except Exception as error:
-            is_servers = type(error).__name__.lower() == "mcperror"  # A JSON-RPC error.
+            if is_fatal(error):
+                raise
+            kinds = [kind.__name__.lower() for kind in type(error).__mro__]
+            is_servers = "mcperror" in kinds and "elicitation" not in kinds[0]  # A JSON-RPC error
             ours = None if is_servers else f"the probe's client failed: {type(error).__name__}"
             return Reply(None, clean(str(error)), failed=True, disturbed=self._asked or ours)
