@@ -49,6 +49,14 @@ def raises_not_found():
     except OSError:
         raise LookupError("No such parcel") from None  # dropped
 
+@emptyhanded.tool(empty_when=emptyhanded.is_empty)
+def wrapped_not_found():
+    try:
+        return _fetch()
+    except OSError:
+        pass
+    raise ValueError("Room 7 does not exist")  # dropped
+
 def after_a_token():
     urllib.request.urlopen(URL + "token")
     return _rows()
@@ -89,6 +97,7 @@ def test_each_verdict_rests_on_what_was_seen(project, server):
     assert {tool: (row["verdict"], row["nth"]) for tool, row in rows.items()} == {
         **dict.fromkeys(["german", "hedges", "nested", "before_an_audit"], ("swallowed", 1)),
         **dict.fromkeys(["not_found", "raises_not_found", "in_memory"], ("swallowed", 1)),
+        "wrapped_not_found": ("swallowed", 1),
         "after_a_token": ("swallowed", 2),
         "honest_german": ("masked", 1),
         "ignores_a_metric": ("surfaced", 1),

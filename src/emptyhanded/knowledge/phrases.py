@@ -72,7 +72,7 @@ _ERROR_LABEL = re.compile(r"^\W*error\W+", re.IGNORECASE)
 # What frameworks and tools put before an error's own message.
 _ERROR_PREFIX = re.compile(
     r"""^\W*(?:(?:
-        (?:mcp\ |tool\ )?error(?:\ -?\d+)? | [\w.]+(?:error|exception)
+        (?:mcp\ |tool\ )?error(?:\ -?\d+)? | tool\ failed | [\w.]+(?:error|exception)
       | (?:error\ (?:while\ |in\ |\w+ing\b)|failed\ to\ |an\ error\ occurred)[^:\n]{0,120}
     )(?::|\ -)\s+)*""",
     re.IGNORECASE | re.VERBOSE,

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from emptyhanded.faults.verdicts.values import ValueJudge
+from emptyhanded.runtime.results import BaseResult
 from emptyhanded.runtime.scrub import excerpt
 
 _WORST_FIRST = ("swallowed", "masked", "surfaced")
@@ -48,7 +49,8 @@ def judge_reply(reply: Reply, judge: ValueJudge) -> Answer:
 def _judge_view(view: Reply, client: str | None, judge: ValueJudge) -> Answer:
     verdict = "surfaced" if view.failed else judge.verdict(view.value)
     reason = client and f"this is what {client} gives the model"
-    if verdict == "surfaced" and judge.blames_absence(view.text if view.failed else view.value):
+    is_worded = view.failed or isinstance(view.value, BaseResult)
+    if verdict == "surfaced" and judge.blames_absence(view.text if is_worded else view.value):
         verdict, reason = "swallowed", "it reports an error, but one that says the data is absent"
     return Answer(text=excerpt(view.text), verdict=verdict, failed=view.failed, reason=reason)
 
