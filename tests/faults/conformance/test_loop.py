@@ -1,8 +1,10 @@
 """The whole loop on the bundled example, which is a real MCP server."""
 
 import json
+import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "helpdesk"
@@ -32,6 +34,13 @@ def test_check_finds_it_probe_is_red_fix_probe_is_green(project, server, monkeyp
 def test_the_probe_page_shows_what_is_printed(project, server, monkeypatch):
     shutil.copytree(EXAMPLE, project.folder, dirs_exist_ok=True)
     monkeypatch.setenv("TICKETS_URL", server.url)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     page = (EXAMPLE.parents[1] / "docs" / "probe.md").read_text(encoding="utf-8")
     command, output = re.search(r"```console\n\$ emptyhanded (.*?)\n(.*?)```", page, re.S).groups()
     assert project.run(*command.split()).stdout == output
+
+    config = {"mcpServers": {"helpdesk": {"command": "python", "args": ["server.py"]}}}
+    Path("mcp.json").write_text(json.dumps(config))
+    command = re.search(r"```sh\nemptyhanded (.*)", page)[1]
+    assert project.run(*command.split()).returncode == 1
+    assert json.loads(Path("probe.sarif").read_bytes())["runs"][0]["results"]

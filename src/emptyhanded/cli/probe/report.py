@@ -77,7 +77,7 @@ def as_text(report: Report) -> str:
         if len(report.runs) > 1:
             sections.append([styled(printable(f"== {run.plan.target}"), "bold")])
         sections += [table(run.rows), *_swallows(run, report.comparison), _notes(run)]
-        sections.append(map(printable, filter(None, [run.isolation, *_totals(run)])))
+        sections.append(map(printable, _totals(run)))
     sections[-1] = [
         *sections[-1],
         *map(printable, summary.beside_check(report.rows, report.comparison)),
@@ -86,7 +86,7 @@ def as_text(report: Report) -> str:
 
 
 def _totals(run: Run) -> list[str]:
-    return "\n".join(summary.totals(run)).split("\n")
+    return "\n".join(filter(None, [run.isolation, *summary.totals(run)])).split("\n")
 
 
 def _swallows(run: Run, comparison: LintComparison | None) -> Iterator[list[str]]:

@@ -18,4 +18,4 @@ def describe(plan: Plan, *, is_python: bool, has_namespace: bool, has_own_files:
         real += ["any other client (no network namespace could be used)", "files"]
     real += [f"calls to {host}" for host in plan.allow]
     real += ["the calls that no fault failed (--let-through)"] if plan.let_through else []
-    return f"Held back: {held}. Real: {'; '.join(real)}."
+    return f"Held back: {held}.\nReal: {'; '.join(real)}."
