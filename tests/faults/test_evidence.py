@@ -112,6 +112,18 @@ def test_each_verdict_rests_on_what_was_seen(project, server):
     assert not (project.folder / "audit.db").exists()
 
 
+def test_a_test_of_the_status_is_not_blamed_for_a_bad_200(project):
+    project.write("""
+        def orders():
+            reply = urllib.request.urlopen(URL)
+            if reply.status >= 400:
+                raise OSError(reply.status)
+            return json.load(reply).get("results", [])  # dropped
+    """)
+    (row,) = project.probe("tools", "--fault", "error_body")["results"]
+    assert project.line(row["location"]).endswith("# dropped")
+
+
 def test_a_row_does_not_meet_what_another_tool_broke(project):
     project.write("""
         import sqlite3

@@ -19,6 +19,8 @@ Kind = Literal[
     "exception",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+# These answer 200 with a body that we made up, which a given API may never do.
+MADE_UP_BODIES: tuple[Kind, ...] = ("malformed_body", "error_body")
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from typing import get_args
 from emptyhanded._text import counted
 from emptyhanded.cli.places import shown_path
 from emptyhanded.cli.probe.findings import Finding, LintComparison
-from emptyhanded.faults.probe.rows import MADE_UP_BODIES, Plan, Row, Run, Verdict
+from emptyhanded.faults.probe.rows import Plan, Row, Run, Verdict
 from emptyhanded.faults.tracing.blame import Location
+from emptyhanded.intercept.fault import MADE_UP_BODIES
 from emptyhanded.runtime.scrub import scrub
 
 MADE_UP_HEADING = "Under 200 replies with a made-up bad body, which this API may never send"

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 
 from emptyhanded._terminal import columns, paint, wants_colour, width
-from emptyhanded.faults.probe.rows import MADE_UP_BODIES, Row
-from emptyhanded.intercept.fault import KINDS
+from emptyhanded.faults.probe.rows import Row
+from emptyhanded.intercept.fault import KINDS, MADE_UP_BODIES
 
 _STYLES = {
     "swallowed": "bad",

@@ -10,12 +10,12 @@ from enum import IntEnum
 from typing import Any, TypeVar
 
 from emptyhanded.faults.probe import judging
-from emptyhanded.faults.probe.rows import MADE_UP_BODIES, Plan, Row
+from emptyhanded.faults.probe.rows import Plan, Row
 from emptyhanded.faults.probe.session import Observation, ToolInfo, Trial
 from emptyhanded.faults.recording.messages import Site, Spared
 from emptyhanded.faults.recording.stand_ins import SHAPES
 from emptyhanded.faults.verdicts.replies import Answer
-from emptyhanded.intercept.fault import KINDS, Kind
+from emptyhanded.intercept.fault import KINDS, MADE_UP_BODIES, Kind
 
 MAX_DEPTH = 8
 

@@ -9,8 +9,6 @@ from emptyhanded.intercept.fault import Kind
 
 Verdict = Literal["swallowed", "surfaced", "masked", "not_reached", "unverified", "skipped"]
 
-# These answer 200 with a body that we made up, which a given API may never do.
-MADE_UP_BODIES = ("malformed_body", "error_body")
 SIDE_EFFECTS = "marked as having side effects; name it with --tool to run it"
 
 

@@ -12,11 +12,14 @@ from typing import Any
 
 from emptyhanded.faults.tracing.tracer import Return, Segment, Trace, is_traced
 from emptyhanded.faults.verdicts.values import ValueJudge
+from emptyhanded.intercept.fault import MADE_UP_BODIES
 
 _STATUS_TEST = re.compile(
     r"\b(status(_?code)?|ok|(is_)?(success|errors?)|return_?code|exit_code)\b|Exception|\.code\b",
     re.IGNORECASE,
 )
+_NOT_FOUND = re.compile("404")
+_HTTP_STATUS = re.compile(r"status_code|\b[2-5]\d\d\b")
 _STATUS_ATTRIBUTES = ("status_code", "status", "returncode")
 
 
@@ -41,10 +44,10 @@ class _Drop:
 def find_drops(trace: Trace, judge: ValueJudge) -> list[Location]:
     """The likeliest line first, then the others that turned a failure into nothing."""
     witnesses = [returned for returned in trace.returns if _saw_failure(returned)]
-    drops = [_describe(each) for each in witnesses if _is_nothing(each.value, judge)]
+    drops = [_describe(each, trace) for each in witnesses if _is_nothing(each.value, judge)]
     if not drops:  # A library caught it, and asked a callback of the user's what to return.
         last = [each for each in trace.returns[-1:] if each.value is not None]
-        drops = [_describe(each) for each in last if _is_nothing(each.value, judge)]
+        drops = [_describe(each, trace) for each in last if _is_nothing(each.value, judge)]
     # The sort is stable, so among equals the innermost function, which returned first, leads.
     drops.sort(key=lambda drop: (not drop.decided, not drop.answered, -drop.failures))
     chosen = drops[:1] + [drop for drop in drops[1:] if drop.answered]
@@ -59,7 +62,7 @@ def find_handler(trace: Trace, judge: ValueJudge) -> Location | None:
         if frames and judge.blames_absence(str(error)):
             frame, row = frames[-1]
             return Location(frame.f_code.co_filename, row, _name_of(frame.f_code))
-    drops = (_describe(each) for each in trace.returns if _saw_failure(each))
+    drops = (_describe(each, trace) for each in trace.returns if _saw_failure(each))
     return next((drop.location for drop in drops if drop.decided), None)
 
 
@@ -88,13 +91,16 @@ def _is_nothing(value: Any, judge: ValueJudge) -> bool:
     return not is_raw and judge.verdict(value) == "swallowed"
 
 
-def _describe(returned: Return) -> _Drop:
+def _describe(returned: Return, trace: Trace) -> _Drop:
     code, last_row = returned.code, returned.segments[-1].rows[-1]
     nodes = _nodes(code)
+    kinds = {fault.kind for fault in trace.scope.faults}
+    was_200 = bool(kinds) and kinds.issubset(MADE_UP_BODIES)
+    beside_the_point = _HTTP_STATUS if was_200 else _NOT_FOUND
     # The latest failure first: a handler that went on to try something else dropped nothing.
     for segment in reversed(returned.segments):
         caught = _catching_row(nodes, segment, code.co_filename) if segment.raised_at else None
-        decided = caught or _testing_row(nodes, segment.rows)
+        decided = caught or _testing_row(nodes, segment.rows, beside_the_point)
         if row := decided or _defaulting_row(nodes, segment.rows):
             break
     location = Location(
@@ -130,7 +136,7 @@ def _finally_row(filename: str, body_row: int) -> int:
     return max(row for row, line in enumerate(lines, 1) if line.lstrip().startswith("finally"))
 
 
-def _testing_row(nodes: list[ast.AST], rows: list[int]) -> int | None:
+def _testing_row(nodes: list[ast.AST], rows: list[int], ignored: re.Pattern[str]) -> int | None:
     """The last test of a status to run. Earlier ones, such as for a 404, did not apply."""
     ran = set(rows)
     tests = [
@@ -139,7 +145,7 @@ def _testing_row(nodes: list[ast.AST], rows: list[int]) -> int | None:
         if isinstance(node, ast.If | ast.IfExp | ast.Match)
         and (test := node.subject if isinstance(node, ast.Match) else node.test).lineno in ran
         and _STATUS_TEST.search(ast.unparse(test))
-        and "404" not in ast.unparse(test)
+        and not ignored.search(ast.unparse(test))
     ]
     return max(tests, default=None)
 
