@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from functools import cache, cached_property
+from pathlib import Path
 
-from emptyhanded.lint.index.resolve import Package
 from emptyhanded.lint.project.call_graph import is_test
 from emptyhanded.lint.project.queries import ProjectIndex
 from emptyhanded.lint.project.workspace import File
@@ -18,7 +18,7 @@ class Importers:
     def __init__(self, index: ProjectIndex) -> None:
         self._index = index
         self.is_test = cache(self._is_test)
-        self._imported_by = cache(self._imports_of)
+        self._fixtures = cache(self._find_fixtures)
         self._programs = cache(self._above)
 
     def naming(self, name: str) -> list[File]:
@@ -29,12 +29,14 @@ class Importers:
 
     def can_meet(self, user: File, home: File) -> bool:
         """Whether an object from `home` can get to `user`: some file leads to them both."""
+        above = self._programs(home)
         if self.is_test(user):
-            fixtures = (each for each in self._programs(home) if each.path.name == "conftest.py")
-            return user in self._programs(home) or any(
-                user.path.is_relative_to(each.path.parent) for each in fixtures
-            )
-        return any(not self.is_test(each) for each in self._programs(user) & self._programs(home))
+            return user in above or any(user.path.is_relative_to(p) for p in self._fixtures(home))
+        return any(each in above and not self.is_test(each) for each in self._programs(user))
+
+    def _find_fixtures(self, home: File) -> list[Path]:
+        """Return the folders whose tests can get an object from the file through a fixture."""
+        return [f.path.parent for f in self._programs(home) if f.path.name == "conftest.py"]
 
     def _is_test(self, file: File) -> bool:
         """A name such as `ab_test.py` is not enough: it must hold tests, or stand among them."""
@@ -42,40 +44,37 @@ class Importers:
             return True
         if not (is_test(file.path) and _TEST.search(file.data or b"")):
             return False
-        return all(is_test(each.path) for each in self._importers(file))
+        return all(is_test(each.path) for each in self._importers[file])
 
     def _above(self, file: File) -> set[File]:
         """Return the file, and all that import it, directly or not."""
         found, pending = {file}, [file]
         while pending:
-            fresh = set(self._importers(pending.pop())) - found
+            fresh = self._importers[pending.pop()] - found
             found |= fresh
             pending += fresh
         return found
 
-    def _importers(self, file: File) -> list[File]:
-        is_package = file.path.stem == "__init__"
-        candidates = self.naming(file.path.parent.name if is_package else file.path.stem)
-        if is_package:  # `from . import name` does not spell it.
-            candidates = [
-                *candidates,
-                *(f for f in self._index.numbers if f.path.is_relative_to(file.path.parent)),
-            ]
-        return [each for each in candidates if file in self._imported_by(each)]
+    @cached_property
+    def _importers(self) -> dict[File, set[File]]:
+        found = defaultdict(set)
+        targets = cache(self._targets)
+        for file in self._index.numbers:
+            anywhere_there = file.path.with_name("_.py")  # A folder's files import alike.
+            for statement in set(_IMPORT.findall(file.data or b"")):
+                for target in targets(anywhere_there, *statement):
+                    found[target].add(file)
+        return found
 
-    def _imports_of(self, file: File) -> set[File]:
+    def _targets(self, importer: Path, dots: bytes, module: bytes, names: bytes) -> set[File]:
+        """Return the files that an import statement runs."""
         layout, found = self._index.layout, set()
-        for dots, module, names in _IMPORT.findall(file.data or b""):
-            for name in re.findall(rb"[\w.]+|\*", names):
-                steps = b".".join(filter(None, [module, name])).decode().split(".")
-                packages: list[Package] = layout.top_level(
-                    file.path, len(dots), "" if dots else steps.pop(0)
-                )
-                for step in (*steps, ""):
-                    found |= {self._index.files[p.file] for p in packages if p.file is not None}
-                    packages = [
-                        child for p in packages if step and (child := layout.child(p, step))
-                    ]
+        for name in re.findall(rb"[\w.]+|\*", names):
+            steps = b".".join(filter(None, [module, name])).decode().split(".")
+            packages = layout.top_level(importer, len(dots), "" if dots else steps.pop(0))
+            for step in (*steps, ""):
+                found |= {self._index.files[p.file] for p in packages if p.file is not None}
+                packages = [child for p in packages if step and (child := layout.child(p, step))]
         return found
 
     @cached_property

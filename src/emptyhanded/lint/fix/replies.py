@@ -84,7 +84,7 @@ class ReplyFix:
         kept = self._kept(node, taken, subject)
         if self._is_guarded(block):
             return Rewrite("Raise instead", by_hand=MIXED_TEST)
-        when = value_test(subject, kept.statuses, is_among=False) if kept.statuses else ""
+        when = self._unless_kept(subject, kept.statuses)
         raiser = Raiser(self._editor, f"raise {self._exception()}", when)
         edits = [raiser.at(each) for each in returns]
         if self.loop:
@@ -103,15 +103,37 @@ class ReplyFix:
         advice = KEEPING if when else "Raise instead"
         return Rewrite(advice, tuple(edits), by_hand, unsafe=kept.doubt)
 
+    def _unless_kept(self, subject: str, statuses: tuple[int, ...]) -> str:
+        """Return the condition for raising. The branch may also be for a reply with no status."""
+        if not statuses:
+            return ""
+        reply, _, attribute = subject.rpartition(".")
+        parts = self._test_parts()
+        if any(dotted_name(part) == "hasattr.()" for part in parts):
+            return value_test(f'getattr({reply}, "{attribute}", None)', statuses, is_among=False)
+        when = value_test(subject, statuses, is_among=False)
+        return f"{reply} is not None and {when}" if self._tests_reply_itself(subject) else when
+
+    def _tests_reply_itself(self, subject: str) -> bool:
+        parts = self._test_parts()
+        owners = {part.value for part in parts if isinstance(part, cst.Attribute)}
+        reply = subject.rpartition(".")[0]
+        return any(dotted_name(part) == reply and part not in owners for part in parts)
+
     def _check_before(self, node: cst.CSTNode) -> Rewrite | None:
         """Raise for a bad status ahead of a test that has no branch for the failure alone."""
         subject, editor = self._status(), self._editor
         if self._fault.mode is not FailureMode.HTTP_STATUS or not subject or self.loop:
             return None
-        blocks = (n for n in walk(editor.fragment.node.body) if isinstance(n, cst.IndentedBlock))
-        around = [each for block in blocks for each in block.body if node in set(walk(each))]
-        statement, test = around[-1], getattr(node, "test", None)
-        is_own_statement = statement is node or isinstance(statement, cst.SimpleStatementLine)
+        kinds = cst.BaseSmallStatement | cst.BaseCompoundStatement
+        body = walk(editor.fragment.node.body)
+        statement = [each for each in body if isinstance(each, kinds) and node in set(walk(each))][
+            -1
+        ]
+        test = getattr(node, "test", None)
+        is_own_statement = isinstance(statement, cst.BaseSmallStatement) or (
+            editor.text(statement).startswith("if") and statement is node
+        )
         if (
             test is None
             or not is_own_statement
@@ -222,7 +244,8 @@ class ReplyFix:
     def _exception(self) -> str:
         if self._fault.mode is FailureMode.WRONG_TYPE:
             return f'TypeError("{self._function} got a malformed reply")'
-        if status := self._status():
+        has_attribute = all(dotted_name(part) != "hasattr.()" for part in self._test_parts())
+        if (status := self._status()) and has_attribute:
             return self._status_exception(status)
         if reply := self._reply():
             return f'RuntimeError(f"{self._function} failed: {{{reply}!r}}")'

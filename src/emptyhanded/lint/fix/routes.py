@@ -103,9 +103,14 @@ class Routes:
         site, name = self.site(call), f"`{caller.qualified_name}`"
         if site is None or not (callee.is_property or site.is_followed()):
             return f"{name} hands `{callee.name}` on, to code that cannot be followed"
+        fates = self._project.fates(caller, call.reference, callee)
+        if "fallback" in fates:
+            return f"{name} falls back on something else when `{callee.name}` comes back empty"
         hazard = hazards.hazard(site) or self._context_hazard(caller, site)
-        if not hazard and "fallback" in self._project.fates(caller, call.reference, callee):
-            hazard = "an empty result leads to a fallback"
+        if not hazard and fates == {"unused"}:
+            hazard = "the answer does not depend on it"
+        elif not hazard and "partial" in fates:
+            hazard = "it gives only a part of the answer"
         return hazard and f"in {name}, {hazard}"
 
     def _context_hazard(self, caller: Function, site: Site) -> str:
@@ -141,6 +146,8 @@ class Routes:
                 ]
                 if not sites and not tool:
                     return f"`@{decorator.name}` may hand `{function.name}` to other callers"
+                if any(site.is_tested() for site in sites):
+                    return f"`@{decorator.name}` may act on an empty result"
                 if hazard := next(filter(None, map(hazards.skipped, sites)), ""):
                     return f"in `@{decorator.name}`, {hazard}"
         return ""

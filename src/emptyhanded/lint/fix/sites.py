@@ -53,6 +53,12 @@ class Site:
                 return True
         return False
 
+    def is_tested(self) -> bool:
+        """Whether anything goes differently because the value is empty."""
+        tests = [node.test for node in self.body.nodes if isinstance(node, ast.If | ast.IfExp)]
+        tests += [node.values[0] for node in self.body.nodes if isinstance(node, ast.BoolOp)]
+        return any(self._truth(test) is not None for test in tests)
+
     def guards(self) -> Iterator[ast.Try]:
         for node, owner in pairwise(self.way):
             if isinstance(owner, ast.Try) and node in owner.body and owner.handlers:

@@ -55,6 +55,8 @@ class StatusTest:
                 return True if dotted_name(owner.value) == self._reply else None
             case cst.Attribute(value=owner, attr=cst.Name(value=name)) if name in SUMMARIES:
                 return status in SUMMARIES[name] if dotted_name(owner) == self._reply else None
+        if dotted_name(test) == self._reply:  # Only requests makes a bad reply false.
+            return True if status < 400 else None
         return bool(status) if dotted_name(test) == self._subject else None
 
     def _compare(self, test: cst.Comparison, status: int) -> bool | None:

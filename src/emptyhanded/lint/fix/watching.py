@@ -147,16 +147,19 @@ class Watching:
         found = []
         for node in body.nodes:
             if isinstance(node, ast.Try | ast.With) and body.io_in(*node.body):
+                site, catchers = Site(body, node), getattr(node, "handlers", [node])
                 handlers = [
-                    h for h in getattr(node, "handlers", [node]) if self._lets_go(function, h)
+                    each
+                    for each in catchers
+                    if self._is_for_failures(function, each)
+                    if _tries_elsewhere(site, each)
+                    or (each.lineno not in swallows and _lets_go(each))
                 ]
-                handlers = [each for each in handlers if each.lineno not in swallows]
-                site = Site(body, node)
                 if handlers and not _is_optional(site):
                     found.append(self._caught(body, site, node, handlers))
-            elif not swallows and "raise" not in text and self._is_request(function, node):
+            elif not swallows and self._is_request(function, node):
                 site = Site(body, node)
-                if not (_is_optional(site) or any(site.guards())):
+                if not (_is_optional(site) or _is_checked(site)):
                     block = [site.statement] if _is_side_call(site.statement) else []
                     found.append(Tolerance(site.statement.lineno, bool(hazard(site)), block))
         return found
@@ -173,18 +176,12 @@ class Watching:
         is_side_call = not tries_again and all(map(_is_side_call, node.body))
         return Tolerance(node.lineno, is_beside, node.body if is_side_call else [])
 
-    def _lets_go(self, function: Function, catcher: ast.ExceptHandler | ast.With) -> bool:
+    def _is_for_failures(self, function: Function, catcher: ast.ExceptHandler | ast.With) -> bool:
         if isinstance(catcher, ast.With):
             return any(
                 last_name(dotted_name(each.context_expr).removesuffix(".()")) == "suppress"
                 for each in catcher.items
             )
-        nodes = list(walk(*catcher.body))
-        is_kept = any(
-            isinstance(n, ast.Assign) and dotted_name(n.value) == catcher.name for n in nodes
-        )
-        if is_kept or any(isinstance(node, ast.Raise) for node in nodes):
-            return False
         types = getattr(catcher.type, "elts", [catcher.type]) if catcher.type else []
         kinds = [caught(self._resolver, function, dotted_name(each)) for each in types]
         return max(kinds, default=Caught.ANYTHING) >= Caught.SPECIFIC
@@ -248,6 +245,42 @@ class Watching:
     def _place(self, function: Function, line: int) -> str:
         file = self._project.file_of(function)
         return f"{file.path.name}:{file.label(line)}"
+
+
+def _lets_go(catcher: ast.ExceptHandler | ast.With) -> bool:
+    """False if the handler raises for a failure, or keeps it in order to raise it later."""
+    if isinstance(catcher, ast.With):
+        return True
+    return not any(
+        isinstance(node, ast.Raise)
+        or (isinstance(node, ast.Assign) and dotted_name(node.value) == catcher.name)
+        for node in walk(*catcher.body)
+    )
+
+
+def _tries_elsewhere(site: Site, catcher: ast.ExceptHandler | ast.With) -> bool:
+    """A retry of the same request clears the doubt, but a mirror or a fallback does not."""
+    if isinstance(catcher, ast.With) or isinstance(catcher.body[-1], ast.Raise):
+        return False
+    loops = [node.iter for node in site.way if isinstance(node, ast.For | ast.AsyncFor)]
+    goes_on = not isinstance(catcher.body[-1], ast.Return)
+    has_next = goes_on and any(dotted_name(each) != "range.()" for each in loops)
+    return has_next or bool(site.body.io_in(*catcher.body))
+
+
+def _is_checked(site: Site) -> bool:
+    """Whether a bad status of this request is made to raise, and nothing else is tried first."""
+    if any(dotted_name(node).endswith(".raise_for_status.()") for node in site.way):
+        return True
+    inner = getattr(site.statement, "body", [])
+    for node in walk(*inner, *site.following()):
+        if isinstance(node, ast.Raise) or dotted_name(node).endswith(".raise_for_status.()"):
+            return True
+        if isinstance(node, ast.If) and names_in(node.test) & site.results:
+            branches = (*node.body, *node.orelse)
+            if any(called_name(call) in HTTP_VERBS for call in site.body.io_in(*branches)):
+                return False
+    return False
 
 
 def _read_names(node: ast.AST) -> set[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from emptyhanded.lint.catalogue import RULES, SWALLOW_CODES, WRAP_CODES, Selection
 from emptyhanded.lint.findings import Finding, Rewrite
 from emptyhanded.lint.fix.safety import Plan, Safety
+from emptyhanded.lint.fix.verdicts import Verdicts
 from emptyhanded.lint.project.cache import Cache
 from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.workspace import File, Progress, Workspace
@@ -72,11 +73,13 @@ def entries(project: Project, *, with_suppressed: bool = False) -> list[Entry]:
 
     The suppressed ones include each None on failure that a comment hides from EH202.
     """
-    plan = Plan(project)
+    plan, verdicts = Plan(project), Verdicts(project)
     with room_to_recurse():
-        found = [e for file in project.files if file.is_checked for e in _of_file(file, plan)]
-        found += _of_tools(plan)
+        checked = (file for file in project.files if file.is_checked)
+        found = [entry for file in checked for entry in _of_file(file, plan, verdicts)]
+        found += _of_tools(plan, verdicts)
     if project.workspace.cache.is_kept:
+        verdicts.store()
         project.remember()
     if not with_suppressed:
         found = [e for e in found if not e.finding.is_suppressed]
@@ -96,7 +99,7 @@ def _named(entry: Entry, project: Project) -> Entry:
     )
 
 
-def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
+def _of_file(file: File, plan: Plan, verdicts: Verdicts) -> Iterator[Entry]:
     for finding in file.findings:
         if not file.rules.shows(finding) or (finding.is_latent and not finding.is_suppressed):
             continue
@@ -106,16 +109,20 @@ def _of_file(file: File, plan: Plan) -> Iterator[Entry]:
         function = plan.project.function(file, finding.function)
         wrap = plan.needed_wrapper(function)
         if finding.code in WRAP_CODES:
-            yield Entry(file, finding, *plan.wrap_safety(function))
+            yield Entry(
+                file,
+                finding,
+                *verdicts.of(function, finding, lambda tool, _: plan.wrap_safety(tool)),
+            )
         elif finding.code in SWALLOW_CODES:
-            yield Entry(file, finding, *plan.swallow_safety(function, finding), wrap)
+            yield Entry(file, finding, *verdicts.of(function, finding, plan.swallow_safety), wrap)
         elif RULES[finding.code].fix == "raise-and-wrap":
-            yield Entry(file, finding, *plan.flag_safety(function, finding), wrap)
+            yield Entry(file, finding, *verdicts.of(function, finding, plan.flag_safety), wrap)
         else:
             yield Entry(file, finding, obstacle=finding.rewrite.by_hand)
 
 
-def _of_tools(plan: Plan) -> Iterator[Entry]:
+def _of_tools(plan: Plan, verdicts: Verdicts) -> Iterator[Entry]:
     suppressions = cache(lambda file: Suppressions(file.source))
     rules = [rule for rule in RULES.values() if rule.scope == "tool"]
     for rule, tool in product(rules, plan.tools):
@@ -124,7 +131,7 @@ def _of_tools(plan: Plan) -> Iterator[Entry]:
             continue
         for finding, reaches in rule.load().check(plan.project, tool):
             own = [r for r in reaches if not (r.finding.rewrite and r.finding.rewrite.is_in_helper)]
-            verdicts = [plan.swallow_safety(r.function, r.finding) for r in own or reaches]
-            safety, obstacle = max(verdicts, key=lambda verdict: list(Safety).index(verdict[0]))
+            each = [verdicts.of(r.function, r.finding, plan.swallow_safety) for r in own or reaches]
+            safety, obstacle = max(each, key=lambda verdict: list(Safety).index(verdict[0]))
             [marked] = suppressions(file).marked([finding])
             yield Entry(file, marked, safety, obstacle, plan.needed_wrapper(tool))
