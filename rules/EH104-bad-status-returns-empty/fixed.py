@@ -37,6 +37,8 @@ def rate_limited(url):
 
 def one_line(url):
     reply = requests.get(url, timeout=5)
+    if reply.status_code >= 400 and reply.status_code not in (404, 410):
+        raise RuntimeError(f"one_line failed with status {reply.status_code}")
     return reply.json() if reply.ok else []
 
 

@@ -388,7 +388,7 @@ def test_a_swallow_that_a_fallback_relies_on_is_unsafe(chain, body):
             "clean-up",
         ),
         (
-            "r = api.post('/')\n if r.status_code != 200 or not r.json():\n  return []\n return r.json()",
+            "r = api.post('/')\n if not r.json() or r.status_code != 200:\n  return []\n return r.json()",
             "a test of its own",
         ),
         (

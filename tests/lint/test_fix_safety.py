@@ -145,7 +145,7 @@ def test_a_test_that_only_a_failure_meets_is_fixed(folder):
         return lambda *_, **__: type("Reply", (), {"status_code": status})
 
     assert search(get(404)) == search(get(204)) == []
-    with pytest.raises(RuntimeError, match="status 503"):
+    with pytest.raises(RuntimeError, match="search failed"):
         search(get(503))
     with pytest.raises(RuntimeError):
         search(lambda *_, **__: None)
