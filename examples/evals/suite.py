@@ -1,4 +1,4 @@
-"""The bundled eval. It is red until `emptyhanded fix` has mended store.py."""
+"""The bundled eval. It is red until `emptyhanded fix` has fixed store.py."""
 
 from pathlib import Path
 

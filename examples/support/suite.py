@@ -1,4 +1,4 @@
-"""The eval. It is red until `emptyhanded fix --unsafe-fixes` has mended the tools."""
+"""The eval. It is red until `emptyhanded fix --unsafe-fixes` has fixed the tools."""
 
 from agent import answer
 from cases import cases

@@ -1,4 +1,4 @@
-def mended(client):
+def fixed(client):
     try:
         return client.search()
     except TimeoutError:  # noqa: EH101 - may come up short  # expect: EH002

@@ -33,7 +33,7 @@ def handlers(*calls, caught="OSError"):
     return "def search(api):\n" + "".join(blocks)
 
 
-def mended(text):
+def fixed(text):
     return text.replace("return []", "raise")
 
 
@@ -154,14 +154,14 @@ def test_a_long_block_may_trade_one_call(folder):
 
 
 def test_a_mended_finding_leaves_no_room(chain):
-    chain.write("store.py", mended(chain.swallow))
+    chain.write("store.py", fixed(chain.swallow))
     locked = chain.run("check", "--locked-baseline")
     assert locked.status == 1
     assert "known.json holds 2 findings no longer found (store.py, tools.py)" in locked.out
     assert len(stored(chain)) == 2
     run = chain.run("check")
     assert (run.status, stored(chain)) == (0, [])
-    assert run.out.endswith("Removed 2 mended findings from known.json.\n")
+    assert run.out.endswith("Removed 2 fixed findings from known.json.\n")
     chain.write("store.py")
     assert chain.found() == ["store.py:4 EH101", "tools.py:6 EH202"]
 
@@ -313,9 +313,9 @@ def test_two_branches_that_mend_different_findings_merge(folder):
     git("tag", "start")
     for name in "ac":
         git("checkout", "-b", name, "start")
-        folder.write(f"{name}.py", mended(folder.swallow))
+        folder.write(f"{name}.py", fixed(folder.swallow))
         folder.run("check")
-        git("commit", "-am", "Mend")
+        git("commit", "-am", "Fix")
     git("merge", "a", "-m", "Merge")
     assert stored(folder) == ["b.py EH101", "d.py EH101"]
 
@@ -391,7 +391,7 @@ def test_a_failed_write_loses_nothing(chain, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = chain.read("known.json")
-    chain.write("store.py", mended(chain.swallow))
+    chain.write("store.py", fixed(chain.swallow))
     monkeypatch.setattr(os, "fsync", fail)
     shrinking, writing = chain.run("check"), chain.run("check", "--write-baseline")
     assert (shrinking.status, writing.status) == (0, 2)

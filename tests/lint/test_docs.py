@@ -22,6 +22,12 @@ def test_the_readme_shows_what_check_and_fix_do(folder):
     assert blocks("README.md", "python")[0] in folder.read("examples/helpdesk/server.py")
 
 
+def test_the_first_example_of_check(folder):
+    shutil.copytree(ROOT / "examples/helpdesk", ".", dirs_exist_ok=True)
+    command, output = blocks("docs/check.md", "console")[0].split("\n", 1)
+    assert folder.run(*command.split()[2:]).out == output
+
+
 def test_the_settings_example(folder):
     folder.write("pyproject.toml", blocks("docs/check.md", "toml")[0])
     tool = "from acme.agent import action\n@action\ndef rows() -> list:\n    return search(1)\n"

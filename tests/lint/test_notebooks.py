@@ -70,7 +70,7 @@ def test_findings_are_by_cell_and_magics_are_tolerated(folder):
 def test_the_example_in_the_docs(folder):
     folder.write("agent.ipynb", notebook("## Title", SWALLOW))
     line = folder.run("check", "--output-format", "concise").out.split("\n")[0]
-    assert f"\n{line}\n" in (Path(__file__).parents[2] / "docs/notebooks.md").read_text("utf-8")
+    assert f"\n{line}\n" in (Path(__file__).parents[2] / "docs/check.md").read_text("utf-8")
 
 
 def test_a_tool_in_a_notebook_is_traced_into_a_module(folder):

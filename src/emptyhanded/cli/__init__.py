@@ -21,9 +21,9 @@ COMMANDS = {
     "fix": "Make swallowed failures raise, and keep true absences as they are.",
     "rule": "Explain a rule, or list them all.",
     "probe": "Fail each tool's dependencies, and see what the model would be told.",
-    "init": "Write an eval suite that runs at once.",
+    "init": "Write a starter eval suite, which needs no API key.",
     "eval": 'Measure how often an agent reports a failure as "no results".',
-    "compare": "Put runs of one suite side by side: under several wordings, or from saved reports.",
+    "compare": "Compare runs of one suite: under several wordings, or from saved reports.",
     "gate": "Fail CI if an eval is worse than its baseline, or breaks a limit.",
     "report": "Show a saved eval in another format, or merge its shards.",
     "audit": 'Find where an agent reported a failure as "no results" in recorded conversations.',
@@ -72,8 +72,10 @@ def _discard_output() -> None:
 def _dispatch(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="emptyhanded",
-        description="A tool that comes back empty-handed must say why.",
-        epilog="Exit status: 0 for yes, 1 for no or nothing measured, 2 for bad usage or input.",
+        description='Find, prove and fix agent tools that turn a failure into "no results". '
+        "Start with `emptyhanded check`.",
+        epilog="Exit status: 0 if all is well, 1 for a problem or too little measured, "
+        "2 for bad usage or input.",
     )
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")

@@ -12,7 +12,12 @@ from emptyhanded._usage import UsageError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", type=Path, default=Path("suite.py"), help="(default: suite.py)"
+        "file",
+        nargs="?",
+        type=Path,
+        default=Path("suite.py"),
+        metavar="FILE",
+        help="where to write the suite (default: suite.py)",
     )
 
 

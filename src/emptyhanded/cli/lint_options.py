@@ -25,13 +25,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "Exit status: 0 if no finding is left, 1 if one is, 2 for bad usage or input."
     )
     rules = parser.add_argument_group(
-        "rule selection", "Codes, names, prefixes such as EH1, or ALL, separated by commas."
+        "rule selection",
+        "Codes, names, prefixes such as EH1, or ALL, separated by commas. "
+        "`emptyhanded rule` lists the rules.",
     )
     files = parser.add_argument_group("file selection", "Patterns are written as in .gitignore.")
     for group, flag, metavar, text in (
         (rules, "--select", "RULES", "use only these rules"),
-        (rules, "--extend-select", "RULES", "use these as well, such as the opt-in ones"),
-        (rules, "--ignore", "RULES", "leave these out"),
+        (rules, "--extend-select", "RULES", "turn these on as well, such as the opt-in ones"),
+        (rules, "--ignore", "RULES", "turn these off"),
         (files, "--exclude", "PATTERNS", "skip these, in place of the `exclude` setting"),
         (files, "--extend-exclude", "PATTERNS", "skip these as well"),
     ):

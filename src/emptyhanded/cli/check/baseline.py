@@ -48,25 +48,25 @@ class Baselines:
             governed[self._by_file.get(entry.file.path)].append(entry)
         hidden: set[int] = set()
         notes: list[str] = []
-        has_mended = False
+        has_fixed = False
         for baseline in self._all:
             comparison = baseline.compare(governed[baseline.path], coverage, folders)
             sites = comparison.known + (comparison.new if self._mode is Mode.WRITE else [])
             hidden |= {id(entry) for site in sites for entry in site.entries}
-            has_mended |= bool(comparison.mended)
+            has_fixed |= bool(comparison.fixed)
             if self._mode is Mode.WRITE:
                 notes.append(_write(baseline, comparison))
-            elif comparison.mended and self._mode is not Mode.READ:
+            elif comparison.fixed and self._mode is not Mode.READ:
                 notes.append(self._shrink(baseline, comparison))
         shown = [entry for entry in found if id(entry) not in hidden]
-        return Outcome(shown, len(hidden), notes, has_mended and self._mode is Mode.LOCKED)
+        return Outcome(shown, len(hidden), notes, has_fixed and self._mode is Mode.LOCKED)
 
     def _is_to_be_made(self, path: Path) -> bool:
         return self._mode is Mode.WRITE and not os.path.lexists(path)
 
     def _shrink(self, baseline: Baseline, comparison: Comparison) -> str:
-        name, count = shown_path(baseline.path), counted(len(comparison.mended), "finding")
-        where = some(sorted({record.path for record in comparison.mended}), 3)
+        name, count = shown_path(baseline.path), counted(len(comparison.fixed), "finding")
+        where = some(sorted({record.path for record in comparison.fixed}), 3)
         outdated = f"{name} holds {count} no longer found ({where})"
         if comparison.new:  # They may be the same ones, in code that is half-way through a move.
             return f"{outdated}. If code only moved, record it again with `--write-baseline`."
@@ -78,7 +78,7 @@ class Baselines:
             baseline_file.write(baseline.path, comparison.matched + comparison.unjudged)
         except UsageError as error:
             return f"{outdated}, but {error}"
-        return f"Removed {counted(len(comparison.mended), 'mended finding')} from {name}."
+        return f"Removed {counted(len(comparison.fixed), 'fixed finding')} from {name}."
 
 
 def _write(baseline: Baseline, comparison: Comparison) -> str:
@@ -86,7 +86,7 @@ def _write(baseline: Baseline, comparison: Comparison) -> str:
     if sorted(records) != sorted(baseline.records) or not baseline.path.exists():
         baseline_file.write(baseline.path, records)
     added = sum(len(site.entries) for site in comparison.new)
-    changes = [f"{added:,} added", f"{len(comparison.mended):,} removed"]
+    changes = [f"{added:,} added", f"{len(comparison.fixed):,} removed"]
     if comparison.unjudged:
         changes.append(f"{len(comparison.unjudged):,} kept that this run did not cover")
     return f"Wrote {shown_path(baseline.path)}: {', '.join(changes)}."

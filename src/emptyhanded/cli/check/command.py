@@ -60,20 +60,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output-format",
         choices=(*_FOR_PEOPLE, "json", *_FOR_CI),
         default="full",
-        help="full (the default) shows the source and a rewrite; json has ruff's shape",
+        help="full (the default) shows the source and its fix; concise, one line a finding",
     )
     output.add_argument("--statistics", action="store_true", help="only count findings by rule")
     output.add_argument("--exit-zero", action="store_true", help="exit 0 even with findings")
     old = parser.add_argument_group("existing findings")
     which = old.add_mutually_exclusive_group()
     which.add_argument(
-        "--baseline", metavar="FILE", help="hide the findings in this file, and drop mended ones"
+        "--baseline", metavar="FILE", help="hide the findings in FILE, and drop fixed ones from it"
     )
     which.add_argument("--no-baseline", action="store_true", help="ignore the `baseline` setting")
     action = old.add_mutually_exclusive_group()
     for flag, text in (
         ("--write-baseline", "record today's findings in the baseline"),
-        ("--locked-baseline", "for CI: fail if the baseline holds mended findings; never write it"),
+        ("--locked-baseline", "for CI: fail if the baseline holds fixed findings; never write it"),
         ("--add-noqa", "suppress each finding with a `# noqa` comment"),
     ):
         action.add_argument(flag, action="store_true", help=text)
@@ -139,7 +139,7 @@ def _check(request: Request, args: argparse.Namespace, *, is_read_only: bool) ->
     if (args.write_baseline or args.add_noqa) and any(
         entry.finding.code == UNCHECKED for entry in result.found
     ):
-        result.notes.append("EH001 is never accepted: mend those files, or `exclude` them.")
+        result.notes.append("EH001 is never accepted: fix those files, or `exclude` them.")
     return result
 
 

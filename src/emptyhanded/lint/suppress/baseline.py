@@ -1,4 +1,4 @@
-"""Comparing a run with a baseline: which findings are known, and which records are mended."""
+"""Comparing a run with a baseline: which findings are known, and which records are fixed."""
 
 import os
 from collections import defaultdict
@@ -27,7 +27,7 @@ class Site(NamedTuple):
 class Comparison:
     known: list[Site]
     new: list[Site]
-    mended: list[Record]
+    fixed: list[Record]
     unjudged: list[Record]  # Not found, by a run that could not have found them.
     matched: list[Record]  # As they are stored, which may differ a little from `known`.
 
@@ -61,9 +61,9 @@ class Baseline:
             new = unmatched
         missing = [record for records in waiting.values() for record in records]
         gone = self._known_to_be_gone(missing, coverage, folders) if missing else set()
-        mended = [record for record in missing if record in gone]
+        fixed = [record for record in missing if record in gone]
         unjudged = [record for record in missing if record not in gone]
-        return Comparison(known, new, mended, unjudged, matched)
+        return Comparison(known, new, fixed, unjudged, matched)
 
     def _known_to_be_gone(
         self, missing: Sequence[Record], coverage: Coverage, folders: Sequence[Path]
@@ -84,7 +84,7 @@ class Baseline:
             )
 
         judged = set(filter(was_judged, missing))
-        # A chain is not mended while the swallow that it may end in is of a rule that did not run.
+        # A chain is not fixed while the swallow that it may end in is of a rule that did not run.
         doubted = {r.path for r in missing if r not in judged and r.code in SWALLOW_CODES}
         return {
             record

@@ -69,7 +69,7 @@ def _document(data: bytes) -> object:
         raise UsageError("is not UTF-8") from error
     except ValueError as error:
         if b"\n<<<<<<< " in b"\n" + data:
-            remedy = "Keep the lines of both sides, and `check` drops those that are mended"
+            remedy = "Keep the lines of both sides, and `check` drops those that are fixed"
             raise UsageError(f"holds a merge conflict. {remedy}") from error
         raise UsageError(f"is not valid JSON: {error}") from error
 
