@@ -155,8 +155,8 @@ def test_another_build_of_the_linter_does_not_reuse_it(folder, tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(copy.parent)}
     assert b"raise instead" in subprocess.run(command, env=environment, capture_output=True).stdout
     rule = copy / "lint/rules/eh101_except_returns_empty.py"
-    rule.write_text(rule.read_text().replace("raise instead", "mend it"))
-    assert b"mend it" in subprocess.run(command, env=environment, capture_output=True).stdout
+    rule.write_text(rule.read_text().replace("raise instead", "other advice"))
+    assert b"other advice" in subprocess.run(command, env=environment, capture_output=True).stdout
 
 
 @pytest.mark.parametrize("seed", range(3))

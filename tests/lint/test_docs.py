@@ -1,7 +1,10 @@
 """The examples in the README and the linter's pages."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -53,3 +56,16 @@ def test_links_lead_somewhere():
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+
+
+def test_the_contributors_rule_needs_only_its_module(folder, tmp_path):
+    copy = shutil.copytree(ROOT / "src/emptyhanded", tmp_path / "copy/emptyhanded")
+    (copy / "lint/rules/eh401_bare_except.py").write_text(
+        blocks("docs/contributing.md", "python")[0]
+    )
+    folder.write("a.py")
+    folder.write("b.py", folder.swallow.replace(" OSError", ""))
+    command = [sys.executable, "-m", "emptyhanded", "check", "--select", "bare-except"]
+    environment = {**os.environ, "PYTHONPATH": str(copy.parent)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert re.findall(r"^(\S+) (EH\d+)", done.stdout, re.M) == [("b.py:4:5:", "EH401")]
