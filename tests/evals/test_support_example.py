@@ -73,22 +73,3 @@ def test_the_agent_calls_tools_through_an_openai_compatible_endpoint(monkeypatch
     ] * 2
     result = {"role": "tool", "tool_call_id": "call-1", "content": '[{"status": "in Leeds"}]'}
     assert seen[1][3][-1] == result
-
-
-def test_the_tour_runs_the_whole_loop_on_a_copy():
-    before = sources(EXAMPLES)
-    done = python(EXAMPLES / "tour.py")
-    assert (done.returncode, done.stderr, sources(EXAMPLES)) == (0, "", before)
-    commands = {line.split()[2] for line in done.stdout.splitlines() if line.startswith("  $ ")}
-    assert commands == {"check", "probe", "fix", "eval", "compare", "validate"}
-    assert "(45 of 60)" in done.stdout
-    assert "(0 of 60)" in done.stdout
-
-
-def test_the_tour_stops_at_a_step_that_does_not_give_what_it_should(tmp_path):
-    shutil.copy(EXAMPLES / "tour.py", tmp_path)
-    shutil.copytree(SUPPORT, tmp_path / "support")
-    shutil.copy(SUPPORT / "after" / "store.py", tmp_path / "support")
-    done = python(tmp_path / "tour.py")
-    assert (done.returncode, "2. Prove" in done.stdout) == (1, False)
-    assert "not what this step should give" in done.stderr

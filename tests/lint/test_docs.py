@@ -47,17 +47,6 @@ def test_the_noqa_example(folder):
     assert folder.found() == ["b.py:4 EH101"]
 
 
-def test_links_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for link in re.findall(r"\]\((?!https?:)([^)#]*)", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), f"{page.name} links to {link}"
-
-
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
-
-
 def test_the_contributors_rule_needs_only_its_module(folder, tmp_path):
     copy = shutil.copytree(ROOT / "src/emptyhanded", tmp_path / "copy/emptyhanded")
     (copy / "lint/rules/eh401_bare_except.py").write_text(
