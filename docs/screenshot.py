@@ -1,4 +1,4 @@
-"""Run the README's commands on a copy of examples/helpdesk, and save their output as a picture.
+"""Probe and fix a copy of examples/helpdesk, and save the output as the README's picture.
 
 python docs/screenshot.py [FILE.svg]
 """

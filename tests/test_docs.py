@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -43,6 +44,17 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = text_of(MANUAL[0])
     assert [page.name for page in MANUAL[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_picture_shows_what_the_commands_print_today(tmp_path):
+    def words(svg):
+        rows = ElementTree.parse(svg).iter("{http://www.w3.org/2000/svg}text")
+        return " ".join(row.text or "" for row in rows).split()
+
+    fresh = tmp_path / "fresh.svg"
+    subprocess.run([sys.executable, ROOT / "docs/screenshot.py", fresh], check=True)
+    assert {"swallowed", "surfaced"} <= set(words(fresh))
+    assert words(ROOT / "docs/screenshot.svg") == words(fresh), "Run docs/screenshot.py."
 
 
 def test_the_tutorial_prints_what_it_shows(tmp_path):

@@ -16,13 +16,17 @@ def blocks(page, language):
 
 
 def test_the_readme_shows_what_check_and_fix_do(folder):
+    bug, guarded = blocks("README.md", "python")
+    folder.write("bug.py", bug)
+    assert folder.found() == ["bug.py:4 EH101"]
+
     shutil.copytree(ROOT / "examples/helpdesk", "examples/helpdesk")
     run = folder.run(*blocks("README.md", "sh")[0].partition("bin/emptyhanded")[2].split())
-    assert run.status == 1
-    assert blocks("README.md", "text")[0] in run.out
-    assert "3 findings" in run.out
-    assert folder.run("fix").status == 0
-    assert blocks("README.md", "python")[0] in folder.read("examples/helpdesk/server.py")
+    assert (run.status, "3 findings" in run.out) == (1, True)
+    for line in blocks("README.md", "console")[0].splitlines():
+        assert folder.run(*line.split()[2:]).status == 1
+    assert folder.run("fix", "examples").status == 0
+    assert guarded in folder.read("examples/helpdesk/server.py")
 
 
 def test_the_first_example_of_check(folder):
