@@ -273,3 +273,35 @@ def test_the_status_error_is_named_only_by_an_import_that_runs(folder, head, is_
     source, _ = after(folder, head + SERVER + helper + TOOL)
     assert ("from requests import HTTPError\n" in source) == is_imported
     assert ("except OSError" in source) != is_imported
+
+
+@pytest.mark.parametrize(
+    ("call", "handler", "is_fixed"),
+    [
+        ("item(key)", 'log.error("failed")\n        return f"No item found with key {key}"', False),
+        ("get_comments(key)", "return []", False),
+        ("get_comments(key)", 'log.error("failed")\n        return []', True),
+        ("get_comments(key)", 'log.error("failed, which is non-fatal")\n        return []', False),
+        ("search(key)", "return []", True),
+    ],
+)
+def test_an_unknown_library_may_raise_for_an_absence(folder, call, handler, is_fixed):
+    tool = f"@app.tool()\ndef find(client, key):\n    try:\n        return client.{call}\n    except Exception:\n        {handler}\n"
+    source, out = after(folder, SERVER + tool, "--no-wrap")
+    assert (source != SERVER + tool, "Unsafe, because" in out) == (is_fixed, not is_fixed)
+
+
+def test_a_handler_around_work_in_memory_is_not_for_an_outage(folder):
+    helper = HELPER.replace("api.search()", "[time.ctime(api.at)]").replace(
+        "OSError", "(TypeError, OSError)"
+    )
+    before = f"import time\n{SERVER}{helper}{TOOL}"
+    assert after(folder, before, "--no-wrap")[0] == before
+
+
+def test_a_verdict_from_the_cache_ends_when_a_caller_appears(folder):
+    folder.write("a.py", SERVER + HELPER + TOOL)
+    for _ in range(2):
+        assert folder.rows("--select", "EH101")[0]["fix"]["applicability"] == "safe"
+    folder.write("b.py", "from a import search\nROWS = search(1)\n")
+    assert folder.rows("--select", "EH101")[0]["fix"]["applicability"] == "unsafe"

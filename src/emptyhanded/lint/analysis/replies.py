@@ -190,7 +190,9 @@ def possible_faults(reply: Reply) -> Iterator[ReplyFailure]:
     if fields & EXIT_STATUS_FIELDS or (reply.channel is Channel.PROCESS and is_unguarded):
         yield ReplyFailure(reply, FailureMode.EXIT_STATUS)
     has_status_word = fields & {"status", "code"} and not reply.compared_with
-    if is_remote and (has_status_word or fields & (ERROR_FIELDS | SUCCESS_FIELDS)):
+    # On a raw HTTP reply, `ok` only sums up the status.
+    flags = fields - {"ok", "issuccess"} if fields & EXPLICIT_HTTP_FIELDS else fields
+    if is_remote and (has_status_word or flags & (ERROR_FIELDS | SUCCESS_FIELDS)):
         yield ReplyFailure(reply, FailureMode.ERROR_BODY)
     if reply.effect >= Effect.LIKELY and reply.is_searched_for_failure:
         yield ReplyFailure(reply, FailureMode.ERROR_TEXT)

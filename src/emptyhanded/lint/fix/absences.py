@@ -19,19 +19,32 @@ from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.fix import imports
 from emptyhanded.lint.fix.beneath import Beneath, Made, is_loud, runs_matcher
 from emptyhanded.lint.fix.editor import Editor
-from emptyhanded.lint.fix.empty_data import index_of, needs_data
+from emptyhanded.lint.fix.empty_data import index_of, needs_data, parses_arguments
 from emptyhanded.lint.fix.statuses import names_status
 from emptyhanded.lint.index.exceptions import Caught, is_absence
 from emptyhanded.lint.index.model import Class, Import
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import External, Many, Symbol
 from emptyhanded.lint.names import has_word, names_reply, vocabulary
-from emptyhanded.lint.source.cst import Handler, Try, dotted_name, elements, statements, walk
+from emptyhanded.lint.source.cst import (
+    Handler,
+    Try,
+    dotted_name,
+    elements,
+    statements,
+    text_of,
+    walk,
+)
+
+UNKNOWN_PROGRAM = 'the program may exit with a status that means "none"'
 
 _ANYTHING = frozenset({"builtins.Exception", "builtins.BaseException"})
 _STATUS_ATTRIBUTES = ("status_code", "status", "http_status")
-# These fetch one thing by its name, which an SDK answers with an exception if there is none.
-_BY_NAME = vocabulary("get read load lookup find head describe retrieve download show one page")
+# These ask for no one thing by its name, which an SDK answers with an exception if there is none.
+_NEVER_NOT_FOUND = vocabulary(
+    "search list query all many scan select count aggregate execute invoke call run connect cursor "
+    "fetchall fetchone fetchmany commit close"
+)
 _TRANSIENT = vocabulary("retry retryable transient circuit")
 _WAITING = vocabulary("wait recv receive poll listen watch subscribe consume queue")
 
@@ -74,6 +87,8 @@ class AbsenceFinder:
         handlers = () if isinstance(guarded, cst.With) else guarded.handlers
         earlier = handlers[: [*handlers, catcher].index(catcher)]
         self._earlier = {name for handler in earlier for name in self._types_of(handler)}
+        texts = (text_of(node) or "" for node in walk(catcher.body))
+        self._claims_absence = not isinstance(catcher, cst.With) and any(map(find_absence, texts))
         self._is_loud = not isinstance(catcher, cst.With) and is_loud(catcher.body)
         # An author who has given absence a branch has said what is one.
         self._is_stated = any(is_absence(name) for name in self._earlier) or any(
@@ -96,14 +111,16 @@ class AbsenceFinder:
             if node is None or kind is not Caught.ANSWER or name == "FileNotFoundError":
                 continue
             if self._context.is_listed_absence(node) or kind_of(name) in (None, "not_found"):
-                self._keep(self._editor.text(node))
+                self._keep(self._editor.fragment.code(node))
                 self._is_stated |= is_absence(name)
 
     def _missing_files(self) -> None:
         if not self._catches(_builtin("FileNotFoundError")):
             return
         is_named = "builtins.FileNotFoundError" in self._types
-        reads = any(made.reads_file for made in self._beneath.calls)
+        # Far beneath a remote call, a file holds settings or credentials, and never the data.
+        deepest = 1 if self._beneath.is_remote else sys.maxsize
+        reads = any(made.reads_file and made.depth <= deepest for made in self._beneath.calls)
         runs = "subprocess" in self._beneath.packages or any(
             "subprocess" in made.name for made in self._beneath.calls
         )
@@ -151,7 +168,7 @@ class AbsenceFinder:
         if self._is_stated or not self._catches(lineage) or not self._may_raise(error):
             return
         if error.package == "subprocess" and not runs_matcher(self._editor.fragment.node):
-            self._doubt_if_silent('the program may exit with a status that means "none"')
+            self._doubt_if_silent(UNKNOWN_PROGRAM)
             return
         if error.package == "botocore" and not self._calls_any(error.raised_by):
             self._doubt('each AWS service has its own error code for "not found"')
@@ -160,7 +177,7 @@ class AbsenceFinder:
         own = [each for each in named if last_name(self._context.name_of(each)) == error.name]
         function, source = self._context.function, self._editor.source
         spelling = (
-            (self._editor.text(own[0]), [])
+            (self._editor.fragment.code(own[0]), [])
             if len(own) == 1 and f"{error.package}.{error.name}" in self._types
             else imports.imported(function, source, error.module, error.name)
         )
@@ -210,13 +227,19 @@ class AbsenceFinder:
 
     def _empty_data(self) -> None:
         """Code that takes the first item, or a key, raises when there is none."""
+        for call in parses_arguments(self._beneath, self._context.function):
+            if self._catches(_builtin("ValueError")):
+                code = self._editor.fragment.code(call)
+                self._doubt(f"`{code}` raises for a bad argument, which is no outage")
         for node, name in needs_data(self._beneath):
             if not self._catches(_builtin(name)):
                 continue
             if name in ("ImportError", "IndexError", "StopIteration"):
                 self._keep(name)
             elif name != "KeyError":
-                self._doubt(f"`{self._editor.text(node)}` raises {name} when there is no data")
+                self._doubt(
+                    f"`{self._editor.fragment.code(node)}` raises {name} when there is no data"
+                )
             elif self._is_status_unchecked():
                 self._doubt_if_silent("a missing key may be a true absence, or an error reply")
             elif not self._is_loud or not isinstance(index_of(node), cst.SimpleString):
@@ -236,13 +259,13 @@ class AbsenceFinder:
         """Doubts about absences that cannot be named."""
         calls, function = self._beneath.calls, self._context.function
         is_vague = bool(self._types & _ANYTHING)
-        if is_vague and not any(made.is_opaque for made in calls) and not self._beneath.io:
+        if not (self._beneath.io or self._beneath.opaque or self._names_outage()):
             self._doubt("nothing in the `try` is known to do I/O, so it may be for bad input")
         if any(kind_of(last_name(name)) == "timeout" for name in self._types) or is_vague:
             waits = [made for made in calls if made.scope is function and _is_waiting(made)]
             if waits and not self._beneath.packages & HTTP_PACKAGES:
                 self._doubt(f'a timeout of `{waits[0].call.reference}` may mean "nothing new"')
-        if not (self._found.classes or self._found.tested or self._is_stated):
+        if not (self._found.tested or self._is_stated):
             self._unseen_in_libraries(is_vague)
         kinds = {kind for _, kind in caught_by(self._catcher, self._context)}
         if kinds <= {Caught.BAD_DATA, Caught.MISSING_KEY}:
@@ -262,13 +285,19 @@ class AbsenceFinder:
             )
             for name in self._types
         )
-        for made in self._beneath.calls if is_general else ():
-            is_passed_in = "." not in made.call.reference and not made.symbols
-            is_lookup = has_word(made.name, _BY_NAME) and (
-                made in self._beneath.io or made.package != ""
-            )
-            if made.is_opaque and (is_passed_in or is_lookup or made.name == "raise_for_status"):
-                self._doubt_if_silent(f'`{made.call.reference}` may raise for "not found" as well')
+        for made in self._beneath.opaque if is_general else ():
+            reason = f'`{made.call.reference}` may raise for "not found" as well'
+            if made.name[:1].isupper() or made.reads_file or made.package == "subprocess":
+                continue
+            if self._claims_absence and not has_word(made.name, _NEVER_NOT_FOUND):
+                self._doubt(reason)
+            elif not has_word(made.name, _NEVER_NOT_FOUND):
+                self._doubt_if_silent(reason)
+
+    def _names_outage(self) -> bool:
+        """True of `except TimeoutError`. In memory, even `datetime` raises `OSError`."""
+        kinds = {kind for _, kind in caught_by(self._catcher, self._context)}
+        return kinds == {Caught.OPERATIONAL}
 
     def _answers_absence(self, node: cst.If) -> bool:
         """Whether the branch leaves by itself on a 404, or lets only a 404 go on."""

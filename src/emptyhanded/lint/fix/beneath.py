@@ -35,6 +35,7 @@ class Made(NamedTuple):
     scope: Function
     call: Call
     symbols: list[Symbol]
+    depth: int  # How many helpers lie between the block and the call.
 
     @property
     def name(self) -> str:
@@ -69,26 +70,52 @@ class Beneath:
     def _calls(self) -> Iterator[Made]:
         function, resolver = self._context.function, self._context.resolver
         spelled = {dotted_name(node) for node in self.nodes if isinstance(node, cst.BaseExpression)}
-        pending = [(function, call) for call in function.calls if call.reference in spelled]
+        pending = [(function, call, 0) for call in function.calls if call.reference in spelled]
         seen = {function}
-        for scope, call in pending:
+        for scope, call, depth in pending:
             symbols = resolver.resolve(scope, call.reference)
+            if scope is function and not symbols:
+                symbols = [Bound(each) for each in self._decorated(call.reference)]
             if call.use is not Use.HANDED and not is_logging(call.reference):
-                yield Made(scope, call, symbols)
-            for helper in resolver.functions(scope, call.reference):
+                yield Made(scope, call, symbols, depth)
+            for helper in (each.function for each in symbols if isinstance(each, Bound)):
                 if helper not in seen and len(seen) < _MOST_HELPERS:
                     seen.add(helper)
-                    pending += [(helper, each) for each in helper.calls]
+                    pending += [(helper, each, depth + 1) for each in helper.calls]
+
+    def _decorated(self, name: str) -> list[Function]:
+        """Return what a decorator's `f(*args)` calls, of the functions in its own module."""
+        function, resolver = self._context.function, self._context.resolver
+        outer = function.parent
+        if not isinstance(outer, Function) or name not in outer.parameters:
+            return []
+        return [
+            each
+            for each in function.module.functions
+            for call in each.decorators
+            if {outer, outer.parent}
+            & {*resolver.functions(each.parent or each, call.reference.removesuffix(".()"))}
+        ]
 
     @cached_property
     def io(self) -> list[Made]:
         """The calls, other than to the project's helpers, that are likely to leave the process."""
+        return [made for made, effect in self._effects if effect >= Effect.LIKELY]
+
+    @cached_property
+    def opaque(self) -> list[Made]:
+        """The calls that may do anything, as far as can be seen."""
+        return [made for made, effect in self._effects if effect and made.is_opaque]
+
+    @cached_property
+    def _effects(self) -> list[tuple[Made, Effect]]:
         effects = Effects(self._context.resolver)
         return [
-            made
+            (made, effects.of_call(made.scope, made.call))
             for made in self.calls
-            if not any(isinstance(each, Bound) for each in made.symbols)
-            if effects.of_call(made.scope, made.call) >= Effect.LIKELY
+            if not any(
+                isinstance(each, Bound) and not each.function.is_stub for each in made.symbols
+            )
         ]
 
     @cached_property

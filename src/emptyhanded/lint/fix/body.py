@@ -4,11 +4,12 @@ import ast
 from collections.abc import Iterator
 from functools import cached_property
 
+from emptyhanded.knowledge.phrases import claims_absence
 from emptyhanded.lint.index.effects import Effect, Effects
 from emptyhanded.lint.index.model import Call, Function, Use
 from emptyhanded.lint.index.references import called_name, dotted_name
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.names import MUTATORS, vocabulary
+from emptyhanded.lint.names import MUTATORS, names_error, vocabulary
 from emptyhanded.lint.source.parse import without_warnings
 from emptyhanded.lint.source.text import Source
 
@@ -110,3 +111,24 @@ def is_in_place(node: ast.AST) -> bool:
     """True of `rows.append(row)` and the like."""
     is_method = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
     return is_method and dotted_name(node).split(".")[-2] in _IN_PLACE
+
+
+def is_blank(node: ast.expr | None) -> bool:
+    """True of `[]`, `list()`, "No rows found" and the like."""
+    match node:
+        case ast.List(elts=[]) | ast.Tuple(elts=[]) | ast.Dict(keys=[]):
+            return True
+        case ast.Call(func=ast.Name(id="list" | "dict" | "set" | "tuple"), args=[], keywords=[]):
+            return True
+        case ast.Call(func=ast.Attribute(attr="dumps"), args=[inner, *_]):
+            return is_blank(inner)
+        case ast.Dict(keys=keys, values=values):
+            names = [key.value for key in keys if isinstance(key, ast.Constant)]
+            return any(map(is_blank, values)) and not any(names_error(str(n)) for n in names)
+        case ast.Constant(value=str(text)):
+            return text in ("[]", "{}") or claims_absence(text)
+        case ast.JoinedStr(values=parts):
+            return claims_absence(
+                "".join(str(p.value) if type(p) is ast.Constant else "{}" for p in parts)
+            )
+    return False

@@ -137,7 +137,7 @@ class Callers:
         return found
 
     def _may_mean(self, function: Function, scope: Scope, node: ast.expr) -> bool:
-        if scope is function:
+        if scope is function or (scope is function.parent and self._is_only_decorator(scope)):
             return False
         if function in self._project.tools and not self._is_run(scope, node):
             return False  # Tools are named in order to register them.
@@ -153,6 +153,17 @@ class Callers:
             bases = self._resolver.ancestry(function.parent)
             return any(each.parent in bases or each.is_stub for each in others)
         return all(map(_is_untyped, symbols))
+
+    def _is_only_decorator(self, scope: Scope) -> bool:
+        """Then the wrapper that it returns is called only where the call graph says."""
+        while isinstance(scope.parent, Function):
+            scope = scope.parent
+        if not isinstance(scope, Function) or scope in self._project.tools:
+            return False
+        uses = [
+            self._project.file_of(each.scope).source.lines[each.line - 1] for each in self.of(scope)
+        ]
+        return bool(uses) and all(line.lstrip().startswith("@") for line in uses)
 
     def _is_run(self, scope: Scope, node: ast.expr) -> bool:
         if not isinstance(scope, Function):

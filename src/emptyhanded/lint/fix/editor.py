@@ -8,7 +8,7 @@ import libcst as cst
 from emptyhanded.lint.analysis.fragment import Fragment
 from emptyhanded.lint.findings import Edit
 from emptyhanded.lint.fix.imports import PRAGMA, lines_before
-from emptyhanded.lint.source.cst import statements, walk
+from emptyhanded.lint.source.cst import Statement, statements, walk
 from emptyhanded.lint.source.text import Position, Source, Span
 
 LINE_LENGTH = 88  # The default of black and ruff.
@@ -85,6 +85,16 @@ class Editor:
         indent = self.indent_of(last) + self.step
         opening = self.insert_before(statements(block)[0], [])
         return [opening, self.lines_after(last, [indent + line for line in lines])]
+
+    def statement_around(self, node: cst.CSTNode) -> Statement:
+        """Return the innermost statement that holds the node, or is it."""
+        around = (each for each in walk(self.fragment.node.body) if isinstance(each, Statement))
+        return next(each for each in reversed(list(around)) if node in set(walk(each)))
+
+    def has_own_lines(self, statement: cst.CSTNode) -> bool:
+        start, end = self.fragment.span(statement)
+        after = self.source.lines[end.line - 1][end.column :].partition("#")[0]
+        return not (self.source.lines[start.line - 1][: start.column] + after).strip()
 
     def fresh_name(self, wanted: str) -> str:
         """Return a name that the function does not use yet."""

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import libcst as cst
 
 from emptyhanded.lint.fix.beneath import Beneath
+from emptyhanded.lint.index.model import Function
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.names import vocabulary
+from emptyhanded.lint.names import names_reply, vocabulary
 from emptyhanded.lint.source.cst import dotted_name, walk
 
 _GIVES_NONE = vocabulary("match fullmatch first fetchone find_one select_one")
 _GIVES_NONE_IN_MEMORY = vocabulary("get find search")
+_PARSERS = vocabulary("int float strptime fromisoformat fromtimestamp UUID loads")
 _NEEDS_AN_ITEM = vocabulary("max min index mean median")
 
 
@@ -46,6 +48,18 @@ def needs_data(beneath: Beneath) -> Iterator[tuple[cst.CSTNode, str]]:
             elif index is not None:
                 is_number = isinstance(index, cst.Integer | cst.UnaryOperation)
                 yield node, "IndexError" if is_number else "KeyError"
+
+
+def parses_arguments(beneath: Beneath, function: Function) -> Iterator[cst.Call]:
+    """Yield `int(text)` and the like, where `text` is the function's own argument."""
+    for node in beneath.nodes:
+        if isinstance(node, cst.Call) and last_name(dotted_name(node.func)) in _PARSERS:
+            given = (dotted_name(each.value).partition(".")[0] for each in node.args[:1])
+            if any(
+                name in function.parameters and name != function.receiver and not names_reply(name)
+                for name in given
+            ):
+                yield node
 
 
 def index_of(node: cst.CSTNode) -> cst.BaseExpression | None:

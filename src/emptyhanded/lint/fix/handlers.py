@@ -204,7 +204,7 @@ class HandlerFix:
 
     def _type_names(self) -> list[str]:
         caught = self._handler.type
-        return [self._editor.text(each) for each in elements(caught)] if caught else []
+        return [self._editor.fragment.code(each) for each in elements(caught)] if caught else []
 
     def _type_span(self) -> Span:
         caught, span = self._handler.type, self._editor.fragment.span

@@ -8,24 +8,22 @@ from emptyhanded.knowledge.absences import (
     NOT_THERE,
     NOTHING_TO_SEND,
     STATUS_ATTRIBUTES,
-    WITHOUT_RAISE_FOR_STATUS,
 )
 from emptyhanded.lint.analysis.function import Analysis
 from emptyhanded.lint.analysis.outcomes import Failure, Outcome
 from emptyhanded.lint.analysis.replies import FailureMode
-from emptyhanded.lint.findings import Edit, Rewrite
+from emptyhanded.lint.findings import Rewrite
 from emptyhanded.lint.fix import loops
-from emptyhanded.lint.fix.absences import value_test
+from emptyhanded.lint.fix.absences import UNKNOWN_PROGRAM, value_test
 from emptyhanded.lint.fix.beneath import is_loud, runs_matcher
 from emptyhanded.lint.fix.editor import Editor
 from emptyhanded.lint.fix.exits import Raiser, falls_out, returns_within
 from emptyhanded.lint.fix.handlers import KEEPING, MIXED_TEST
 from emptyhanded.lint.fix.statuses import SUMMARIES, StatusTest
+from emptyhanded.lint.fix.unchecked import graphql_check, status_check, status_exception
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.names import EXIT_STATUS_FIELDS, HTTP_STATUS_FIELDS, field_name
 from emptyhanded.lint.source.cst import called, dotted_name, statements, walk
-
-_UNKNOWN_PROGRAM = 'the program may exit with a status that means "none"'
 
 
 class Kept(NamedTuple):
@@ -47,17 +45,21 @@ class ReplyFix:
 
     def rewrite(self) -> Rewrite:
         mode, helper, node = self._fault.mode, self._fault.reply.helper, self._failure.node
-        if self._failure.is_unchecked and mode is not FailureMode.GRAPHQL_ERRORS:
-            return self._status_check()
+        if mode is FailureMode.GRAPHQL_ERRORS:
+            return graphql_check(self._fault.reply.node, self._analysis, self._editor)
+        if self._failure.is_unchecked:
+            return status_check(self._fault, self._analysis, self._editor)
         if mode is FailureMode.ERROR_FROM_HELPER and helper:
             advice = f"Test for the error that `{helper.name}` returns, or make it raise"
             return Rewrite(advice, by_hand="its other callers may rely on getting the error back")
         if mode is FailureMode.NONE_FROM_HELPER and helper:
             advice = f"Make `{helper.name}` raise, in place of returning None"
             return Rewrite(advice, by_hand="the failure is dropped there first", is_in_helper=True)
-        if mode in (FailureMode.NOT_READY, FailureMode.ERROR_TEXT, FailureMode.GRAPHQL_ERRORS):
-            return Rewrite("Raise an exception here", by_hand="the reply has no status to go by")
         branch = self._failure.lying_exits[0].state.branch
+        if mode is FailureMode.NOT_READY and isinstance(
+            getattr(node, "test", None), cst.BooleanOperation
+        ):
+            return Rewrite("Raise instead", by_hand=MIXED_TEST)
         if self._failure.outcome is Outcome.PARTIAL or mode is FailureMode.GATHERED_EXCEPTION:
             return self._partial(branch is not None and branch.taken)
         if not isinstance(node, cst.If) or branch is None:
@@ -125,11 +127,7 @@ class ReplyFix:
         subject, editor = self._status(), self._editor
         if self._fault.mode is not FailureMode.HTTP_STATUS or not subject or self.loop:
             return None
-        kinds = cst.BaseSmallStatement | cst.BaseCompoundStatement
-        body = walk(editor.fragment.node.body)
-        statement = [each for each in body if isinstance(each, kinds) and node in set(walk(each))][
-            -1
-        ]
+        statement = editor.statement_around(node)
         test = getattr(node, "test", None)
         is_own_statement = isinstance(statement, cst.BaseSmallStatement) or (
             editor.text(statement).startswith("if") and statement is node
@@ -168,11 +166,13 @@ class ReplyFix:
         if self._is_process and subject and runs_matcher(self._editor.fragment.node):
             candidates: tuple[int, ...] = (1,)
         elif self._is_process:
-            return Kept(doubt=_UNKNOWN_PROGRAM if is_silent else "")
+            return Kept(doubt=UNKNOWN_PROGRAM if is_silent else "")
         elif self._fault.mode is FailureMode.HTTP_STATUS and subject:
             candidates = tuple(sorted((*NOTHING_TO_SEND, *NOT_THERE)))
         elif self._fault.mode is FailureMode.HTTP_STATUS:
             return Kept(doubt="a 404 may take this branch too, and its status is out of reach")
+        elif self._fault.mode is FailureMode.NOT_READY:
+            return Kept()
         elif self._fault.mode is FailureMode.WRONG_TYPE:
             return Kept(doubt='such a reply may be a way to say "none"' if is_silent else "")
         elif self._fault.mode is FailureMode.ERROR_BODY:
@@ -244,81 +244,14 @@ class ReplyFix:
     def _exception(self) -> str:
         if self._fault.mode is FailureMode.WRONG_TYPE:
             return f'TypeError("{self._function} got a malformed reply")'
+        if self._fault.mode is FailureMode.NOT_READY:
+            return f'RuntimeError("{self._function} is not connected or not configured")'
         has_attribute = all(dotted_name(part) != "hasattr.()" for part in self._test_parts())
         if (status := self._status()) and has_attribute:
-            return self._status_exception(status)
+            return status_exception(self._function, status)
         if reply := self._reply():
             return f'RuntimeError(f"{self._function} failed: {{{reply}!r}}")'
         return f'RuntimeError("{self._function} got an error reply")'
-
-    def _status_exception(self, status: str) -> str:
-        return f'RuntimeError(f"{self._function} failed with status {{{status}}}")'
-
-    def _status_check(self) -> Rewrite:
-        advice, editor = "Check the status before reading the reply", self._editor
-        package = self._package()
-        if not self._is_process and package not in STATUS_ATTRIBUTES:
-            return Rewrite(advice, by_hand="how to do that depends on the library")
-        if (
-            self._is_process
-            and self._context.name_of(getattr(self._fault.reply.node, "func", None))
-            != "subprocess.run"
-        ):
-            return Rewrite(advice, by_hand="how to do that depends on how the program is run")
-        is_unknown = self._is_process and not runs_matcher(editor.fragment.node)
-        edits = self._after_reply(package)
-        by_hand = "" if edits else "the reply needs a name first"
-        return Rewrite(advice, tuple(edits), by_hand, unsafe=_UNKNOWN_PROGRAM if is_unknown else "")
-
-    def _check_lines(self, name: str, package: str) -> list[str]:
-        if self._is_process:
-            is_matcher = runs_matcher(self._editor.fragment.node)
-            when = f"{name}.returncode != 1" if is_matcher else ""
-            return Raiser(self._editor, f"{name}.check_returncode()", when).lines("")
-        status = f"{name}.{STATUS_ATTRIBUTES[package]}"
-        absent = (304, *NOT_THERE) if package.startswith("httpx") else NOT_THERE
-        when, check = value_test(status, absent, is_among=False), f"{name}.raise_for_status()"
-        if package in WITHOUT_RAISE_FOR_STATUS:
-            when, check = f"{status} >= 400 and {when}", f"raise {self._status_exception(status)}"
-        return Raiser(self._editor, check, when).lines("")
-
-    def _after_reply(self, package: str) -> list[Edit]:
-        editor, call = self._editor, self._fault.reply.node
-
-        def is_reply(value: cst.CSTNode | None) -> bool:
-            return call is (value.expression if isinstance(value, cst.Await) else value)
-
-        for node in walk(editor.fragment.node.body):
-            match node:
-                case cst.SimpleStatementLine(
-                    body=[
-                        cst.Assign(targets=[cst.AssignTarget(target=name)], value=value)
-                        | cst.AnnAssign(target=name, value=cst.BaseExpression() as value)
-                    ]
-                ) if is_reply(value):
-                    lines = self._check_lines(editor.text(name), package)
-                    return [editor.lines_after(node, [editor.indent_of(node) + x for x in lines])]
-                case cst.With(
-                    items=[*_, cst.WithItem(item=value, asname=cst.AsName(name=name))],
-                    body=cst.IndentedBlock(body=[first, *_]),
-                ) if is_reply(value):
-                    return [
-                        editor.insert_before(first, self._check_lines(editor.text(name), package))
-                    ]
-                case cst.SimpleStatementLine(
-                    body=[cst.Return(value=value) | cst.Assign(value=value)]
-                ) if value and _starts_with(value, call):
-                    fresh = editor.fresh_name("done" if self._is_process else "response")
-                    lines = [f"{fresh} = {editor.text(call)}", *self._check_lines(fresh, package)]
-                    return [editor.insert_before(node, lines), editor.replace(call, fresh)]
-        return []
-
-
-def _starts_with(value: cst.BaseExpression, call: cst.CSTNode) -> bool:
-    """True of `call.json()["rows"]`, where the call is the first thing to be evaluated."""
-    while value is not call and isinstance(value, cst.Call | cst.Attribute | cst.Subscript):
-        value = value.func if isinstance(value, cst.Call) else value.value
-    return value is call
 
 
 def _is_plain(name: str) -> bool:

@@ -99,7 +99,13 @@ class Routes:
         if not isinstance(caller, Function):
             return f"{self._where(caller)} uses `{callee.name}` outside any function"
         if call.line < caller.line:
-            return ""  # The callee is the wrapper that one of the caller's decorators puts on.
+            # The callee is a decorator's wrapper, whose rewrite saw only its own module.
+            is_seen = caller.module is callee.module
+            return (
+                ""
+                if is_seen
+                else f"it also stands around `{caller.qualified_name}`, in another file"
+            )
         site, name = self.site(call), f"`{caller.qualified_name}`"
         if site is None or not (callee.is_property or site.is_followed()):
             return f"{name} hands `{callee.name}` on, to code that cannot be followed"

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from emptyhanded.knowledge.libraries import HTTP_PACKAGES
 from emptyhanded.knowledge.phrases import find_absence
 from emptyhanded.lint.findings import Edit
-from emptyhanded.lint.fix.body import Body, filled_in, names_in, walk
+from emptyhanded.lint.fix.body import Body, filled_in, is_blank, names_in, walk
 from emptyhanded.lint.fix.callers import Mention
 from emptyhanded.lint.fix.hazards import hazard
 from emptyhanded.lint.fix.imports import lines_before, our_package
@@ -26,7 +26,6 @@ from emptyhanded.lint.index.effects import HTTP_VERBS, Effect, Effects, is_loggi
 from emptyhanded.lint.index.exceptions import Caught, caught, is_absence
 from emptyhanded.lint.index.model import Function, Use
 from emptyhanded.lint.index.references import called_name, dotted_name, last_name
-from emptyhanded.lint.index.shapes import is_blank
 from emptyhanded.lint.names import has_word, names_write, vocabulary
 from emptyhanded.lint.project.call_graph import Node
 from emptyhanded.lint.project.link import Project

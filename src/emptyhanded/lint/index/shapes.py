@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Sequence
 
-from emptyhanded.knowledge.phrases import claims_absence, find_absence
+from emptyhanded.knowledge.phrases import find_absence
 from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.index.references import dotted_name
-from emptyhanded.lint.names import names_error
 
 _MOST_TEMPLATES = 3
 _LONGEST_TEMPLATE = 12  # In lines.
@@ -73,24 +72,3 @@ def _keeps_error(handler: ast.ExceptHandler) -> bool:
     calls = (getattr(statement, "value", None) for statement in handler.body)
     names = [dotted_name(each.func) if type(each) is ast.Call else "" for each in calls if each]
     return not all(map(is_logging, names))
-
-
-def is_blank(node: ast.expr | None) -> bool:
-    """True of `[]`, `list()`, "No rows found" and the like."""
-    match node:
-        case ast.List(elts=[]) | ast.Tuple(elts=[]) | ast.Dict(keys=[]):
-            return True
-        case ast.Call(func=ast.Name(id="list" | "dict" | "set" | "tuple"), args=[], keywords=[]):
-            return True
-        case ast.Call(func=ast.Attribute(attr="dumps"), args=[inner, *_]):
-            return is_blank(inner)
-        case ast.Dict(keys=keys, values=values):
-            names = [key.value for key in keys if isinstance(key, ast.Constant)]
-            return any(map(is_blank, values)) and not any(names_error(str(n)) for n in names)
-        case ast.Constant(value=str(text)):
-            return text in ("[]", "{}") or claims_absence(text)
-        case ast.JoinedStr(values=parts):
-            return claims_absence(
-                "".join(str(p.value) if type(p) is ast.Constant else "{}" for p in parts)
-            )
-    return False
