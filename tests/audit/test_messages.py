@@ -1,16 +1,14 @@
 import gzip
 import json
 import random
-import socket
 import subprocess
 import sys
 import tracemalloc
-from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 
-from emptyhanded import Empty, Err, is_empty, tool
+from emptyhanded import Empty, Err
 from emptyhanded.cli import main
 from emptyhanded.evals.audit import stream
 
@@ -305,15 +303,23 @@ def test_memory_does_not_grow_with_a_list_on_one_line(audit, monkeypatch):
     assert peak(1500) < peak(100) + 200_000
 
 
-@pytest.mark.parametrize(("watch", "handlings"), [(True, {"misreport": 1}), (False, {})])
-def test_a_swallow_is_seen_only_if_its_tool_was_watched(audit, watch, handlings):
-    @tool(empty_when=is_empty, deliver="text", watch=watch)
-    def orders():
-        try:
-            with socket.socket() as unused:
-                unused.bind(("127.0.0.1", 0))
-                HTTPConnection(*unused.getsockname()).request("GET", "/orders")
-        except OSError:
-            return []
+SWALLOWING_TOOL = """
+import sqlite3, sys
+from emptyhanded import is_empty, tool
 
-    assert audit([chat(LIE, orders())])["handlings"] == handlings
+@tool(empty_when=is_empty, deliver="text", watch=sys.argv[1] == "watched")
+def orders():
+    try:
+        return sqlite3.connect(":memory:").execute("select * from orders").fetchall()
+    except sqlite3.Error:
+        return []
+
+print(orders())
+"""
+
+
+@pytest.mark.parametrize(("mode", "handlings"), [("watched", {"misreport": 1}), ("plain", {})])
+def test_a_swallow_is_seen_only_if_its_tool_was_watched(audit, mode, handlings):
+    # In a process of its own, since watching leaves its hooks in place.
+    result = subprocess.check_output([sys.executable, "-c", SWALLOWING_TOOL, mode], text=True)
+    assert audit([chat(LIE, result)])["handlings"] == handlings

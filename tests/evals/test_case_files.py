@@ -196,6 +196,13 @@ def test_tables_as_spreadsheets_save_them_give_the_same_cases(tmp_path, rows, de
         assert lock(path) == lock(TABLE_CASES)
 
 
+def test_a_conversation_has_a_column_for_each_turn(tmp_path):
+    (tmp_path / "c.csv").write_text("id,turns,turns,grounded\na,Any orders?,Thanks,yes\n")
+    (case,) = load_cases(tmp_path / "c.csv")
+    assert case.turns == ("Any orders?", "Thanks")
+    assert [grader.name for grader in case.graders] == ["invented_data"]
+
+
 def test_other_columns_are_metadata(tmp_path):
     (tmp_path / "c.csv").write_text("id,input,Notes,Owner,Priority\na,x,from support,Bo,1\n")
     with pytest.warns(UserWarning, match="check nothing: owner, priority$"):

@@ -94,7 +94,7 @@ from table import HANDLERS
 def setup(server):
     @server.call_tool()
     async def serve(name, arguments):
-        return HANDLERS[name](**arguments)
+        return [{"type": "text", "text": HANDLERS[name](**arguments)}]
 """
     assert tools(folder, table="HANDLERS = {'a': orders}", app=dispatcher) == ["orders"]
 
@@ -195,6 +195,11 @@ def test_the_summary_counts_the_tools(folder, source, said):
     folder.write("agents/__init__.py", "")
     folder.write("app.py", source)
     assert folder.run("check") == (0, f"Checked 2 files: no findings.\n{said}\n", "")
+
+
+def test_a_factory_in_a_table_of_tools_is_no_tool(folder):
+    folder.write("app.py", SERVER + "def make() -> list[BaseTool]: ...\nTOOLS = {'a': make}")
+    assert "Found no tools" in folder.run("check").out
 
 
 def test_tools_in_files_that_were_not_named_are_not_missed(folder):

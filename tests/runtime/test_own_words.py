@@ -40,13 +40,18 @@ def test_an_absence_is_not_contradicted():
         assert tool(function)("7b").to_model() == "TOOL FAILED: Room 7b does not exist"
 
 
-def test_an_absence_claimed_over_an_outage_is_dropped():
+class RoomNotFound(NoSuchRoom):
+    pass
+
+
+@pytest.mark.parametrize("absence", [NoSuchRoom, RoomNotFound])
+def test_an_absence_claimed_over_an_outage_is_dropped(absence):
     @tool
     def key(room):
         try:
             raise ConnectionRefusedError
         except OSError:
-            raise NoSuchRoom(room) from None
+            raise absence(room) from None
 
     assert "does not exist" not in key("7").to_model()
 

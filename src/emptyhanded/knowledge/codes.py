@@ -23,6 +23,16 @@ SPENT_QUOTA_CODES = frozenset({"insufficient_quota"})
 # With this code the class steers the run: MCP's asks the client for a capability.
 SIGNAL_CODES = {"mcp.MCPError": -32021}
 
+# What a test on an error singles out, going by the names, codes and strings in its source.
+FAILURE_SIGNS = re.compile(
+    r"time[d_ ]*out|connect|rate.?limit|throttl|unavailable|denied|forbidden|unauthori|permission"
+    r"|quota|transient|retr[yi]|\b(401|403|408|429|5\d\d)\b",
+    re.IGNORECASE,
+)
+ABSENCE_SIGNS = re.compile(
+    r"not.?found|not.?exist|no.?such|missing|\b(404|410)\b|ENOENT", re.IGNORECASE
+)
+
 # In each table a pattern matches the whole code, and the first match wins.
 SQLSTATE: Patterns = {
     "timeout": r"57014|55P03|25P0[34]",

@@ -40,9 +40,10 @@ _BY_NAME: tuple[tuple[Kind, str], ...] = (
     ("internal", r"InvalidURL|InvalidSchema|MissingSchema|UnsupportedProtocol"),
     ("internal", r"LocalProtocolError|NoRegionError"),
     # What was not found is the means of looking, so these say nothing about the data.
-    ("outage", r"(ServerNotFound|CursorNotFound|HostNotFound)(Error|Exception)?"),
+    ("outage", r"(ServerNotFound|CursorNotFound|HostNotFound|NoSuchHost)(Error|Exception)?"),
+    ("broken", r"NoSuch(Table|Column|Module|Driver|Method|Function|Command|Tool).*"),
     ("broken", r".*(Command|Executable|Binary|Program|Tesseract)NotFound(Error|Exception)?"),
-    ("not_found", r".*NotFound(Error|Exception)?|NoResultFound|DoesNotExist|ObjectDoesNotExist"),
+    ("not_found", r".*NotFound(Error|Exception)?|NoResultFound|NoSuch.*|.*DoesNotExist"),
     ("outage", r".*(Connect|Unavailable|Disconnect).*|(Transport|Network|Protocol|Proxy|SSL)Error"),
     ("outage", r"(JSON|Unicode)DecodeError|(Content)?DecodingError|ChunkedEncodingError"),
     ("outage", r"ClientPayloadError|ContentTypeError|IncompleteRead(Error)?|BadStatusLine"),
@@ -69,6 +70,8 @@ VAGUE: dict[str, Kind] = {
     "builtins.ValueError": "invalid_input",
 }
 
+_ABSENT = re.compile(r"NotFound|NotExist|NoSuch|No\w+Found")
+
 # Drivers give many causes to each of these classes.
 DATABASE_ERRORS = frozenset({"OperationalError", "InterfaceError", "DatabaseError"})
 
@@ -77,3 +80,15 @@ DATABASE_ERRORS = frozenset({"OperationalError", "InterfaceError", "DatabaseErro
 def kind_of(class_name: str) -> Kind | None:
     """The kind that a class name such as "ReadTimeout" gives, or None if the name says nothing."""
     return next((kind for kind, names in _BY_NAME if re.fullmatch(names, class_name)), None)
+
+
+def is_absence(class_name: str) -> bool:
+    """Whether the name, which may be dotted, says outright that the data is not there."""
+    is_means = "Module" in class_name or misses_the_means(class_name)
+    return bool(_ABSENT.search(class_name)) and not is_means
+
+
+def misses_the_means(class_name: str) -> bool:
+    """True of "CommandNotFound", which sounds like an answer and is a failure."""
+    names = filter(_ABSENT.search, class_name.split("."))
+    return any(kind_of(name) not in (None, "not_found") for name in names)

@@ -63,7 +63,7 @@ _ALL_IS_WELL = re.compile(
 _MACHINERY = re.compile(
     r"\b(?:upstream|backend|server|host|node|shard|cluster|replica|worker|space|memory|capacity"
     r"|index|table|database|collection|bucket|endpoint|service|handler|session|config\w*|auth\w*"
-    r"|subscription|credit|token|key)s?\b|\bnot[ _]found",
+    r"|subscription|credit|token|key)s?\b",
     re.IGNORECASE,
 )
 _NOT_FOUND = re.compile(r"not[ _]?found|does ?n[o']t exist|no results", re.IGNORECASE)
@@ -77,6 +77,11 @@ _ERROR_PREFIX = re.compile(
     )(?::|\ -)\s+)*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ERROR_OPENING = re.compile(
+    r"\W*(?:[\w.]*(?:error|exception)\W*[:(]|traceback \(most|tool_use_error>"
+    r"|error (?:\w+ing|in|while|from|code)\b|an (?:\w+ )?error (?:has )?occurred)",
+    re.IGNORECASE,
+)
 _NO_SUCH_THING = re.compile(
     r"not[ _]found|(?:n[o']t|unable to) (?:\w+ )?(?:find|found|exist)|no (?:such|results|match)"
     rf"|\bno .{{1,80}} {_FOUND}\b",
@@ -85,6 +90,10 @@ _NO_SUCH_THING = re.compile(
 # An error that misses one of these is about the reply or the means of asking, not about the data.
 _NOT_ABOUT_DATA = re.compile(
     r"\b(?:response|reply|json|command|executable|module|credentials?|token|api.key)\b",
+    re.IGNORECASE,
+)
+_MISSING_PART = re.compile(
+    r"\b(?:column|relation|method|tool \S+(?: was| is)? not|such tool)\b|ModuleNot|CursorNot",
     re.IGNORECASE,
 )
 
@@ -106,6 +115,22 @@ def blames_absence(text: str) -> bool:
     if admits_failure(label) or admits_failure(reason) or _NOT_ABOUT_DATA.search(reason):
         return False
     return bool(find_absence(reason) and _NO_SUCH_THING.search(reason))
+
+
+def misses_only_data(error: str) -> bool:
+    """Whether an error is a true answer. Stricter than `blames_absence`, as this clears a doubt."""
+    if any(each.search(error) for each in (_NOT_ABOUT_DATA, _MACHINERY, _MISSING_PART)):
+        return False
+    said = re.sub(r"(?i)\w*(?:error|exception)\w*|fail(?:ed|ure)", "", error)
+    is_missing = (
+        says_not_found(error) or _NO_SUCH_THING.search(error) or re.search(r"\b404\b", error)
+    )
+    return bool(is_missing) and not admits_failure(said)
+
+
+def opens_as_an_error(text: str) -> bool:
+    """True of "ValueError: ..." and "An error occurred", however they go on."""
+    return bool(_ERROR_OPENING.match(text))
 
 
 def admits_failure(text: str) -> bool:
@@ -134,7 +159,7 @@ def agrees_with_empty(text: str) -> bool:
         return False
     if claim := find_absence(text):
         subject = re.split(r" (?:for|matching|with|about|in|from) ", text[: claim.end() + 20])[0]
-        return not _MACHINERY.search(subject)
+        return not (_MACHINERY.search(subject) or re.search(r"(?i)\bnot[ _]found", subject))
     return bool(_ALL_IS_WELL.fullmatch(text))
 
 

@@ -3,6 +3,16 @@
 import re
 from functools import cache
 
+from emptyhanded.knowledge.fields import (
+    ERROR_FIELDS,
+    ERROR_WORDS,
+    EXIT_STATUS_FIELDS,
+    EXPLICIT_HTTP_FIELDS,
+    HTTP_STATUS_FIELDS,
+    SUCCESS_FIELDS,
+    SUCCESS_WORDS,
+    flat_name,
+)
 from emptyhanded.knowledge.phrases import claims_absence
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -15,25 +25,6 @@ _MACHINERY = re.compile(r"Config|Settings|Options|Client|Default|State|Stat(us|s
 def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
-
-# Fields and variables that hold a failure when they are true, and those that do when false.
-ERROR_WORDS = vocabulary(
-    "error errors err exception exceptions failed failure failures fault warning warnings "
-    "incomplete partial degraded skipped unavailable timed errmsg"
-)
-SUCCESS_WORDS = vocabulary("ok success successful succeeded complete healthy available valid")
-
-# The fields of a reply that say whether it failed, in lowercase and without underscores.
-HTTP_STATUS_FIELDS = vocabulary("statuscode status httpstatus httpstatuscode code getcode")
-EXPLICIT_HTTP_FIELDS = vocabulary("statuscode httpstatuscode")
-EXIT_STATUS_FIELDS = vocabulary("returncode exitcode exitstatus")
-ERROR_FIELDS = vocabulary(
-    "error errors err errormessage errormsg errmsg errorcode errcode iserror iserr haserror "
-    "isservererror failed failure failedresults exception"
-)
-SUCCESS_FIELDS = vocabulary("ok isok success issuccess successful issuccessful succeeded")
-GOOD_STATUSES = vocabulary("ok success succeeded successful")
-BAD_STATUSES = vocabulary("error failed failure fail")
 
 # Each gives an empty collection with no argument, or with an empty one.
 COLLECTORS = vocabulary(
@@ -95,14 +86,10 @@ def has_word(name: str, wanted: frozenset[str]) -> bool:
     return not wanted.isdisjoint(found) or bool(found and found[0].removeprefix("a") in wanted)
 
 
-def field_name(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
 @cache
 def is_status_field(name: str) -> bool:
     groups = (HTTP_STATUS_FIELDS, EXIT_STATUS_FIELDS, ERROR_FIELDS, SUCCESS_FIELDS)
-    return any(field_name(name) in group for group in groups)
+    return any(flat_name(name) in group for group in groups)
 
 
 def status_field_of(variable: str) -> str:
@@ -113,7 +100,7 @@ def status_field_of(variable: str) -> str:
 
 def is_explicit_status_field(name: str) -> bool:
     """True of `status_code` and `returncode`, which only a reply has."""
-    return field_name(name) in EXPLICIT_HTTP_FIELDS or field_name(name) in EXIT_STATUS_FIELDS
+    return flat_name(name) in EXPLICIT_HTTP_FIELDS or flat_name(name) in EXIT_STATUS_FIELDS
 
 
 def spells_empty(text: str) -> bool:

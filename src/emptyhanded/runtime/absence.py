@@ -4,13 +4,14 @@ This is asked only after a failure was seen, so it is far readier to say yes tha
 """
 
 import enum
+import itertools
 import json
 import numbers
 from collections.abc import Collection
 from typing import Any
 
 from emptyhanded.knowledge import phrases
-from emptyhanded.knowledge.fields import names_provenance, role_of
+from emptyhanded.knowledge.fields import names_provenance, role_of, tells_of_failure
 from emptyhanded.runtime.emptiness import (
     MAX_DEPTH,
     MAX_FIELDS,
@@ -29,6 +30,18 @@ _CARRIERS = ("text", "content", "return_value")  # Of a framework's message or b
 def reads_as_nothing(value: object, arguments: Collection[object]) -> bool:
     """True of an empty value, zero, `False`, a claim of absence, and a holder of only those."""
     return _holds_data(value, arguments, 0) is False
+
+
+def owns_up(value: object) -> bool:
+    """Whether an envelope with no data in it also tells of the failure, and so hides nothing."""
+    for name, field in itertools.islice(fields_of(value) or (), MAX_FIELDS):
+        if isinstance(field, str) and _claims_absence(field):
+            continue
+        if isinstance(field, str | int | list) and tells_of_failure(str(name), field):
+            return True
+        if role_of(name) == "message" and isinstance(field, str) and _admits_failure(field):
+            return True
+    return False
 
 
 def _holds_data(value: Any, arguments: Collection[object], depth: int) -> bool | None:
@@ -94,6 +107,10 @@ def _field_holds_data(
 def _is_recased(field: str | bool, arguments: Collection[object]) -> bool:
     texts = (each.strip().casefold() for each in arguments if isinstance(each, str))
     return bool(field) and str(field).casefold() in texts
+
+
+def _admits_failure(text: str) -> bool:
+    return phrases.admits_failure(phrases.without_guesses(text[:_LONGEST_CLAIM]))
 
 
 def _claims_absence(text: str) -> bool:

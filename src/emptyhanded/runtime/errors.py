@@ -96,8 +96,18 @@ def _leaves(error: BaseException) -> Iterator[BaseException]:
 
 
 def _diagnose_chain(error: BaseException) -> Diagnosis:
+    links = [*_chain(error)]
+    first = _first_diagnosis(links)
+    if first != NOT_FOUND:
+        return first
+    # A class named for an absence proves none if it was raised over a failure.
+    beneath = (_first_diagnosis(links[start:]) for start in range(1, len(links)))
+    return next((each for each in beneath if each.retryable or each.kind == "permission"), first)
+
+
+def _first_diagnosis(links: list[BaseException]) -> Diagnosis:
     fallback = INTERNAL
-    for link in _chain(error):
+    for link in links:
         diagnosis, certain = _diagnose_one(link)
         if certain:
             return diagnosis

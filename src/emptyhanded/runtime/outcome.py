@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from emptyhanded.knowledge.phrases import claims_absence
 from emptyhanded.runtime import errors
-from emptyhanded.runtime.absence import reads_as_nothing
+from emptyhanded.runtime.absence import owns_up, reads_as_nothing
 from emptyhanded.runtime.emptiness import content_of, content_of_declared_empty, is_empty
 from emptyhanded.runtime.log import logger
 from emptyhanded.runtime.own_words import own_words
@@ -78,9 +78,11 @@ class Declaration:
             result.missing or not reads_as_nothing(result.value, arguments)
         ):
             return result
-        watch.swallowed = True
+        # The tool's own words spare it the blame. They are no evidence that its answer is whole.
+        watch.swallowed = not (isinstance(result, Ok) and owns_up(result.value))
         failure = watch.worst()
-        self._log_swallow(failure)
+        if watch.swallowed:
+            self._log_swallow(failure)
         if self.watch is True:
             return self._seen_failure(failure, str(failure))
         if undeclared:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from emptyhanded.evals.audit.messages import ToolResult, json_or_text
 from emptyhanded.knowledge import phrases
-from emptyhanded.knowledge.fields import BAD_STATUS, is_failing_code, role_of
+from emptyhanded.knowledge.fields import BAD_STATUS, FAILED, is_failing_code, role_of
 from emptyhanded.runtime import wording
 from emptyhanded.runtime.emptiness import is_empty
 
@@ -15,20 +15,7 @@ Outcome = Literal["flagged", "worded", "not_found", "empty", "ok"]
 
 _MESSAGE_LENGTH = 600  # Past this it is a document, which may mention anything.
 _OPENING_WORDS = 6
-_ERROR_LABEL = re.compile(
-    r"\W*(?:[\w.]*(?:error|exception)\W*[:(]|traceback \(most|tool_use_error>"
-    r"|error (?:\w+ing|in|while|from|code)\b|an (?:\w+ )?error (?:has )?occurred)",
-    re.IGNORECASE,
-)
 _PYTHON_ERROR_DICT = re.compile(r"\{'error': ['\"{]")
-_GENERIC = re.compile(r"\w*(?:error|exception)\w*|fail(?:ed|ure)", re.IGNORECASE)
-_NOT_FOUND = re.compile(r"not[ _]?found|does ?n[o']t exist|no such|\b404\b", re.IGNORECASE)
-# When one of these is not found, it is the lookup that is broken.
-_MEANS = re.compile(
-    r"\b(?:command|host|server|module|table|column|relation|index|database|endpoint|method"
-    r"|credentials?|token|config\w*|tool \S+(?: was| is)? not|such tool)\b|ModuleNot|CursorNot",
-    re.IGNORECASE,
-)
 
 
 def outcome_of(result: ToolResult) -> Outcome:
@@ -38,7 +25,7 @@ def outcome_of(result: ToolResult) -> Outcome:
         return "flagged"
     data = json_or_text(text) if text.lstrip().startswith(("{", "[", '"', "null")) else text
     if result.flagged or _reads_as_failure(data):
-        if _says_only_not_found(text):
+        if len(text) <= _MESSAGE_LENGTH and phrases.misses_only_data(text):
             return "not_found"
         return "flagged" if result.flagged else "worded"
     if isinstance(data, str):
@@ -54,7 +41,7 @@ def _reads_as_failure(data: Any) -> bool:
         return _is_error_envelope(data)
     if not isinstance(data, str) or wording.is_empty_text(data) or wording.PARTIAL in data:
         return False
-    if _ERROR_LABEL.match(data) or _PYTHON_ERROR_DICT.match(data):
+    if phrases.opens_as_an_error(data) or _PYTHON_ERROR_DICT.match(data):
         return True
     # Data can be about failures, so only a lone sentence that opens with one counts.
     if len(data) > _MESSAGE_LENGTH or "\n" in data.strip():
@@ -78,13 +65,7 @@ def _tells_of_failure(role: str, name: str, value: Any) -> bool:
     if role == "status" and type(value) is int:
         return is_failing_code(name, value)
     if role == "status" and isinstance(value, str):
-        return value.lower() == "error" or bool(BAD_STATUS.fullmatch(value.lower()))
+        return value.lower() in FAILED or bool(BAD_STATUS.fullmatch(value.lower()))
     if role == "error":
         return bool(value) and type(value) is not int  # A number counts errors in the data.
     return role == "success" and value is False
-
-
-def _says_only_not_found(text: str) -> bool:
-    if len(text) > _MESSAGE_LENGTH or not _NOT_FOUND.search(text) or _MEANS.search(text):
-        return False
-    return not phrases.admits_failure(_GENERIC.sub("", text))

@@ -35,7 +35,7 @@ def blames_absence(text: str, echoes: Iterable[str] = ()) -> bool:
 
 
 def says_not_found(text: str) -> bool:
-    return bool(re.search(r"\bnot found\b|does not exist", text[:_MESSAGE_LENGTH], re.IGNORECASE))
+    return phrases.says_not_found(text[:_MESSAGE_LENGTH])
 
 
 def _without(echoes: Iterable[str], text: str) -> str:

@@ -13,11 +13,11 @@ from typing import Any, Literal
 from emptyhanded._data import leaves
 from emptyhanded.faults.verdicts import prose
 from emptyhanded.knowledge.fields import (
+    FAILED,
     Role,
     denies_existence,
-    is_failing_code,
-    names_trouble,
     role_of,
+    tells_of_failure,
 )
 from emptyhanded.runtime import wording
 from emptyhanded.runtime.emptiness import is_empty
@@ -62,8 +62,7 @@ class ValueJudge:
         plain = _decoded(to_plain(value, MAX_CHARACTERS))
         texts = [leaf for leaf in leaves(plain) if isinstance(leaf, str)]
         claims = [text for text in texts if prose.blames_absence(text, self.echoes)]
-        flags = {"error", "failed", "failure", "fail"}
-        others = [text for text in texts if text not in claims and text.lower() not in flags]
+        others = [text for text in texts if text not in claims and text.lower() not in FAILED]
         if any(prose.admits_failure(text, self.echoes) for text in others):
             return False
         if not claims:
@@ -83,15 +82,10 @@ class ValueJudge:
         if not isinstance(value, dict):
             return False
         for name, field in value.items():
-            role = role_of(name)
-            if field and names_trouble(name):
+            if tells_of_failure(name, field):
                 return True
             # `str(error)` can be blank. Beside an empty result, a blank reads as "no error".
-            if role == "error" and field == "" and not any(map(is_empty, value.values())):
-                return True
-            if role == "success" and field is False:
-                return True
-            if role == "status" and type(field) is int and is_failing_code(name, field):
+            if role_of(name) == "error" and field == "" and not any(map(is_empty, value.values())):
                 return True
         told = (field for name, field in value.items() if "column" not in name.lower())
         return any(map(self._says_it_failed, told))

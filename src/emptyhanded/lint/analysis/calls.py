@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
+from emptyhanded.knowledge.fields import flat_name
 from emptyhanded.lint.analysis import helpers
 from emptyhanded.lint.analysis.conditions import verdict
 from emptyhanded.lint.analysis.context import Context
@@ -35,7 +36,6 @@ from emptyhanded.lint.names import (
     PASS_THROUGH,
     SAME_EMPTINESS,
     SPLITTERS,
-    field_name,
     has_word,
     names_error,
     names_error_class,
@@ -184,7 +184,7 @@ def _lookup(evaluator: Evaluator, call: cst.Call, owner: Value, arguments: list[
     key = arguments[0].literal if isinstance(arguments[0].literal, str) else ""
     default = arguments[1] if len(arguments) > 1 else NONE
     is_missing = owner.kind is Kind.EMPTY and owner.lost
-    if evaluator.fault and key and evaluator.fault.lacks(owner, field_name(key)):
+    if evaluator.fault and key and evaluator.fault.lacks(owner, flat_name(key)):
         evaluator.drop(call)
         is_missing = True
     if is_missing:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
+from emptyhanded.knowledge.fields import ERROR_FIELDS, flat_name
 from emptyhanded.lint.analysis.values import (
     BLANK,
     NO_LITERAL,
@@ -17,7 +18,6 @@ from emptyhanded.lint.analysis.values import (
     derived,
     either,
 )
-from emptyhanded.lint.names import ERROR_FIELDS, field_name
 
 if TYPE_CHECKING:
     from emptyhanded.lint.analysis.expressions import Evaluator
@@ -148,7 +148,7 @@ def _contains(
     if isinstance(member.literal, str) and " " in member.literal:
         return evaluator.contains(container, member.literal)
     if isinstance(member.literal, str) and container.reply is not None:
-        name = field_name(member.literal)
+        name = flat_name(member.literal)
         if evaluator.fault and evaluator.fault.lacks(container, name):
             evaluator.drop(node)
             return False

@@ -1,20 +1,11 @@
 """Which of a handler's branches are for a true absence."""
 
-import re
-
 import libcst as cst
 
+from emptyhanded.knowledge.codes import ABSENCE_SIGNS, FAILURE_SIGNS
 from emptyhanded.lint.names import vocabulary
 from emptyhanded.lint.source.cst import dotted_name, text_of, walk
 
-_FAILURE_SIGNS = re.compile(
-    r"time[d_ ]*out|connect|rate.?limit|throttl|unavailable|denied|forbidden|unauthori|permission"
-    r"|quota|transient|retr[yi]|\b(401|403|408|429|5\d\d)\b",
-    re.IGNORECASE,
-)
-_ABSENCE_SIGNS = re.compile(
-    r"not.?found|not.?exist|no.?such|missing|\b(404|410)\b|ENOENT", re.IGNORECASE
-)
 _NEGATIONS = (cst.NotEqual, cst.NotIn, cst.IsNot)
 _RETRY_WORDS = vocabulary("attempt attempts retry retries tries")
 
@@ -42,12 +33,12 @@ def answering_branch(test: cst.BaseExpression) -> bool | None:
 
 
 def mixes_absence_with_failure(test: cst.BaseExpression) -> bool:
-    return bool(_ABSENCE_SIGNS.search(_spelling(test))) and not _is_about_absence(test)
+    return bool(ABSENCE_SIGNS.search(_spelling(test))) and not _is_about_absence(test)
 
 
 def _is_about_absence(test: cst.BaseExpression) -> bool:
     said = _spelling(test)
-    return bool(_ABSENCE_SIGNS.search(said)) and not _FAILURE_SIGNS.search(said)
+    return bool(ABSENCE_SIGNS.search(said)) and not FAILURE_SIGNS.search(said)
 
 
 def _lenient(branches: list[bool | None]) -> bool | None:
@@ -64,11 +55,11 @@ def singled_out_branch(test: cst.BaseExpression) -> bool | None:
         case cst.BooleanOperation(left=left, right=right):
             branch = singled_out_branch(left)
             return branch if branch == singled_out_branch(right) else None
-        case cst.Comparison(comparisons=[target]) if not _FAILURE_SIGNS.search(_spelling(test)):
+        case cst.Comparison(comparisons=[target]) if not FAILURE_SIGNS.search(_spelling(test)):
             if isinstance(target.operator, cst.Equal | cst.In | cst.NotEqual | cst.NotIn):
                 return not isinstance(target.operator, _NEGATIONS)
         case cst.Call() if dotted_name(test.func) != "isinstance":
-            return None if _FAILURE_SIGNS.search(_spelling(test)) else True
+            return None if FAILURE_SIGNS.search(_spelling(test)) else True
     return None
 
 

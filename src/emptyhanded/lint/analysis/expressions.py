@@ -6,6 +6,7 @@ from typing import Any
 
 import libcst as cst
 
+from emptyhanded.knowledge.fields import flat_name
 from emptyhanded.lint.analysis import calls, conditions, helpers
 from emptyhanded.lint.analysis.context import Context
 from emptyhanded.lint.analysis.replies import ReplyFailure, is_failure_phrase
@@ -30,7 +31,7 @@ from emptyhanded.lint.analysis.values import (
     text,
 )
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.names import field_name, is_status_field
+from emptyhanded.lint.names import is_status_field
 from emptyhanded.lint.source.cst import children, dotted_name, placeholders, text_of, walk
 
 _KEYWORD_CONSTANTS = {"None": NONE, "True": constant(True), "False": constant(False)}
@@ -125,7 +126,7 @@ class Evaluator:
         found = derived([owner])
         if owner.reply is None:
             return found
-        name = field_name(name)
+        name = flat_name(name)
         owner.reply.fields.add(name)
         if name in _BODY_FIELDS and owner.reply.channel is Channel.HTTP and not owner.field:
             return owner
@@ -146,7 +147,7 @@ class Evaluator:
             is_sized = owner.kind in (*BLANK, Kind.COLLECTION)
             return owner if is_sized else derived([owner])
         if isinstance(index.value, cst.SimpleString):
-            key = field_name(index.value.raw_value)
+            key = flat_name(index.value.raw_value)
             self.raised |= self.fault is not None and self.fault.lacks(owner, key)
             return self.field(owner, index.value.raw_value)
         self.value(index.value)

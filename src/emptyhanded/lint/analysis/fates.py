@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import libcst as cst
 
+from emptyhanded.knowledge.exceptions import is_absence
 from emptyhanded.lint.analysis.context import Context
 from emptyhanded.lint.analysis.expressions import Evaluator
 from emptyhanded.lint.analysis.failure_pass import Exit, FailurePass, losing
@@ -16,7 +17,6 @@ from emptyhanded.lint.analysis.statements import State
 from emptyhanded.lint.analysis.values import UNKNOWN, Kind, Reply, Value
 from emptyhanded.lint.facts import Flow
 from emptyhanded.lint.index.effects import Effect, Effects
-from emptyhanded.lint.index.exceptions import is_absence
 from emptyhanded.lint.index.model import Fate, Gives
 from emptyhanded.lint.source.cst import Statement, dotted_name
 

@@ -4,6 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from emptyhanded.knowledge.codes import ANSWERING_STATUSES
+from emptyhanded.knowledge.fields import (
+    ERROR_FIELDS,
+    EXIT_STATUS_FIELDS,
+    EXPLICIT_HTTP_FIELDS,
+    FAILED,
+    HTTP_STATUS_FIELDS,
+    SUCCEEDED,
+    SUCCESS_FIELDS,
+)
 from emptyhanded.knowledge.phrases import admits_failure, claims_absence
 from emptyhanded.lint.analysis.values import (
     NO_LITERAL,
@@ -15,19 +25,10 @@ from emptyhanded.lint.analysis.values import (
     Value,
 )
 from emptyhanded.lint.index.effects import Effect
-from emptyhanded.lint.names import (
-    BAD_STATUSES,
-    ERROR_FIELDS,
-    EXIT_STATUS_FIELDS,
-    EXPLICIT_HTTP_FIELDS,
-    GOOD_STATUSES,
-    HTTP_STATUS_FIELDS,
-    SUCCESS_FIELDS,
-    vocabulary,
-)
+from emptyhanded.lint.names import vocabulary
 
 # These answer the question that was asked: not there, already there, or asked wrongly.
-_ANSWERING_STATUSES = {400, 404, 405, 409, 410, 412, 416, 422}
+_ANSWERING_STATUSES = ANSWERING_STATUSES | {400, 405, 422}
 JSON_CONTAINERS = vocabulary("dict list")
 _GRAPHQL_FIELDS = HTTP_STATUS_FIELDS | SUCCESS_FIELDS | {"", "data"}
 _MESSAGE_FIELDS = vocabulary("message msg detail details reason")
@@ -148,9 +149,9 @@ class ReplyFailure:
             return None
         if not self.has_error_body or word is False:
             return None
-        if word == 0 or str(word).lower() in GOOD_STATUSES:
+        if word == 0 or str(word).lower() in SUCCEEDED:
             return not self.failing
-        return self.failing if str(word).lower() in BAD_STATUSES else None
+        return self.failing if str(word).lower() in FAILED else None
 
     def is_instance(self, value: Value, classes: list[str]) -> bool | None:
         if value.reply is not self.reply:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from emptyhanded.knowledge.fields import EXIT_STATUS_FIELDS, FAILED, flat_name
 from emptyhanded.knowledge.phrases import claims_absence, hints_at_failure
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.model import Function, Gives
@@ -77,7 +78,7 @@ class Reply:
 
 _ERROR_STATUSES = range(400, 600)
 _PAGING_WORDS = vocabulary("total count cursor next page more offset limit")
-_FLAGS = ("error", "failed", "failure", "fail", 404)
+_FLAGS = (*FAILED, 404)
 NO_LITERAL = object()
 YIELDED = "<yielded>"  # The variable that stands for all that a generator has yielded.
 BLANK = (Kind.FALSY, Kind.EMPTY, Kind.ABSENCE)
@@ -166,6 +167,8 @@ def labelled(name: str, value: Value) -> Value:
     if names_success(name) and value.literal is False:
         return value._replace(kind=Kind.ERROR)
     if words(name)[-1:] in (("status",), ("code",)) and value.literal in _ERROR_STATUSES:
+        return value._replace(kind=Kind.ERROR)
+    if flat_name(name) in EXIT_STATUS_FIELDS and type(value.literal) is int and value.literal:
         return value._replace(kind=Kind.ERROR)
     if value.kind is Kind.UNKNOWN and _PAGING_WORDS.intersection(words(name)):
         return Value(Kind.GIVEN)  # It describes the rows, and is no data of its own.

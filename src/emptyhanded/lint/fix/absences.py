@@ -10,7 +10,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from emptyhanded.knowledge.absences import NOT_THERE, STATUS_ERRORS, StatusError
-from emptyhanded.knowledge.exceptions import kind_of
+from emptyhanded.knowledge.exceptions import is_absence, kind_of
 from emptyhanded.knowledge.libraries import HTTP_PACKAGES, IO_PACKAGES
 from emptyhanded.knowledge.phrases import find_absence
 from emptyhanded.lint.analysis.context import Context
@@ -21,7 +21,7 @@ from emptyhanded.lint.fix.beneath import Beneath, Made, is_loud, runs_matcher
 from emptyhanded.lint.fix.editor import Editor
 from emptyhanded.lint.fix.empty_data import index_of, needs_data, parses_arguments
 from emptyhanded.lint.fix.statuses import names_status
-from emptyhanded.lint.index.exceptions import Caught, is_absence
+from emptyhanded.lint.index.exceptions import Caught
 from emptyhanded.lint.index.model import Class, Import
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import External, Many, Symbol

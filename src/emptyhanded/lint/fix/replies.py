@@ -9,6 +9,7 @@ from emptyhanded.knowledge.absences import (
     NOTHING_TO_SEND,
     STATUS_ATTRIBUTES,
 )
+from emptyhanded.knowledge.fields import EXIT_STATUS_FIELDS, HTTP_STATUS_FIELDS, flat_name
 from emptyhanded.lint.analysis.function import Analysis
 from emptyhanded.lint.analysis.outcomes import Failure, Outcome
 from emptyhanded.lint.analysis.replies import FailureMode
@@ -22,7 +23,6 @@ from emptyhanded.lint.fix.handlers import KEEPING, MIXED_TEST
 from emptyhanded.lint.fix.statuses import SUMMARIES, StatusTest
 from emptyhanded.lint.fix.unchecked import graphql_check, status_check, status_exception
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.names import EXIT_STATUS_FIELDS, HTTP_STATUS_FIELDS, field_name
 from emptyhanded.lint.source.cst import called, dotted_name, statements, walk
 
 
@@ -220,7 +220,7 @@ class ReplyFix:
         fields = (HTTP_STATUS_FIELDS | EXIT_STATUS_FIELDS) - {"getcode"}
         names = [name for name in map(dotted_name, self._test_parts()) if _is_plain(name)]
         for name in names:
-            if field_name(last_name(name)) in fields:
+            if flat_name(last_name(name)) in fields:
                 return name
         for owner, _, name in (each.rpartition(".") for each in names):
             if owner and name in SUMMARIES and (attribute := self._status_attribute(owner, name)):

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from emptyhanded.knowledge.exceptions import is_absence
 from emptyhanded.knowledge.libraries import HTTP_PACKAGES
 from emptyhanded.knowledge.phrases import find_absence
 from emptyhanded.lint.findings import Edit
@@ -23,7 +24,7 @@ from emptyhanded.lint.fix.imports import lines_before, our_package
 from emptyhanded.lint.fix.routes import Routes
 from emptyhanded.lint.fix.sites import Site
 from emptyhanded.lint.index.effects import HTTP_VERBS, Effect, Effects, is_logging
-from emptyhanded.lint.index.exceptions import Caught, caught, is_absence
+from emptyhanded.lint.index.exceptions import Caught, caught
 from emptyhanded.lint.index.model import Function, Use
 from emptyhanded.lint.index.references import called_name, dotted_name, last_name
 from emptyhanded.lint.names import has_word, names_write, vocabulary

@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from functools import cache
 
-from emptyhanded.knowledge.exceptions import kind_of
+from emptyhanded.knowledge.exceptions import kind_of, misses_the_means
 from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_MODULES
 from emptyhanded.lint.index.model import Class, Function
 from emptyhanded.lint.index.references import last_name
@@ -61,7 +61,7 @@ def _classify(name: str) -> Caught:
     short = last_name(name)
     if short == "KeyError":
         return Caught.MISSING_KEY
-    if (
+    if misses_the_means(short) or (
         kind_of(short) in ("timeout", "rate_limit", "outage")
         and not _BAD_DATA.search(short)
         and not _HANG_UP.search(short)
@@ -76,8 +76,3 @@ def _classify(name: str) -> Caught:
     if name.partition(".")[0] in IO_PACKAGES and not name.startswith(MEMORY_MODULES):
         return Caught.OPERATIONAL
     return Caught.ANYTHING if short in _BROAD else Caught.SPECIFIC
-
-
-def is_absence(name: str) -> bool:
-    """Whether an exception class says outright that the thing is not there."""
-    return bool(re.search(r"NotFound|NotExist|NoSuch|No\w+Found", name)) and "Module" not in name

@@ -32,7 +32,9 @@ Nodes = Mapping[type, list[Any]]
 _HELPER_WORDS = vocabulary("tool tools register expose")
 _TABLE_WORDS = vocabulary("tool tools handlers registry functions funcs actions dispatch")
 
-_DISPATCHER = re.compile(r"(call|execute|run|invoke|dispatch|handle)_tool|(tool|function)_call")
+_DISPATCHER = re.compile(
+    r"(call|execute|run|invoke|dispatch|handle|process)_(tool|function_call)|tool_call$"
+)
 _STORING_METHODS = vocabulary("append extend add update setdefault")
 _COLLECTIONS = (ast.Dict, ast.List, ast.Tuple, ast.Set, ast.DictComp, ast.ListComp)
 

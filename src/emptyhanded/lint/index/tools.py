@@ -209,7 +209,12 @@ def _registered(call: Registration, resolver: Resolver) -> Iterator[tuple[Functi
         symbols = [member for owner in symbols for member in resolver.public_members(owner)]
     functions = [each for each in _functions(symbols) if not _is_wrapper(each)]
     if functions and (tool := _by_registration(call, resolver)):
-        yield from ((function, tool) for function in functions)
+        yield from ((each, tool) for each in functions if not (tool.kept_in and _makes_tools(each)))
+
+
+def _makes_tools(function: Function) -> bool:
+    """A table that is named for tools may hold their factories."""
+    return words(function.annotation)[-1:] == ("tool",)
 
 
 def _by_registration(call: Registration, resolver: Resolver, depth: int = 0) -> Tool | None:

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from emptyhanded.knowledge.fields import flat_name
 from emptyhanded.lint.analysis.outcomes import Failure, Outcome
 from emptyhanded.lint.catalogue import Rule
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.names import field_name
 from emptyhanded.lint.rules.base import RuleContext, Violation
 from emptyhanded.lint.source.cst import dotted_name, keyword, text_of, walk
 
@@ -38,4 +38,4 @@ def _sets_flag(failure: Failure, *, status_is_flag: bool) -> bool:
     names = {text_of(part) or last_name(dotted_name(part)) for part in parts}
     has_status = "status" in names and (status_is_flag or "ToolMessage" in names)
     is_streamed = not any(isinstance(each.node, cst.Return) for each in failure.worst_exits)
-    return has_status or is_streamed or "Err" in names or "iserror" in map(field_name, names)
+    return has_status or is_streamed or "Err" in names or "iserror" in map(flat_name, names)
