@@ -305,3 +305,27 @@ def test_a_verdict_from_the_cache_ends_when_a_caller_appears(folder):
         assert folder.rows("--select", "EH101")[0]["fix"]["applicability"] == "safe"
     folder.write("b.py", "from a import search\nROWS = search(1)\n")
     assert folder.rows("--select", "EH101")[0]["fix"]["applicability"] == "unsafe"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "search = functools.lru_cache(maxsize=8)(search)",
+        "if __name__ == '__main__':\n    print(search(1))",
+    ],
+)
+def test_a_cache_or_a_demo_is_no_other_caller(folder, use):
+    assert "except" not in after(folder, f"{SERVER}{HELPER}{TOOL}{use}\n", "--no-wrap")[0]
+
+
+def test_an_error_that_an_inner_test_singles_out_is_left(folder):
+    before = """
+        def search(api):
+            body = api.search()
+            if "error" in body:
+                if body["error"]["code"] in api.codes:
+                    return "No such page."
+                return "The wiki failed."
+            return body["text"]
+    """
+    assert "raise" not in after(folder, before, "--unsafe-fixes")[0]

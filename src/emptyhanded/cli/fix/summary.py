@@ -132,7 +132,8 @@ def _tests(result: FixResult, plan: Plan) -> Iterator[str]:
             while isinstance(scope.parent, Function):
                 scope = scope.parent
             found[file, scope] = None
-    tests = list(found)
+    named = {file for file, scope in found if scope.parent}
+    tests = [(file, scope) for file, scope in found if scope.parent or file not in named]
     for file, scope in tests[:_MOST_TESTS]:
         name = f"::{scope.qualified_name.replace('.', '::')}" if scope.parent else ""
         yield f"  {shown_path(file.path)}{name}"

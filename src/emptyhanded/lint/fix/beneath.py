@@ -139,7 +139,10 @@ class Beneath:
 def is_loud(block: cst.CSTNode) -> bool:
     """Whether the author logs what gets here as a problem, and so does not count it an answer."""
     calls = (dotted_name(node.func) for node in walk(block) if isinstance(node, cst.Call))
-    return any(is_logging(name) and last_name(name) in _ALARMS for name in calls)
+    return any(
+        last_name(name) in _ALARMS and (is_logging(name) or name.startswith(("ctx.", "context.")))
+        for name in calls
+    )
 
 
 def runs_matcher(function: cst.FunctionDef) -> bool:

@@ -44,6 +44,9 @@ class Callers:
 
     def of(self, function: Function) -> Iterator[Mention]:
         """Yield those outside the tests, the known ones first."""
+        yield from (call for call in self._all(function) if not self._is_harmless(function, call))
+
+    def _all(self, function: Function) -> Iterator[Mention]:
         is_tool = function in self._project.tools
         known = self._known(function)
         for call in known:
@@ -67,13 +70,24 @@ class Callers:
                 yield file, call.scope
         name = re.escape(function.name)
         is_tool = function in self._project.tools
-        by_name = re.compile(
-            rf"""["']{name}["']|(?<!def )\b{name}[(.]""" if is_tool else rf"\.{name}\("
-        )
+        called = rf"(?<!def )\b{name}(\(|\.(fn|func|coroutine|a?invoke|a?run)\b)"
+        requested = rf"""(tool\w*[(\[]|"name": |name=|^)\s*["']{name}["']"""
+        by_name = re.compile(f"{called}|{requested}" if is_tool else rf"\.{name}\(")
         for file in self._files_near(function, in_tests=True):
             for number, line in enumerate(file.source.lines, 1):
                 if function.name in line and by_name.search(line):
                     yield file, self._scope_at(file, number)
+
+    def _is_harmless(self, function: Function, call: Mention) -> bool:
+        """True of `self.f = lru_cache()(self.f)`, and of a demo under its own file's `__main__`."""
+        file = self._project.file_of(call.scope)
+        lines, name = file.source.lines, re.escape(call.reference)
+        if re.match(rf"\s*{name} = [\w.]*cache\w*(\(.*\))?\({name}\)", lines[call.line - 1]):
+            return True
+        if call.scope is not function.module:
+            return False
+        outer = (line for line in reversed(lines[: call.line]) if re.match(r"[^\s#]", line))
+        return bool(re.match(r"if __name__ == .__main__.:", next(outer, "")))
 
     def _files_near(self, function: Function, *, in_tests: bool) -> Iterator[File]:
         home = self._project.file_of(function)

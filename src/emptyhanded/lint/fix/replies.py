@@ -103,7 +103,17 @@ class ReplyFix:
             return found
         by_hand = "" if edits and (is_only_for_failure or is_plain) else MIXED_TEST
         advice = KEEPING if when else "Raise instead"
-        return Rewrite(advice, tuple(edits), by_hand, unsafe=kept.doubt)
+        return Rewrite(
+            advice, tuple(edits), by_hand or self._picked_out(block, returns), unsafe=kept.doubt
+        )
+
+    def _picked_out(self, block: cst.CSTNode | None, returns: list[cst.Return]) -> str:
+        """An inner test that leads to the empty answer has told it from the other failures."""
+        inner = (node for node in walk(*filter(None, [block])) if isinstance(node, cst.If))
+        for node in inner:
+            if node is not block and not set(walk(node.body)).isdisjoint(returns):
+                return f"`{self._editor.fragment.code(node.test)}` may single out a true absence"
+        return ""
 
     def _unless_kept(self, subject: str, statuses: tuple[int, ...]) -> str:
         """Return the condition for raising. The branch may also be for a reply with no status."""
