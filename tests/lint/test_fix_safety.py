@@ -329,3 +329,10 @@ def test_an_error_that_an_inner_test_singles_out_is_left(folder):
             return body["text"]
     """
     assert "raise" not in after(folder, before, "--unsafe-fixes")[0]
+
+
+@pytest.mark.parametrize(("entry", "is_fixed"), [("app.resource", True), ("web.get", False)])
+def test_an_mcp_resource_may_raise_but_a_web_route_may_not(folder, entry, is_fixed):
+    other = f"@{entry}('/orders')\ndef listing(api):\n    return search(api)\n"
+    source, _ = after(folder, SERVER + HELPER + TOOL + other, "--no-wrap")
+    assert ("except" not in source) == is_fixed

@@ -20,6 +20,7 @@ from emptyhanded.lint.project.link import Project
 from emptyhanded.lint.project.workspace import File
 
 _DECLARATION = re.compile(r"\s*(#|import |from \S+ import )")
+_COMPUTED_ATTRIBUTE = re.compile(rb"""getattr\([^,\n]+, *[^ "']""")
 _INVOKERS = ("invoke", "ainvoke", "run", "arun")  # A tool class runs its body through these.
 _UNTYPED = ("typing.", "builtins.getattr", "builtins.object", "collections.abc.", "contextvars.")
 
@@ -80,9 +81,9 @@ class Callers:
 
     def _is_harmless(self, function: Function, call: Mention) -> bool:
         """True of `self.f = lru_cache()(self.f)`, and of a demo under its own file's `__main__`."""
-        file = self._project.file_of(call.scope)
-        lines, name = file.source.lines, re.escape(call.reference)
-        if re.match(rf"\s*{name} = [\w.]*cache\w*(\(.*\))?\({name}\)", lines[call.line - 1]):
+        lines, name = self._project.file_of(call.scope).source.lines, re.escape(call.reference)
+        statement = "\n".join(lines[max(call.line - 2, 0) : call.line])
+        if re.search(rf"{name} = [\w.]*cache\w*(\(.*\))?\((\s*#.*)?\s*{name}\b", statement):
             return True
         if call.scope is not function.module:
             return False
@@ -156,7 +157,7 @@ class Callers:
         if function in self._project.tools and not self._is_run(scope, node):
             return False  # Tools are named in order to register them.
         if isinstance(node, ast.Constant):
-            return True
+            return not isinstance(function.parent, Function)
         symbols = self._resolver.resolve(scope, dotted_name(node))
         others = [each.function for each in symbols if isinstance(each, Bound)]
         if function in others:
@@ -197,17 +198,21 @@ class Callers:
 
 def _naming(nodes: list[ast.AST], name: str, file: File) -> Iterator[ast.expr]:
     """Yield each read of the name, and each string that `getattr` may be given."""
-    is_dynamic = b"getattr(" in (file.data or b"")
+    is_dynamic = bool(_COMPUTED_ATTRIBUTE.search(file.data or b""))
     for node in nodes:
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             if (node.id if isinstance(node, ast.Name) else node.attr) == name:
                 yield node
+        elif isinstance(node, ast.Call) and dotted_name(node.func) == "getattr":
+            yield from _strings(node.args[1:2], name)
         elif is_dynamic:
-            if isinstance(node, ast.Call) and dotted_name(node.func) == "getattr":
-                texts = node.args[1:2]
-            else:
-                texts = getattr(node, "elts", node.values if isinstance(node, ast.Dict) else [])
-            yield from (t for t in texts if isinstance(t, ast.Constant) and t.value == name)
+            yield from _strings(
+                node.values if isinstance(node, ast.Dict) else getattr(node, "elts", []), name
+            )
+
+
+def _strings(nodes: list[ast.expr], text: str) -> list[ast.expr]:
+    return [each for each in nodes if isinstance(each, ast.Constant) and each.value == text]
 
 
 def _is_untyped(symbol: Symbol) -> bool:

@@ -69,8 +69,10 @@ class Routes:
                 route.tools.append(function)
                 if self.is_wrapped(function):
                     continue
-            if function.is_entry_point:
-                yield f"{name} also serves as a route, resource or command"
+            # An MCP server reports a resource's exception to its client, as it does a tool's.
+            is_resource = function.has_decorator("resource") and self._every_framework_catches
+            if function.is_entry_point and not is_resource:
+                yield f"{name} also serves as a route, prompt or command"
             yield self._around(function)
             is_called = False
             for call in self.callers.of(function):
@@ -81,7 +83,7 @@ class Routes:
                     site = self.site(call)
                     escapes |= set() if site and site.is_caught() else {call.scope}
                     route.functions += [] if call.scope in route.functions else [call.scope]
-            if not (is_called or is_tool):
+            if not (is_called or is_tool or is_resource):
                 is_first = function is route.functions[0]
                 yield (
                     f"nothing in this project calls {name}"
