@@ -68,6 +68,9 @@ class Recorder:
             if record.own_hits:
                 judge = ValueJudge(self._arguments, trace.messages)
                 record.drops = blame.find_drops(trace, judge)
+                # Watching has only a function's own name, where the trace has its class too.
+                traced = {(line.filename, line.row): line for line in record.drops}
+                record.caught = [traced.get((at.filename, at.row), at) for at in self._caught]
                 record.handler = blame.find_handler(trace, judge)
         return record
 
