@@ -43,7 +43,9 @@ class Server(NamedTuple):
 
 
 SERVERS = {
-    "duckduckgo-mcp-server": Server("0.7.0", "duckduckgo_mcp_server.server:main", ["src"]),
+    "duckduckgo-mcp-server": Server(
+        "0.7.0", "duckduckgo_mcp_server.server:main", ["src"], "returns_empty_on_"
+    ),
     "mcp-atlassian": Server(
         "0.23.1",
         "mcp_atlassian:main",
@@ -100,6 +102,7 @@ def isolated(command, tree, settings=()):
 def passing_tests(server, tree):
     report = tree.parent / "report.xml"
     options = ["-q", "-p", "no:cacheprovider", "-o", "addopts=", f"--junitxml={report}"]
+    options += ["--continue-on-collection-errors"]  # A source package may lack a test helper.
     isolated(["python", "-m", "pytest", *options, *server.tests], tree)
     cases = ElementTree.parse(report).iter("testcase")
     return {

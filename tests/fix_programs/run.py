@@ -3,7 +3,7 @@
     python tests/fix_programs/run.py [--only NAMES]
 
 Run it with the Python of an environment that has emptyhanded, mcp 2, langchain-core, requests,
-httpx and botocore. Each program meets a loopback service that is healthy, truly empty, and down.
+httpx, aiohttp and botocore. Each program meets a loopback service that is healthy, truly empty, and down.
 The columns are for `fix` and `fix --no-wrap`. Exits 1 if any is harmed, or too few are fixed.
 
     harmed     the healthy answer, a true absence, the schema or another caller changed
@@ -33,6 +33,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import mcp
+import pyflakes.api
+import pyflakes.reporter
 from mcp.server.mcpserver import MCPServer
 
 from emptyhanded import cli
@@ -196,6 +198,12 @@ def judge(before, after):
     return ("fixed" if now != was and now.startswith(("ERROR", "TOOL FAILED")) else "left"), ""
 
 
+def undefined_names(folder):
+    with io.StringIO() as out:
+        pyflakes.api.checkRecursive([folder], pyflakes.reporter.Reporter(out, out))
+        return [line for line in out.getvalue().splitlines() if "undefined name" in line]
+
+
 def files_of(name, code, net):
     for mark, piece in PIECES.items():
         code = code.replace("$SW $T", "$SW\n$T").replace(mark, piece)
@@ -228,6 +236,9 @@ def measure(program, net, is_verbose):
             status, said = apart(fix, folder, flags.split())
             if status not in (0, 1):
                 raise SystemExit(f"fix exited {status} on {name}:\n{said}")
+            # A name that the fix left undefined would pass for the outage's own error.
+            if undefined := undefined_names(folder):
+                raise SystemExit(f"fix broke {name}:\n{undefined}")
             after = behaviour()
             verdicts[flags] = judge(before, after)
             if is_verbose:

@@ -91,9 +91,10 @@ class AbsenceFinder:
         self._claims_absence = not isinstance(catcher, cst.With) and any(map(find_absence, texts))
         self._is_loud = not isinstance(catcher, cst.With) and is_loud(catcher.body)
         # An author who has given absence a branch has said what is one.
-        self._is_stated = any(is_absence(name) for name in self._earlier) or any(
-            self._answers_absence(node) for node in walk(guarded) if isinstance(node, cst.If)
-        )
+        tests = (node for node in walk(guarded) if isinstance(node, cst.If))
+        self._has_branch = any(map(self._answers_absence, tests))
+        classes = self._earlier - {"builtins.FileNotFoundError"}
+        self._is_stated = self._has_branch or any(map(is_absence, classes))
 
     def find(self) -> Absences:
         self._named_classes()
@@ -124,7 +125,7 @@ class AbsenceFinder:
         runs = "subprocess" in self._beneath.packages or any(
             "subprocess" in made.name for made in self._beneath.calls
         )
-        if reads and (runs or (self._beneath.is_remote and not is_named)):
+        if reads and (runs or self._beneath.is_remote):
             self._doubt("a missing file may be a true absence here, or part of the outage")
         elif reads or (is_named and not runs):  # A missing program raises the same class.
             self._keep("FileNotFoundError")
@@ -153,10 +154,8 @@ class AbsenceFinder:
                 self._doubt_if_silent(f"`{made.name}` from `{made.scope.name}` may be an answer")
 
     def _judges_replies(self, raising: Made) -> bool:
-        if not self._beneath.packages & HTTP_PACKAGES or raising.name in (
-            "ValueError",
-            "TypeError",
-        ):
+        is_about_input = raising.name in ("ValueError", "TypeError")
+        if is_about_input or not self._beneath.packages & HTTP_PACKAGES:
             return False
         return any(map(names_reply, raising.scope.bindings)) or any(
             made.scope is raising.scope and made.package in HTTP_PACKAGES
@@ -165,7 +164,7 @@ class AbsenceFinder:
 
     def _status_error(self, error: StatusError) -> None:
         lineage = {f"{error.package}.{error.name}", *error.bases, *_ANYTHING}
-        if self._is_stated or not self._catches(lineage) or not self._may_raise(error):
+        if self._has_branch or not self._catches(lineage) or not self._may_raise(error):
             return
         if error.package == "subprocess" and not runs_matcher(self._editor.fragment.node):
             self._doubt_if_silent(UNKNOWN_PROGRAM)

@@ -15,6 +15,7 @@ from emptyhanded.knowledge.libraries import (
     RUN_ANOTHER_PROGRAM,
 )
 from emptyhanded.lint.analysis.context import Context
+from emptyhanded.lint.fix.body import PROGRESS
 from emptyhanded.lint.index.effects import Effect, Effects, is_logging
 from emptyhanded.lint.index.model import Call, Class, Function, Use
 from emptyhanded.lint.index.references import last_name
@@ -139,10 +140,13 @@ class Beneath:
 def is_loud(block: cst.CSTNode) -> bool:
     """Whether the author logs what gets here as a problem, and so does not count it an answer."""
     calls = (dotted_name(node.func) for node in walk(block) if isinstance(node, cst.Call))
-    return any(
-        last_name(name) in _ALARMS and (is_logging(name) or name.startswith(("ctx.", "context.")))
-        for name in calls
-    )
+    return any(last_name(name) in _ALARMS and is_log(name) for name in calls)
+
+
+def is_log(callee: str) -> bool:
+    """Also true of `ctx.error`, which logs to an MCP client."""
+    owner, _, name = callee.rpartition(".")
+    return is_logging(callee) or (owner in ("ctx", "context") and name in PROGRESS)
 
 
 def runs_matcher(function: cst.FunctionDef) -> bool:

@@ -45,7 +45,7 @@ def needs_data(beneath: Beneath) -> Iterator[tuple[cst.CSTNode, str]]:
                 continue
             if owner in nones or _may_be_none(node.value, beneath):
                 yield node, "TypeError" if isinstance(node, cst.Subscript) else "AttributeError"
-            elif index is not None:
+            elif index is not None and "split" not in last_name(owner.removesuffix(".()")):
                 is_number = isinstance(index, cst.Integer | cst.UnaryOperation)
                 yield node, "IndexError" if is_number else "KeyError"
 

@@ -11,11 +11,11 @@ from emptyhanded.lint.analysis.function import Analysis
 from emptyhanded.lint.analysis.outcomes import Failure, Outcome
 from emptyhanded.lint.findings import Edit, Rewrite
 from emptyhanded.lint.fix import loops
-from emptyhanded.lint.fix.absences import AbsenceFinder, Absences, Tested
+from emptyhanded.lint.fix.absences import AbsenceFinder, Absences
+from emptyhanded.lint.fix.beneath import is_log
 from emptyhanded.lint.fix.editor import Editor
 from emptyhanded.lint.fix.exits import Raiser, falls_out, is_filler, returns_within
 from emptyhanded.lint.fix.imports import PRAGMA
-from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.source.cst import (
     Handler,
     Statement,
@@ -84,11 +84,7 @@ class HandlerFix:
         else:
             edits = [raiser.at(each) for each in self._returns]
             edits += raiser.at_end(self._handler.body) if self.falls_out else []
-            edits += (
-                self._naming()
-                if any(raiser.when in e.content for e in edits) and raiser.when
-                else []
-            )
+            edits += self._naming() if raiser.when else []
         return KEEPING if is_kept else "Raise it again", [*self._split_off(), *edits]
 
     def _last_attempt(self) -> tuple[str, list[Edit]]:
@@ -109,22 +105,16 @@ class HandlerFix:
 
     def _raiser(self) -> Raiser:
         tested, error = self._absences.tested, self._error
-        if [each.name for each in tested] == self._type_names():
-            return Raiser(
-                self._editor,
-                "raise",
-                " and ".join(t.test(error, is_absent=False) for t in tested)
-                if len(tested) == 1
-                else self._unless(tested),
-            )
-        return Raiser(self._editor, "raise", self._unless(tested) if tested else "")
-
-    def _unless(self, tested: Sequence[Tested]) -> str:
-        error = self._error
-        each = [
+        tests = [
             f"isinstance({error}, {t.name}) and {t.test(error, is_absent=True)}" for t in tested
         ]
-        return f"not ({each[0]})" if len(each) == 1 else f"not (({') or ('.join(each)}))"
+        if not tested:
+            when = ""
+        elif self._type_names() == [tested[0].name]:
+            when = tested[0].test(error, is_absent=False)
+        else:
+            when = f"not ({tests[0]})" if len(tests) == 1 else f"not (({') or ('.join(tests)}))"
+        return Raiser(self._editor, "raise", when)
 
     def _narrowed(self) -> Edit:
         """Replace a handler that does nothing else by one for each kind of absence."""
@@ -329,7 +319,5 @@ def _listed(classes: Sequence[str]) -> str:
 
 
 def _is_log(statement: Statement) -> bool:
-    is_call = isinstance(statement, cst.Expr) and dotted_name(statement.value).endswith(".()")
-    return is_call and is_logging(
-        dotted_name(getattr(statement, "value", None)).removesuffix(".()")
-    )
+    called = dotted_name(statement.value) if isinstance(statement, cst.Expr) else ""
+    return called.endswith(".()") and is_log(called.removesuffix(".()"))

@@ -34,6 +34,7 @@ from emptyhanded.lint.source.text import Position, Source, Span
 
 _SIDE_WORK = vocabulary("metric metrics track audit notify record report emit telemetry ping")
 _FILLS_STATE = vocabulary("refresh init connect start update")
+_FILE_WORDS = vocabulary("open read readlines load listdir scandir iterdir")
 _WRITTEN_BY_FIX = ("RuntimeError", "TypeError")
 
 
@@ -197,7 +198,7 @@ class Watching:
 
     def _blind_guard(self, function: Function) -> int:
         """Return the line of an empty answer that depends on neither an argument nor a reply."""
-        if "if " not in self._text(function):
+        if not re.search(r"\b(if|except)\b", self._text(function)):
             return 0
         body = self._routes.callers.body(function)
         errors = {node.name for node in body.nodes if isinstance(node, ast.ExceptHandler)}
@@ -208,6 +209,8 @@ class Watching:
                     _read_names(node.value)
                 )
                 given -= filled_in(node) if is_state else set()
+            if isinstance(node, ast.ExceptHandler) and _lacks_the_means(body, node):
+                return node.lineno
             if isinstance(node, ast.If | ast.IfExp) and _has_blank_way(body, node):
                 tests = node.test.values if isinstance(node.test, ast.BoolOp) else [node.test]
                 if any(given.isdisjoint(_read_names(t)) and not body.io_in(t) for t in tests):
@@ -296,6 +299,17 @@ def _has_blank_way(body: Body, node: ast.If | ast.IfExp) -> bool:
     blank = [way for way in ways if way and is_blank(_value_of(way[-1])) and not body.io_in(*way)]
     others = walk(*(part for way in ways if way not in blank for part in way))
     return len(blank) == 1 and any(isinstance(each, ast.Call) for each in others)
+
+
+def _lacks_the_means(body: Body, handler: ast.ExceptHandler) -> bool:
+    """Whether it answers empty for want of a library, or of a file that a later call needs."""
+    if handler.type is None or not is_blank(_value_of(handler.body[-1])):
+        return False
+    caught = names_in(handler.type)
+    calls = {called_name(call) for call in body.io_in(*getattr(body.node, "body", ()))}
+    needs_more = any(not has_word(name, _FILE_WORDS) for name in calls)
+    is_library = not caught.isdisjoint({"ImportError", "ModuleNotFoundError"})
+    return is_library or ("FileNotFoundError" in caught and needs_more)
 
 
 def _value_of(node: ast.AST) -> ast.expr | None:
