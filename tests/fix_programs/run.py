@@ -3,8 +3,9 @@
     python tests/fix_programs/run.py [--only NAMES]
 
 Run it with the Python of an environment that has emptyhanded, mcp 2, langchain-core, requests,
-httpx, aiohttp and botocore. Each program meets a loopback service that is healthy, truly empty, and down.
-The columns are for `fix` and `fix --no-wrap`. Exits 1 if any is harmed, or too few are fixed.
+httpx, aiohttp and botocore.
+Each program meets a loopback service that is healthy, truly empty, and down.
+The columns are for `fix` and `fix --no-wrap`. Exits 1 on any harmed or certified, or few fixed.
 
     harmed     the healthy answer, a true absence, the schema or another caller changed
     certified  the outage now reads NO RESULTS
@@ -40,8 +41,7 @@ from mcp.server.mcpserver import MCPServer
 from emptyhanded import cli
 
 FLAGS = ("", "--no-wrap")
-FLOORS = {"programs.txt": (42, 36), "more.txt": (28, 24)}  # How many each of the flags must fix.
-MOST_CERTIFIED = 1
+FLOORS = {"programs.txt": (48, 43), "more.txt": (33, 29)}  # How many each of the flags must fix.
 
 HEAD = """import asyncio, json, logging, os, subprocess, sqlite3
 import httpx, requests
@@ -287,7 +287,7 @@ def main():
                 print(f"{labels[0]:10}{labels[1]:10}{name:32}{max(details)}", flush=True)
         for (flags, count), floor in zip(counts.items(), floors, strict=True):
             print(f"{file}, fix {flags}: {json.dumps(count)}")
-            is_short |= bool(count["harmed"]) or count["certified"] > MOST_CERTIFIED
+            is_short |= bool(count["harmed"] or count["certified"])
             is_short |= not only and count["fixed"] < floor
     return is_short
 
