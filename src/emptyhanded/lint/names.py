@@ -56,6 +56,7 @@ _GRAPHQL = re.compile(r"/graphql\b|^variables$")
 _LOCAL_STORES = CACHING | vocabulary("config configuration settings preferences prefs env dotenv")
 _LOADING = vocabulary("refresh reload populate sync")
 _FILE_WORDS = vocabulary("open read readable load file dir stat iterdir listdir glob rglob")
+_ABOUT_DATA = vocabulary("exists empty dir directory file data content next more valid enabled")
 _DEFAULTS = vocabulary("default fallback otherwise")
 _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
@@ -147,6 +148,13 @@ def names_readiness(reference: str) -> bool:
     said = words(reference.removesuffix(".()").rpartition(".")[2])
     is_held = not reference.endswith(")") and said[-1:] and said[-1] in _CONNECTIONS
     return bool(is_held or _READY.search(" ".join(said)))
+
+
+def names_state_check(reference: str) -> bool:
+    """True of `store.is_ready()`, but not `path.is_dir()` or `page.has_rows()`: those are data."""
+    owner, _, name = reference.removesuffix(".()").rpartition(".")
+    is_about_data = is_plural(name) or has_word(name, _ABOUT_DATA)
+    return bool(owner) and reference.endswith(")") and names_predicate(name) and not is_about_data
 
 
 def mentions_graphql(text: str) -> bool:

@@ -115,9 +115,11 @@ def _result(
         return found
     describes_error = names_error(name) and ERROR in arguments
     is_local = effect is Effect.NONE or names_nothing(name) or describes_error
-    if is_local and callee.helper:
+    if callee.helper and (is_local or evaluator.reacting):
         found = helpers.filled_in(evaluator, callee.helper, call, arguments)
-    if is_local and (found := found or _built(context, name, arguments)) is not None:
+    if found is None and is_local:
+        found = _built(context, name, arguments)
+    if found is not None:
         return found
     from_inputs = derived(inputs)
     if effect < Effect.LIKELY and any(each.lost and each.may_be_empty for each in arguments):
@@ -170,7 +172,8 @@ def _method(
         kind = Kind.EMPTY if owner.kind is Kind.FALSY else Kind.COLLECTION
         truth = False if kind is Kind.EMPTY else None
         return derived([owner])._replace(kind=kind, truth=truth, lost=owner.lost)
-    if owner.reply is not None and owner.effect and name in BODY_READERS:
+    is_wait = name == "result" and effect >= Effect.LIKELY  # A future raises its failure here.
+    if owner.reply is not None and owner.effect and name in BODY_READERS and not is_wait:
         return owner
     is_own = evaluator.context.helper(call) is not None or names_nothing(name)
     if owner.reply is not None and not arguments and effect is Effect.NONE and not is_own:

@@ -46,6 +46,7 @@ class Context:
     conventions: Conventions
     told: FunctionContext
     is_template: bool = False  # It is a helper, evaluated for a call in another function.
+    reads_exit_status: bool = True
     result_nodes: set[cst.CSTNode] = field(default_factory=set)
     replies: dict[cst.CSTNode, Reply] = field(default_factory=dict)
     # The real `match` behind each `if` that was made up to walk it.
@@ -211,6 +212,8 @@ class Context:
         if last == "gather" and dotted_name(keyword(call, "return_exceptions")) == "True":
             return Channel.GATHERED
         if name == "subprocess.run" and dotted_name(keyword(call, "check")) in ("?", "False"):
+            return Channel.PROCESS
+        if last == "communicate" and not self.reads_exit_status:
             return Channel.PROCESS
         if last in HTTP_VERBS and name.partition(".")[0] in HTTP_PACKAGES:
             return Channel.OTHER if self._has_raising_client(call) else Channel.HTTP

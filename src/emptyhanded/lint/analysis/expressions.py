@@ -114,7 +114,11 @@ class Evaluator:
         if isinstance(node, cst.Name):
             return _by_name(node.value, UNKNOWN)
         name = last_name(reference)
-        found = _by_name(name, self.field(self.value(node.value), name))
+        owner = self.value(node.value)
+        if self.fault and self.fault.leaves_unset(owner, field_name(name)):
+            self.drop(node)
+            return NONE._replace(lost=True)
+        found = _by_name(name, self.field(owner, name))
         is_swallowing = reference in self.context.failing_calls
         return helpers.unless_swallowed(self, node, (), found) if is_swallowing else found
 
@@ -261,7 +265,8 @@ class Evaluator:
                 if is_failed:
                     return value
                 options.append(value)
-            return either(*options)
+            found = either(*options)
+            return found._replace(lost=True) if test.lost and options[0].lost else found
         found = self.value(node.body if taken else node.orelse)
         if found.kind in BLANK and (forced is not None or test.follows_failure):
             if not test.lost:

@@ -18,7 +18,7 @@ from emptyhanded.lint.analysis.values import UNKNOWN, Kind, Reply, Value
 from emptyhanded.lint.facts import Flow
 from emptyhanded.lint.index.effects import Effect, Effects
 from emptyhanded.lint.index.model import Fate, Gives
-from emptyhanded.lint.source.cst import Statement, dotted_name
+from emptyhanded.lint.source.cst import Loop, Statement, dotted_name, walk
 
 
 def flows(
@@ -86,11 +86,13 @@ def _fate(way_out: Exit, blank: Value, classifier: ExitClassifier) -> Fate:
 class _FatePass(FailurePass):
     fell_back = False
     raised_absence = False
+    _missed_key = False  # As in `if key in found: continue`, before a fetch of that key.
 
     def evaluated(self, evaluator: Evaluator, state: State) -> State:
         assert self.fault is not None
         tries = (r.effect >= Effect.POSSIBLE for r in evaluator.made if r is not self.fault.reply)
-        self.fell_back |= evaluator.fell_back or (state.reacting and any(tries))
+        is_instead = state.reacting or self._missed_key
+        self.fell_back |= evaluator.fell_back or (is_instead and any(tries))
         return super().evaluated(evaluator, state)
 
     def returned(self, node: cst.Return | None, value: Value, state: State) -> None:
@@ -107,6 +109,7 @@ class _FatePass(FailurePass):
     def if_(self, node: cst.If, state: State) -> State | None:
         """What is built under a test of a short value is short as well."""
         test = Evaluator(self.context, state.variables, self.fault).value(node.test)
+        self._missed_key |= test.lost and _tests_membership(node.test)
         if test.lost and test.truth is None:
             state = losing(state, [node])._replace(skipped_result=state.skipped_result)
         return super().if_(node, state)
@@ -116,3 +119,14 @@ class _FatePass(FailurePass):
             raised = Evaluator(self.context, state.variables).value(node.exc)
             self.raised_absence |= raised.kind is Kind.ABSENCE or is_absence(dotted_name(node.exc))
         return super().statement(node, state)
+
+    def entering(self, node: Loop, header: Value, state: State) -> State | None:
+        """What the helper left empty is still so in the loop's first turn."""
+        inside = super().entering(node, header, state)
+        blanks = {k: v for k, v in state.variables.items() if v.lost and v.kind is Kind.EMPTY}
+        return inside and inside.setting(blanks)
+
+
+def _tests_membership(test: cst.BaseExpression) -> bool:
+    is_comparison = isinstance(test, cst.Comparison) and not isinstance(test.left, cst.BaseString)
+    return is_comparison and any(type(node) in (cst.In, cst.NotIn) for node in walk(test))

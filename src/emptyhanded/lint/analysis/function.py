@@ -14,9 +14,10 @@ from emptyhanded.lint.analysis.handlers import catches_unknown, caught_by, is_fo
 from emptyhanded.lint.analysis.normal_pass import Guard, NormalPass
 from emptyhanded.lint.analysis.outage_pass import OutagePass
 from emptyhanded.lint.analysis.outcomes import ExitClassifier, Failure, Outcome
+from emptyhanded.lint.analysis.readiness import guards_any
 from emptyhanded.lint.analysis.replies import FailureMode, ReplyFailure, possible_faults
 from emptyhanded.lint.analysis.statements import Branch, Frame
-from emptyhanded.lint.analysis.values import Channel, Reply, Value
+from emptyhanded.lint.analysis.values import Channel, Depth, Reply, Value
 from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.exceptions import Caught
 from emptyhanded.lint.index.model import Gives
@@ -46,7 +47,9 @@ class Analysis:
     def gives(self) -> set[Gives]:
         """What a caller may get in place of an exception, and has to test for."""
         found: set[Gives] = {"none"} if any(f.returns_none for f in self.failures) else set()
-        if any(failure.returns_error_dict for failure in self.failures):
+        replies = (v.reply for _, v in self.results if v.reply and v.depth is Depth.WHOLE)
+        passes_error = any(r.gives_error and not r.fields and not r.passed_on for r in replies)
+        if passes_error or any(failure.returns_error_record for failure in self.failures):
             found.add("error")
         return found
 
@@ -131,10 +134,10 @@ class Analysis:
 
     def _unready(self) -> Iterator[Failure]:
         """Yield each guard that skips the function's I/O for want of a connection."""
-        replies = [reply for reply in self._normal.origins if reply.is_remote]
-        if not replies or not names_lookup(self.function.name):
-            return
-        for node, place in self._normal.readiness_tests.items():
+        tests = self._normal.readiness_tests if names_lookup(self.function.name) else {}
+        for node, place in tests.items():
+            if not guards_any(node.test, self._normal.origins):
+                continue
             walker = FailurePass(self.context, place.trail)
             state = place.state._replace(blamed=node, branch=Branch(True, True, bool(walker.loops)))
             walker.react(node, statements(node.body), state)

@@ -13,8 +13,16 @@ from emptyhanded.lint.analysis.replies import FailureMode, ReplyFailure
 from emptyhanded.lint.analysis.values import BLANK, Kind, Value
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.model import Function, Gives, Scope
-from emptyhanded.lint.names import names_default, names_machinery, names_result_class, names_write
-from emptyhanded.lint.source.cst import Handler, dotted_name, text_of, walk
+from emptyhanded.lint.names import (
+    ERROR_FIELDS,
+    field_name,
+    is_plural,
+    names_default,
+    names_machinery,
+    names_result_class,
+    names_write,
+)
+from emptyhanded.lint.source.cst import Handler, dotted_name, elements, text_of, walk
 
 
 class Outcome(Enum):
@@ -105,13 +113,10 @@ class Failure:
         return gives_of(self.worst_exits[0], self.outcome)
 
     @property
-    def returns_error_dict(self) -> bool:
-        """True of `except ...: return {"error": ...}`."""
-        nodes = (
-            e.node.value for e, outcome in self.exits if e.node and outcome is Outcome.REPORTED
-        )
-        entries = (each for node in nodes if isinstance(node, cst.Dict) for each in node.elements)
-        return any(type(e) is cst.DictElement and text_of(e.key) == "error" for e in entries)
+    def returns_error_record(self) -> bool:
+        """True of `return {"error": ...}`, `return Reply(error=...)` and `return None, error`."""
+        nodes = (e.node.value for e, o in self.exits if e.node and o is Outcome.REPORTED)
+        return any(map(_has_error_field, nodes))
 
     @property
     def returns_none(self) -> bool:
@@ -153,7 +158,15 @@ class ExitClassifier:
             return Outcome.FALSY
         if state.reacting and self._is_callers_default(way_out):
             return Outcome.DEFAULT
-        return Outcome.PARTIAL if value.lost else None
+        return Outcome.PARTIAL if value.lost or self._is_unenriched(way_out) else None
+
+    def _is_unenriched(self, way_out: Exit) -> bool:
+        """True of a handler that returns a list as it came, which success would have added to."""
+        returned = way_out.node.value if way_out.node else None
+        names = map(dotted_name, elements(returned)) if returned else ()
+        is_given = way_out.value.kind is Kind.GIVEN and way_out.state.reacting
+        has_list = any(is_plural(name) for name in names)
+        return is_given and has_list and any(value.is_data for _, value in self.results)
 
     def _is_callers_default(self, way_out: Exit) -> bool:
         name = dotted_name(way_out.node.value if way_out.node else None)
@@ -192,6 +205,14 @@ class ExitClassifier:
         # If success may return the same thing with nothing fetched, that is a real answer.
         plain = {value.maker for _, value in self.results if value.kind is Kind.GIVEN}
         return (makers | set(re.findall(r"\w+", self.function.annotation))) - plain
+
+
+def _has_error_field(node: cst.BaseExpression | None) -> bool:
+    if isinstance(node, cst.Dict):
+        names = [text_of(each.key) for each in node.elements if type(each) is cst.DictElement]
+    else:
+        names = [each.keyword.value for each in getattr(node, "args", ()) if each.keyword]
+    return isinstance(node, cst.Tuple) or any(field_name(n or "") in ERROR_FIELDS for n in names)
 
 
 def _passed_to(maker: str, node: cst.Return | None) -> set[str]:

@@ -1,8 +1,11 @@
 """Guards that give up because the dependency is not there: `if not self.connected: return []`."""
 
+from collections.abc import Iterable
+
 import libcst as cst
 
-from emptyhanded.lint.names import names_readiness
+from emptyhanded.lint.analysis.values import Reply
+from emptyhanded.lint.names import names_readiness, names_state_check
 from emptyhanded.lint.source.cst import dotted_name
 
 
@@ -19,5 +22,14 @@ def missing_dependency(test: cst.BaseExpression) -> str | None:
             )
         ):
             name = dotted_name(subject)
-            return name if names_readiness(name) else None
+            asks_state = names_state_check(name) and not getattr(subject, "args", ())
+            return name if names_readiness(name) or asks_state else None
     return None
+
+
+def guards_any(test: cst.BaseExpression, replies: Iterable[Reply]) -> bool:
+    """Whether there is I/O to skip. An object's own state counts only if that object does it."""
+    subject = missing_dependency(test) or ""
+    owner = "" if names_readiness(subject) else subject.removesuffix(".()").rpartition(".")[0] + "."
+    calls = (dotted_name(reply.node) for reply in replies if reply.is_remote)
+    return any(call.startswith(owner) and call != subject for call in calls)

@@ -131,6 +131,11 @@ class ReplyFailure:
             and field not in status_fields
         )
 
+    def leaves_unset(self, value: Value, field: str) -> bool:
+        """Whether this is the data of a helper's result object, whose error nobody reads."""
+        is_unread = not self.reply.fields & (ERROR_FIELDS | SUCCESS_FIELDS | HTTP_STATUS_FIELDS)
+        return self.mode is FailureMode.ERROR_FROM_HELPER and is_unread and self.lacks(value, field)
+
     def says(self, value: Value, phrase: str) -> bool | None:
         """Whether the reply's text holds the phrase. One that names a true absence is no outage."""
         if value.reply is not self.reply or self.blank:
@@ -203,11 +208,11 @@ def possible_faults(reply: Reply) -> Iterator[ReplyFailure]:
     if reply.type_tested and reply.is_remote:
         for field in sorted(reply.type_tested):
             yield ReplyFailure(reply, FailureMode.WRONG_TYPE, field=field)
-    helper_gives = {gives: blank for (_, gives), blank in reply.blanks.items()}
-    if is_remote and is_unguarded and "error" in helper_gives:
+    if is_remote and is_unguarded and reply.gives_error:
         yield ReplyFailure(reply, FailureMode.ERROR_FROM_HELPER)
-    if "none" in helper_gives:
-        yield ReplyFailure(reply, FailureMode.NONE_FROM_HELPER, blank=helper_gives["none"])
+    for (_, gives), blank in reply.blanks.items():
+        if gives == "none":
+            yield ReplyFailure(reply, FailureMode.NONE_FROM_HELPER, blank=blank)
 
 
 def is_failure_phrase(text: str) -> bool:

@@ -14,8 +14,10 @@ from emptyhanded.lint.analysis.replies import ReplyFailure
 from emptyhanded.lint.analysis.values import (
     BLANK,
     COLLECTIONS,
+    NONE,
     UNKNOWN,
     YIELDED,
+    Channel,
     Depth,
     Kind,
     Value,
@@ -205,7 +207,12 @@ class Walker:
     ) -> State:
         if isinstance(target, cst.Tuple | cst.List):
             for position, element in enumerate(target.elements):
-                part = self._part(value, dotted_name(element.value), state)
+                name = dotted_name(element.value)
+                if value.reply and value.reply.channel is Channel.PROCESS and position < 2:
+                    name = ("stdout", "stderr")[position]  # From `communicate()`.
+                part = self._part(value, name, state)
+                if part.lost and not value.lost and not state.blamed:
+                    state = state._replace(blamed=source)
                 if isinstance(source, cst.Tuple) and len(source.elements) == len(target.elements):
                     part = self.evaluate(source.elements[position].value, state)[0]
                 state = self.assign(element.value, None, part, state)
@@ -225,7 +232,10 @@ class Walker:
         if whole.kind is Kind.EMPTY:
             is_flag = is_status_field(name) and not names_error(name)
             return UNKNOWN if is_flag else whole._replace(truth=False)
-        if whole.depth is not Depth.WHOLE or not (field := status_field_of(name)):
+        field = name if name in ("stdout", "stderr") else status_field_of(name)
+        if self.fault and not field and self.fault.leaves_unset(whole, name):
+            return NONE._replace(lost=True)
+        if whole.depth is not Depth.WHOLE or not field:
             is_failed = self.fault is not None and whole.reply is self.fault.reply
             return item_of(whole._replace(kind=Kind.UNKNOWN) if is_failed else whole)
         found = Evaluator(self.context, state.variables).field(whole, field)
@@ -248,10 +258,20 @@ class Walker:
             return None
         inside = self.entering(node, value, entered)
         if inside is not None and isinstance(node, cst.For):
-            inside = inside.setting(dict.fromkeys(target_names(node.target), item_of(value)))
+            inside = inside.setting(self._items(node, value, inside))
         self.loops.append(LoopExits(node))
         ended = self.run(node, statements(node.body), inside)
         return self.leave_loop(ended, self.skipping(node, value, entered))
+
+    def _items(self, node: cst.For, source: Value, state: State) -> dict[str, Value]:
+        """Bind a loop's variables. Under `zip`, each has a source of its own."""
+        names, call = target_names(node.target), node.iter
+        if dotted_name(call) == "zip.()" and isinstance(call, cst.Call):
+            evaluator = Evaluator(self.context, state.variables, self.fault)
+            items = [item_of(evaluator.value(a.value)) for a in call.args if not a.keyword]
+            if len(items) == len(names):
+                return dict(zip(names, items, strict=True))
+        return dict.fromkeys(names, item_of(source))
 
     def entering(self, node: Loop, header: Value, state: State) -> State | None:
         """Allow for earlier turns of the loop, which may have added to its variables."""

@@ -70,6 +70,10 @@ class Reply:
     passed_on: bool = False  # To a function that may check it.
 
     @property
+    def gives_error(self) -> bool:
+        return any(gives == "error" for _, gives in self.blanks)
+
+    @property
     def is_remote(self) -> bool:
         """Whether it comes from further away than a local file."""
         reference = dotted_name(self.node).removesuffix(".()")
@@ -244,5 +248,6 @@ def either(first: Value, second: Value) -> Value:
     else:
         kind = Kind.COLLECTION if kinds.intersection(COLLECTIONS) else Kind.UNKNOWN
     # One that was refilled on either path has a fallback, so it is not known to be short.
-    lost = first.lost and second.lost if kind not in BLANK else first.lost or second.lost
+    is_refilled = any(not each.lost and each.kind not in BLANK for each in (first, second))
+    lost = (first.lost or second.lost) and not is_refilled
     return origin._replace(kind=kind, truth=truth, literal=NO_LITERAL, lost=lost)

@@ -22,6 +22,7 @@ from emptyhanded.lint.names import (
     mentions_graphql,
     names_readiness,
     names_reply,
+    names_state_check,
     status_field_of,
 )
 
@@ -108,6 +109,8 @@ def _handler_site(node: ast.ExceptHandler, function: Function, resolver: Resolve
 def _fails_without_raising(
     call: ast.Call, name: str, function: Function, resolver: Resolver
 ) -> bool:
+    if name == "communicate":
+        return True
     if name == "gather":
         return any(each.arg == "return_exceptions" for each in call.keywords)
     is_imported = type(function.module.bindings.get(name)) is Import  # Perhaps under an alias.
@@ -124,7 +127,8 @@ def _may_test_readiness(node: ast.If) -> bool:
         return False
     tests = node.test.values if type(node.test) is ast.BoolOp else [node.test]
     subjects = (getattr(test, "operand", None) or getattr(test, "left", None) for test in tests)
-    return any(each and names_readiness(dotted_name(each)) for each in subjects)
+    names = (dotted_name(each) for each in subjects if each)
+    return any(names_readiness(name) or names_state_check(name) for name in names)
 
 
 def _names_json_container(types: ast.expr) -> bool:

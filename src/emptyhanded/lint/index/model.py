@@ -48,7 +48,7 @@ Gives = Literal[
     "partial",
     "none",
     "falsy",
-    "error",  # A dict with an "error" key.
+    "error",  # A record with an error field, or a pair.
     "default",  # The caller's own argument, as in `attempt(fetch, default=[])`.
     "unparsed",  # Empty, for an argument that it could not parse.
 ]

@@ -21,7 +21,7 @@ _FAILURE_MODES = {
     FailureMode.ERROR_BODY: "An error in the reply",
     FailureMode.ERROR_TEXT: "An error in the reply",
     FailureMode.GRAPHQL_ERRORS: "A GraphQL error",
-    FailureMode.NOT_READY: "A missing connection or credential",
+    FailureMode.NOT_READY: "A dependency that is not ready",
     FailureMode.WRONG_TYPE: "A malformed reply",
     FailureMode.GATHERED_EXCEPTION: "A failed task",
     FailureMode.ERROR_FROM_HELPER: "A helper's failure",

@@ -38,7 +38,10 @@ def run_rules(
     rewrites: bool,
 ) -> FunctionReport:
     fragment = Fragment(source, function)
-    analysis = Analysis(fragment, Context(function, resolver, conventions, told))
+    lines = source.lines[function.line : function.last_line]
+    reads_exit_status = any("returncode" in line or ".wait(" in line for line in lines)
+    known = Context(function, resolver, conventions, told, reads_exit_status=reads_exit_status)
+    analysis = Analysis(fragment, known)
     position = wrapper_position(function, resolver)
     wrapper = None if position is None else fragment.node.decorators[position]
     context, editor = RuleContext(analysis, told.tool, wrapper), Editor(source, fragment)
