@@ -23,9 +23,10 @@ MEMORY_PACKAGES = _names(
     "textwrap typing typing_extensions dataclasses enum inspect importlib logging warnings sys "
     "traceback uuid hashlib base64 random decimal types os pathlib io html xml yaml tomllib csv "
     "contextlib threading asyncio anyio numpy pydantic bs4 lxml structlog loguru codecs struct "
-    "pickle platform mimetypes unicodedata difflib fnmatch shlex statistics ipaddress weakref"
+    "pickle platform mimetypes unicodedata difflib fnmatch shlex statistics ipaddress weakref "
+    "pkgutil email contextvars"
 )
-MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.cookies.")
+MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.cookies.", "fastmcp.server.dependencies.")
 
 # These hand a failure on, or are not the user's to fix. Tracing them would only cost time.
 UNTRACED = sys.stdlib_module_names | _names(

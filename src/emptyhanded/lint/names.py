@@ -166,6 +166,7 @@ def names_local_store(name: str) -> bool:
     return not _LOCAL_STORES.isdisjoint(words(name))
 
 
+@cache
 def is_about_files(reference: str) -> bool:
     name = reference.rpartition(".")[2]
     return has_word(name, _FILE_WORDS) or names_local_store(name)

@@ -18,6 +18,7 @@ from emptyhanded.lint.index.model import Call, Class, Function, Gives, Scope, st
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Constant, External, Resolver
 from emptyhanded.lint.names import (
+    is_about_files,
     mentions_graphql,
     names_local_store,
     names_reply,
@@ -146,6 +147,14 @@ class Context:
                 effect = max(effect, Effect.LIKELY)
             self._effects[call] = effect
         return self._effects[call]
+
+    def is_remote(self, reply: Reply) -> bool:
+        """Whether it comes from further away than a local file."""
+        reference = dotted_name(reply.node).removesuffix(".()")
+        if reply.effect < Effect.LIKELY or (is_about_files(reference) and not reply.helper):
+            return False
+        beyond_files = Effects(self.resolver, counts_files=False)
+        return not reply.helper or beyond_files.of_function(reply.helper) >= Effect.POSSIBLE
 
     def _waits_for_future(self, reference: str) -> bool:
         return reference.endswith(".result") and any(

@@ -33,6 +33,7 @@ from emptyhanded.lint.source.cst import (
     dotted_name,
     elements,
     statements,
+    text_of,
     walk,
 )
 
@@ -45,6 +46,12 @@ class Exit:
     node: cst.Return | None  # None where the function just ends.
     value: Value
     state: State
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether it answers the failure itself, with text that is written out."""
+        parts = walk(self.node) if self.node else ()
+        return self.state.reacting and any(map(text_of, parts))
 
 
 def losing(state: State, skipped: Iterable[cst.CSTNode]) -> State:

@@ -61,8 +61,9 @@ def _fates(
     exits = walker.carry_on(place.state, repeat=True)
     if walker.raised_absence:
         yield "absence"
-    if not exits:
+    if all(way_out.value.kind is Kind.ERROR for way_out in exits):
         yield "handled"
+        return
     for way_out in exits:
         fate = _fate(way_out, blank, classifier)
         # The second attempt replaces the value, or fills in what it lacks.

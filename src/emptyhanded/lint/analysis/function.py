@@ -65,9 +65,12 @@ class Analysis:
         where = f"{self.function.module.name}.{self.function.qualified_name}"
         return names_local_store(self.function.name) or has_word(where, CACHING)
 
+    def _is_remote(self, guard: Guard) -> bool:
+        return any(map(self.context.is_remote, guard.replies))
+
     def _exceptions(self) -> Iterator[Failure]:
         for guard in self._normal.guards:
-            if not guard.is_remote and self._reads_local_store:
+            if self._reads_local_store and not self._is_remote(guard):
                 continue
             node = guard.node
             for catcher in [node] if isinstance(node, cst.With) else node.handlers:
@@ -76,7 +79,7 @@ class Analysis:
                     yield Failure(catcher, guard, exits=exits)
                 elif catches_unknown(catcher, guard, self.context):
                     exits = self._classifier.outcomes(self._catch(guard, catcher), Effect.UNKNOWN)
-                    exits = [(e, o) for e, o in exits if o is Outcome.ABSENCE and e.state.reacting]
+                    exits = [(e, o) for e, o in exits if o is Outcome.ABSENCE and e.is_worded]
                     yield Failure(catcher, guard, exits=exits)
                 elif is_for_parsing(catcher, guard, self.context):
                     exits = self._classifier.outcomes(self._catch(guard, catcher), Effect.POSSIBLE)
@@ -96,7 +99,7 @@ class Analysis:
     def _emptied_attributes(self) -> Iterator[Failure]:
         for guard in self._normal.guards if self.context.empty_attributes else ():
             for handler in getattr(guard.node, "handlers", ()):
-                if weigh(handler, guard, self.context) >= Effect.LIKELY:
+                if weigh(handler, guard, self.context) and self._is_remote(guard):
                     exits = left_empty(self._catch(guard, handler), self.context)
                     yield Failure(handler, guard, exits=[(each, Outcome.EMPTY) for each in exits])
 
@@ -114,10 +117,12 @@ class Analysis:
 
     def _find_total_losses(self) -> None:
         """Mark each failure that drops one item, but in an outage leaves the result empty."""
+        if not any(failure.outcome is Outcome.PARTIAL for failure in self.failures):
+            return
         catchers: dict[cst.CSTNode, Handler | cst.With] = {
             failure.guard.node: failure.node
             for failure in reversed(self.failures)
-            if failure.guard and failure.guard.is_remote
+            if failure.guard and self._is_remote(failure.guard)
             if isinstance(failure.node, Handler | cst.With)
         }
         node = self.fragment.node
@@ -136,7 +141,7 @@ class Analysis:
         """Yield each guard that skips the function's I/O for want of a connection."""
         tests = self._normal.readiness_tests if names_lookup(self.function.name) else {}
         for node, place in tests.items():
-            if not guards_any(node.test, self._normal.origins):
+            if not guards_any(node.test, filter(self.context.is_remote, self._normal.origins)):
                 continue
             walker = FailurePass(self.context, place.trail)
             state = place.state._replace(blamed=node, branch=Branch(True, True, bool(walker.loops)))
@@ -150,7 +155,7 @@ class Analysis:
         for reply, place in self._normal.origins.items():
             in_loop = any(isinstance(frame.owner, cst.For) for frame in place.trail)
             explained: set[cst.Return | None] = set()
-            for fault in possible_faults(reply):
+            for fault in possible_faults(reply, self.context):
                 walker = FailurePass(self.context, place.trail, fault)
                 found = walker.carry_on(place.state, repeat=True)
                 is_weak = fault.mode is FailureMode.WRONG_TYPE

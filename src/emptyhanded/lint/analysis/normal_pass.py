@@ -1,6 +1,6 @@
 """The walk in which all goes well. It notes where things can fail, and what is returned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import libcst as cst
 
@@ -34,7 +34,7 @@ class Guard(Point):
 
     node: Try | cst.With
     effect: Effect = Effect.NONE  # The strongest among its calls.
-    is_remote: bool = False  # It does I/O beyond local files.
+    replies: list[Reply] = field(default_factory=list)
     decodes_reply: bool = False
     decodes_argument: bool = False
 
@@ -72,7 +72,7 @@ class NormalPass(Walker):
         for guard in self._open:
             unknown = Effect.UNKNOWN if evaluator.called_unknown else Effect.NONE
             guard.effect = max(guard.effect, unknown, *(reply.effect for reply in evaluator.made))
-            guard.is_remote |= any(reply.is_remote for reply in evaluator.made)
+            guard.replies += evaluator.made
             guard.decodes_reply |= evaluator.decoded_reply
             guard.decodes_argument |= evaluator.decoded_argument
         return state

@@ -31,5 +31,5 @@ def guards_any(test: cst.BaseExpression, replies: Iterable[Reply]) -> bool:
     """Whether there is I/O to skip. An object's own state counts only if that object does it."""
     subject = missing_dependency(test) or ""
     owner = "" if names_readiness(subject) else subject.removesuffix(".()").rpartition(".")[0] + "."
-    calls = (dotted_name(reply.node) for reply in replies if reply.is_remote)
+    calls = (dotted_name(reply.node) for reply in replies)
     return any(call.startswith(owner) and call != subject for call in calls)

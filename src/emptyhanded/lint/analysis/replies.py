@@ -15,6 +15,7 @@ from emptyhanded.knowledge.fields import (
     SUCCESS_FIELDS,
 )
 from emptyhanded.knowledge.phrases import admits_failure, claims_absence
+from emptyhanded.lint.analysis.context import Context
 from emptyhanded.lint.analysis.values import (
     NO_LITERAL,
     NONE,
@@ -174,7 +175,7 @@ class ReplyFailure:
         return None
 
 
-def possible_faults(reply: Reply) -> Iterator[ReplyFailure]:
+def possible_faults(reply: Reply, context: Context) -> Iterator[ReplyFailure]:
     """Yield the ways for `reply` to fail that the function's own code gives reason to try."""
     fields, is_remote = reply.fields, reply.effect >= Effect.POSSIBLE
     if reply.channel is Channel.GATHERED:
@@ -205,7 +206,7 @@ def possible_faults(reply: Reply) -> Iterator[ReplyFailure]:
     if reply.is_graphql and is_unguarded and "data" in fields and not fields & ERROR_FIELDS:
         yield ReplyFailure(reply, FailureMode.GRAPHQL_ERRORS)
     # The shape of a local file is its author's business, and no sign of an outage.
-    if reply.type_tested and reply.is_remote:
+    if reply.type_tested and context.is_remote(reply):
         for field in sorted(reply.type_tested):
             yield ReplyFailure(reply, FailureMode.WRONG_TYPE, field=field)
     if is_remote and is_unguarded and reply.gives_error:

@@ -206,17 +206,7 @@ class Walker:
         self, target: cst.BaseExpression, source: cst.CSTNode | None, value: Value, state: State
     ) -> State:
         if isinstance(target, cst.Tuple | cst.List):
-            for position, element in enumerate(target.elements):
-                name = dotted_name(element.value)
-                if value.reply and value.reply.channel is Channel.PROCESS and position < 2:
-                    name = ("stdout", "stderr")[position]  # From `communicate()`.
-                part = self._part(value, name, state)
-                if part.lost and not value.lost and not state.blamed:
-                    state = state._replace(blamed=source)
-                if isinstance(source, cst.Tuple) and len(source.elements) == len(target.elements):
-                    part = self.evaluate(source.elements[position].value, state)[0]
-                state = self.assign(element.value, None, part, state)
-            return state
+            return self._unpack(target, source, value, state)
         name, root = dotted_name(target), root_name(target)
         if name != root or isinstance(target, cst.Attribute):
             owner = root if name != root else name.rpartition(".")[0]
@@ -227,14 +217,30 @@ class Walker:
                 return state
         return state.setting({name: self.stored(name, value, state)})
 
+    def _unpack(
+        self, target: cst.Tuple | cst.List, source: cst.CSTNode | None, value: Value, state: State
+    ) -> State:
+        ignores_error = any(name.startswith("_") for name in target_names(target)[-1:])
+        for position, element in enumerate(target.elements):
+            name = dotted_name(element.value)
+            if value.reply and value.reply.channel is Channel.PROCESS and position < 2:
+                name = ("stdout", "stderr")[position]  # From `communicate()`.
+            part = self._part(value, name, state)
+            if ignores_error and self.fault and self.fault.leaves_unset(value, name):
+                part = NONE._replace(lost=True)
+            if part.lost and not value.lost and not state.blamed:
+                state = state._replace(blamed=source)
+            if isinstance(source, cst.Tuple) and len(source.elements) == len(target.elements):
+                part = self.evaluate(source.elements[position].value, state)[0]
+            state = self.assign(element.value, None, part, state)
+        return state
+
     def _part(self, whole: Value, name: str, state: State) -> Value:
         """Unpack `body, error = send()` as if it read `reply.error`."""
         if whole.kind is Kind.EMPTY:
             is_flag = is_status_field(name) and not names_error(name)
             return UNKNOWN if is_flag else whole._replace(truth=False)
         field = name if name in ("stdout", "stderr") else status_field_of(name)
-        if self.fault and not field and self.fault.leaves_unset(whole, name):
-            return NONE._replace(lost=True)
         if whole.depth is not Depth.WHOLE or not field:
             is_failed = self.fault is not None and whole.reply is self.fault.reply
             return item_of(whole._replace(kind=Kind.UNKNOWN) if is_failed else whole)

@@ -16,14 +16,12 @@ from emptyhanded.knowledge.phrases import claims_absence, hints_at_failure
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.model import Function, Gives
 from emptyhanded.lint.names import (
-    is_about_files,
     names_error,
     names_success,
     spells_empty,
     vocabulary,
     words,
 )
-from emptyhanded.lint.source.cst import dotted_name
 
 
 class Kind(IntEnum):
@@ -72,12 +70,6 @@ class Reply:
     @property
     def gives_error(self) -> bool:
         return any(gives == "error" for _, gives in self.blanks)
-
-    @property
-    def is_remote(self) -> bool:
-        """Whether it comes from further away than a local file."""
-        reference = dotted_name(self.node).removesuffix(".()")
-        return self.effect >= Effect.LIKELY and not is_about_files(reference)
 
 
 _ERROR_STATUSES = range(400, 600)

@@ -8,7 +8,7 @@ from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_MODULES, MEMORY_
 from emptyhanded.lint.index.model import Call, Class, Function, Scope, Use
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.index.resolve import Bound, External, Resolver, Symbol
-from emptyhanded.lint.names import has_word, names_computation, vocabulary, words
+from emptyhanded.lint.names import has_word, is_about_files, names_computation, vocabulary, words
 
 
 class Effect(IntEnum):
@@ -56,8 +56,9 @@ _MAX_CALL_DEPTH = 6
 
 
 class Effects:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, *, counts_files: bool = True) -> None:
         self._resolver = resolver
+        self._counts_files = counts_files
 
     def of_call(self, scope: Scope, call: Call, depth: int = _MAX_CALL_DEPTH) -> Effect:
         reference = call.reference
@@ -66,6 +67,8 @@ class Effects:
         symbols = self._resolver.resolve(scope, reference)
         known = [self._of_symbol(symbol, depth) for symbol in symbols]
         seen = max(filter(None, known), default=Effect.NONE)
+        if not self._counts_files and is_about_files(reference):
+            return seen if any(isinstance(each, Bound) for each in symbols) else Effect.NONE
         guess = _by_name(reference)
         passes_options = bool(call.keywords) and is_delegated(reference)
         if call.is_remote_style or (
@@ -91,7 +94,7 @@ class Effects:
     def of_function(self, function: Function, depth: int = _MAX_CALL_DEPTH) -> Effect:
         if depth == 0:
             return Effect.NONE
-        memo, key = self._resolver.memo, ("effect", function, depth)
+        memo, key = self._resolver.memo, ("effect", function, depth, self._counts_files)
         if (known := memo.recall(key)) is None:
             mark, worst = memo.begin(key, None), Effect.NONE
             for call in function.calls:

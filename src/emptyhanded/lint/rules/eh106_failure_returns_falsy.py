@@ -24,6 +24,7 @@ RULE = Rule(
 )
 
 _ASKING = vocabulary("request try resolve")
+_ACTING = vocabulary("auth login launch start connect wait")  # Their None means "it failed".
 _HEALTH = vocabulary(
     "available alive up healthy ready running reachable connected installed valid accessible"
 )
@@ -32,7 +33,7 @@ _HEALTH = vocabulary(
 def check(context: RuleContext) -> Iterator[Violation]:
     for failure in context.failures(Outcome.FALSY):
         is_flagged = _also_means_absent(context, failure)
-        if is_flagged or failure.returns_none:
+        if is_flagged or (failure.returns_none and not has_word(context.name, _ACTING)):
             harm = f'becomes {context.returned(failure)}, which reads as "not there"'
             message = f"{context.cause(failure)} {harm}; raise instead"
             yield Violation(failure.node, message, failure, is_latent=not is_flagged)
