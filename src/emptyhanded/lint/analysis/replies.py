@@ -32,6 +32,7 @@ from emptyhanded.lint.names import vocabulary
 _ANSWERING_STATUSES = ANSWERING_STATUSES | {400, 405, 422}
 JSON_CONTAINERS = vocabulary("dict list")
 _GRAPHQL_FIELDS = HTTP_STATUS_FIELDS | SUCCESS_FIELDS | {"", "data"}
+_HTTP_FLAGS = vocabulary("ok issuccess iserror")
 _MESSAGE_FIELDS = vocabulary("message msg detail details reason")
 
 

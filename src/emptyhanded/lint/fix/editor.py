@@ -27,6 +27,10 @@ class Editor:
         return Edit(self.fragment.span(node), content)
 
     def text(self, node: cst.CSTNode) -> str:
+        if type(node) is cst.Name and not node.lpar:  # Placing an expression is slow.
+            return node.value
+        if type(node) is cst.Attribute and not node.lpar:
+            return self.fragment.code(node)
         return self.source.slice(self.fragment.span(node))
 
     def indent_of(self, node: cst.CSTNode) -> str:

@@ -17,6 +17,7 @@ from emptyhanded.lint.index.references import called_name, dotted_name, last_nam
 from emptyhanded.lint.index.resolve import Resolver
 from emptyhanded.lint.index.shapes import always_raises
 from emptyhanded.lint.names import (
+    MUTATORS,
     is_explicit_status_field,
     is_status_field,
     mentions_graphql,
@@ -63,8 +64,9 @@ def _fails_quietly(function: Function, call: Call, resolver: Resolver) -> bool:
 
 
 def _sites(function: Function, nodes: Nodes, resolver: Resolver) -> Iterator[FailureSite]:
+    harmless = {h for node in nodes[ast.Try] if _only_calls(node) for h in node.handlers}
     for handler in nodes[ast.ExceptHandler]:
-        if not always_raises(handler.body):
+        if not (handler in harmless or always_raises(handler.body) or _returns_error_text(handler)):
             yield _handler_site(handler, function, resolver)
     for block in (node.finalbody for node in nodes[ast.Try]):
         if any(
@@ -73,6 +75,8 @@ def _sites(function: Function, nodes: Nodes, resolver: Resolver) -> Iterator[Fai
             yield FailureSite.CERTAIN
     if nodes[ast.withitem]:
         yield FailureSite.IF_CALLEE
+    exceptions = {handler.name for handler in nodes[ast.ExceptHandler]}
+    tested: list[ast.expr] = []
     names = [called_name(call) for call in nodes[ast.Call]]
     for call, name in zip(nodes[ast.Call], names, strict=True):
         if name in HTTP_VERBS and "raise_for_status" not in names:
@@ -80,16 +84,49 @@ def _sites(function: Function, nodes: Nodes, resolver: Resolver) -> Iterator[Fai
         elif _fails_without_raising(call, name, function, resolver):
             yield FailureSite.CERTAIN
         elif name == "isinstance" and _names_json_container(call.args[-1]):
-            yield FailureSite.IF_REMOTE
-    for field in _fields_read(function, nodes):
+            tested.append(call.args[0])
+    for owner, field in _fields_read(function, nodes):
         if is_explicit_status_field(field):
-            yield FailureSite.CERTAIN
+            if dotted_name(owner).partition(".")[0] not in exceptions:
+                yield FailureSite.CERTAIN
         elif is_status_field(field) or (" " in field and admits_failure(field)):
-            yield FailureSite.IF_REMOTE
+            tested.append(owner)
+    if any(_may_be_reply(each, function, exceptions) for each in tested):
+        yield FailureSite.IF_REMOTE
     if any(mentions_graphql(each.value) for each in nodes[ast.Constant] if type(each.value) is str):
         yield FailureSite.IF_REMOTE
     if any(map(_may_test_readiness, nodes[ast.If])):
         yield FailureSite.IF_REMOTE
+
+
+def _only_calls(node: ast.Try) -> bool:
+    """True of a `try` around clean-up, where no part sets a variable, yields or leaves."""
+    pending: list[ast.stmt] = [
+        *node.body,
+        *node.orelse,
+        *(s for h in node.handlers for s in h.body),
+    ]
+    for statement in pending:
+        if type(statement) is ast.If:
+            pending += [*statement.body, *statement.orelse]
+        elif type(statement) is ast.Expr:
+            if last_name(dotted_name(statement.value).removesuffix(".()")) in (*MUTATORS, "?"):
+                return False
+        elif type(statement) not in (ast.Pass, ast.Raise):
+            return False
+    return True
+
+
+def _returns_error_text(handler: ast.ExceptHandler) -> bool:
+    """True of `return f"... {error}"`, which drops nothing and has no fields to misread."""
+    *others, last = handler.body
+    if type(last) is not ast.Return or not all(type(each) is ast.Expr for each in others):
+        return False
+    value = last.value
+    is_text = type(value) is ast.JoinedStr or (
+        type(value) is ast.Call and called_name(value) in ("dumps", "str")
+    )
+    return is_text and any(getattr(node, "id", "") == handler.name for node in ast.walk(last))
 
 
 def _handler_site(node: ast.ExceptHandler, function: Function, resolver: Resolver) -> FailureSite:
@@ -135,21 +172,39 @@ def _names_json_container(types: ast.expr) -> bool:
     return any(type(n) is ast.Name and n.id in ("dict", "list") for n in ast.walk(types))
 
 
-def _fields_read(function: Function, nodes: Nodes) -> set[str]:
-    """Return `x` for each `reply.x`, `reply["x"]`, `reply.get("x")` and `"x" in reply`."""
-    keys = [node.slice for node in nodes[ast.Subscript] if type(node.ctx) is ast.Load]
-    keys += [node.left for node in nodes[ast.Compare]]
-    for call in nodes[ast.Call]:
-        keys += (
-            call.args[:2] if called_name(call) in ("get", "pop", "getattr", "startswith") else ()
-        )
-    found = {key.value for key in keys if type(key) is ast.Constant and type(key.value) is str}
-    named = (key.id for key in keys if type(key) is ast.Name and key.id.isupper())
-    found |= {str(function.module.constants.get(name, name)) for name in named}
+def _may_be_reply(node: ast.expr, function: Function, exceptions: set[str | None]) -> bool:
+    """False of what is read from a global, an exception or an ordinary argument."""
+    reference = dotted_name(node)
+    root = reference.partition(".")[0]
+    if root in exceptions:
+        return False
+    is_local = root in function.bindings and root not in function.parameters
+    return is_local or root == "?" or "()" in reference or names_reply(reference)
+
+
+def _fields_read(function: Function, nodes: Nodes) -> Iterator[tuple[ast.expr, str]]:
+    """Yield the reply and `x` of `reply.x`, `reply["x"]`, `reply.get("x")` and `"x" in reply`."""
+    # What is only copied or shown cannot decide anything.
+    shown = {each.value for each in (*nodes[ast.keyword], *nodes[ast.FormattedValue])}
+    shown.update(value for table in nodes[ast.Dict] for value in table.values)
     methods = {call.func for call in nodes[ast.Call] if call.args}  # As in `log.error("...")`.
-    attributes = (node for node in nodes[ast.Attribute] if type(node.ctx) is ast.Load)
-    unpacked = (
-        each for node in nodes[ast.Tuple] if type(node.ctx) is ast.Store for each in node.elts
-    )
-    found |= {status_field_of(each.id) for each in unpacked if type(each) is ast.Name}
-    return found | {node.attr for node in attributes if node not in methods}
+    for node in nodes[ast.Attribute]:
+        if type(node.ctx) is ast.Load and node not in methods and node not in shown:
+            yield node.value, node.attr
+    for node in nodes[ast.Assign]:
+        names = (getattr(each, "id", "") for each in getattr(node.targets[0], "elts", ()))
+        yield from ((node.value, status_field_of(name)) for name in names)
+
+    reads = (node for node in nodes[ast.Subscript] if type(node.ctx) is ast.Load)
+    keyed = [(node, node.value, node.slice) for node in reads]
+    keyed += [(node, node.comparators[0], node.left) for node in nodes[ast.Compare]]
+    for call in (each for each in nodes[ast.Call] if each.args):
+        if called_name(call) in ("get", "pop", "startswith"):
+            keyed.append((call, getattr(call.func, "value", call), call.args[0]))
+        elif called_name(call) == "getattr":
+            keyed += [(call, call.args[0], key) for key in call.args[1:2]]
+    for _, owner, key in (each for each in keyed if each[0] not in shown):
+        if type(key) is ast.Constant and type(key.value) is str:
+            yield owner, key.value
+        elif type(key) is ast.Name and key.id.isupper():
+            yield owner, str(function.module.constants.get(key.id, key.id))

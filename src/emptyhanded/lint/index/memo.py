@@ -28,6 +28,7 @@ class Memo:
 
     def finish(self, key: object, answer: list[Any], mark: int, *, is_local: bool = False) -> None:
         dependencies = tuple(set(self._trail[mark:])) if len(self._trail) > mark else ()
+        self._trail[mark:] = dependencies  # Or each answer above would go through the repeats.
         if is_local or _CUT_SHORT in dependencies:
             self._fleeting.append(key)
         self._answers[key] = answer, dependencies

@@ -144,6 +144,8 @@ class Project:
                 context = found.get(edge.caller.scope, FunctionContext())
                 calls = sorted({*context.result_calls, edge.reference})
                 found[edge.caller.scope] = context._replace(result_calls=tuple(calls))
+        if all(file.is_checked for file in self._links):
+            return found
         relevant = self._relevant()
         return {address: found[address] for address in found if address in relevant}
 
