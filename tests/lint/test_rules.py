@@ -1,6 +1,8 @@
 """The catalogue in rules/, and the cases modelled on public reports."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from emptyhanded.lint.catalogue import RULES
 
 CATALOGUE = Path(__file__).parents[2] / "rules"
 DATA = Path(__file__).parent / "data"
+ACROSS = DATA / "across_modules"
 HEADINGS = ["What it flags", "Why", "Bad", "Good", "Fix", "When to suppress"]
 
 every_rule = pytest.mark.parametrize("code", RULES)
@@ -77,8 +80,34 @@ def test_the_pages_examples_are_what_they_claim(folder, code):
 @pytest.mark.parametrize("case", sorted((DATA / "cases").glob("*.py")), ids=lambda path: path.stem)
 def test_a_reported_case(folder, case):
     lines = folder.write("case.py", case.read_bytes()).read_text().split("\n")
-    expected = [number for number, line in enumerate(lines, 1) if "# expect" in line]
-    assert [row["location"]["row"] for row in folder.rows("--select", "EH1")] == expected
+    assert lines_of(folder.rows("--select", "EH1")) == marked(lines, "# expect")
+    about_tools = lines_of(folder.rows("--select", "EH201,EH202"))
+    if case.name.startswith("fp_"):
+        assert about_tools == []
+    assert set(about_tools) >= set(marked(lines, "# expect EH202"))
+
+
+def lines_of(rows):
+    return [row["location"]["row"] for row in rows]
+
+
+def marked(lines, mark):
+    return [number for number, line in enumerate(lines, 1) if line.endswith(mark)]
+
+
+@pytest.mark.parametrize("helper", sorted(ACROSS.glob("*_helper.py")), ids=lambda path: path.stem)
+def test_a_helper_means_the_same_in_another_file(folder, helper):
+    user = helper.with_stem(helper.stem.removesuffix("_helper")).read_text(encoding="utf-8")
+    folder.write(helper.name, helper.read_bytes())
+    folder.write("user.py", user)
+    expected = marked(user.split("\n"), "# expect")
+    assert lines_of(folder.rows("--select", "EH1", "user.py")) == expected
+
+    # flake8 may see less, never more.
+    command = [sys.executable, "-m", "flake8", "--isolated", "--select=EH1", "--format=%(row)d"]
+    flake8 = subprocess.run([*command, "user.py"], capture_output=True, text=True)
+    assert flake8.stderr == ""
+    assert set(map(int, flake8.stdout.split())) <= set(expected)
 
 
 def test_less_usual_shapes(folder):

@@ -115,7 +115,7 @@ class Evaluator:
             return _by_name(node.value, UNKNOWN)
         name = last_name(reference)
         owner = self.value(node.value)
-        if self.fault and self.fault.leaves_unset(owner, field_name(name)):
+        if self.fault and self.fault.leaves_unset(owner, flat_name(name)):
             self.drop(node)
             return NONE._replace(lost=True)
         found = _by_name(name, self.field(owner, name))

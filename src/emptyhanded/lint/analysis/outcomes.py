@@ -7,6 +7,7 @@ from functools import cached_property
 
 import libcst as cst
 
+from emptyhanded.knowledge.fields import ERROR_FIELDS, flat_name
 from emptyhanded.lint.analysis.failure_pass import REPORTED, Exit
 from emptyhanded.lint.analysis.normal_pass import Guard
 from emptyhanded.lint.analysis.replies import FailureMode, ReplyFailure
@@ -14,8 +15,6 @@ from emptyhanded.lint.analysis.values import BLANK, Kind, Value
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.model import Function, Gives, Scope
 from emptyhanded.lint.names import (
-    ERROR_FIELDS,
-    field_name,
     is_plural,
     names_default,
     names_machinery,
@@ -212,7 +211,7 @@ def _has_error_field(node: cst.BaseExpression | None) -> bool:
         names = [text_of(each.key) for each in node.elements if type(each) is cst.DictElement]
     else:
         names = [each.keyword.value for each in getattr(node, "args", ()) if each.keyword]
-    return isinstance(node, cst.Tuple) or any(field_name(n or "") in ERROR_FIELDS for n in names)
+    return isinstance(node, cst.Tuple) or any(flat_name(n or "") in ERROR_FIELDS for n in names)
 
 
 def _passed_to(maker: str, node: cst.Return | None) -> set[str]:

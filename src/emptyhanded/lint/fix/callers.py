@@ -7,7 +7,7 @@ a call as well, unless it is known to stand for something else.
 import ast
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from emptyhanded.knowledge.libraries import IO_PACKAGES, MEMORY_PACKAGES
@@ -40,7 +40,7 @@ class Callers:
         self._resolver = project.index.resolver
         self.body = cache(self._body)
         self._files = Importers(project.index)
-        self._outside_functions = cache(self._nodes_outside_functions)
+        self._outside_functions = lru_cache(maxsize=8)(self._nodes_outside_functions)
         self._mentions = cache(self._find_mentions)
 
     def of(self, function: Function) -> Iterator[Mention]:

@@ -22,7 +22,7 @@ class Importers:
         self._programs = cache(self._above)
 
     def naming(self, name: str) -> list[File]:
-        """Return the files that hold this word."""
+        """Return the files that hold the name of a function or class."""
         if name.isascii():
             return self._by_word.get(name.encode(), [])
         return [file for file in self._index.numbers if name in file.source.text]
@@ -80,7 +80,9 @@ class Importers:
     @cached_property
     def _by_word(self) -> dict[bytes, list[File]]:
         found = defaultdict(list)
+        modules = map(self._index.module, self._index.files)
+        names = {scope.name.encode() for module in modules for scope in module.scopes}
         for file in self._index.numbers:
-            for word in set(_WORDS.findall(file.data or b"")):
+            for word in names.intersection(_WORDS.findall(file.data or b"")):
                 found[word].append(file)
         return found

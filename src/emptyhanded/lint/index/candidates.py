@@ -101,11 +101,8 @@ def _sites(function: Function, nodes: Nodes, resolver: Resolver) -> Iterator[Fai
 
 def _only_calls(node: ast.Try) -> bool:
     """True of a `try` around clean-up, where no part sets a variable, yields or leaves."""
-    pending: list[ast.stmt] = [
-        *node.body,
-        *node.orelse,
-        *(s for h in node.handlers for s in h.body),
-    ]
+    handled = [statement for handler in node.handlers for statement in handler.body]
+    pending = [*node.body, *node.orelse, *handled]
     for statement in pending:
         if type(statement) is ast.If:
             pending += [*statement.body, *statement.orelse]
@@ -189,7 +186,8 @@ def _fields_read(function: Function, nodes: Nodes) -> Iterator[tuple[ast.expr, s
     shown.update(value for table in nodes[ast.Dict] for value in table.values)
     methods = {call.func for call in nodes[ast.Call] if call.args}  # As in `log.error("...")`.
     for node in nodes[ast.Attribute]:
-        if type(node.ctx) is ast.Load and node not in methods and node not in shown:
+        may_decide = node not in shown or is_explicit_status_field(node.attr)
+        if type(node.ctx) is ast.Load and node not in methods and may_decide:
             yield node.value, node.attr
     for node in nodes[ast.Assign]:
         names = (getattr(each, "id", "") for each in getattr(node.targets[0], "elts", ()))
