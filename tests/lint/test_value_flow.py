@@ -60,6 +60,11 @@ def test_a_value_that_the_answer_does_not_use_is_only_a_swallow(folder, body):
     assert codes(folder, tool(body)) == ["EH101"]
 
 
+def test_a_write_after_an_empty_result_is_no_fallback(folder):
+    body = "if word not in search(word):\n    httpx.post(word)\nreturn 'Saved.'"
+    assert "EH101" in codes(folder, tool(body))
+
+
 HANDLING = [
     "return search(word) or raw('mirror/' + word)",
     "rows = search(word)\nif rows:\n    return rows\nreturn raw('mirror/' + word)",
@@ -100,6 +105,16 @@ def test_a_partial_result_is_shown_by_default_only_if_an_outage_empties_it(folde
     for start, words in [("[]", "raw('index')"), ("raw('first')", "words")]:
         assert codes(folder, FAN_OUT.format(start, words)) == []
         assert codes(folder, FAN_OUT.format(start, words), "--select", "EH1") == ["EH105"]
+
+
+def test_tasks_that_can_all_fail_empty_the_result(folder):
+    code = """
+        async def search(shops, word):
+            tasks = [asyncio.create_task(shop.search(word)) for shop in shops]
+            replies = await asyncio.gather(*tasks, return_exceptions=True)
+            return [row for rows in replies if not isinstance(rows, Exception) for row in rows]
+    """
+    assert codes(folder, code) == ["EH105"]
 
 
 ATTEMPT = """\

@@ -587,3 +587,29 @@ def any_sentence_that_begins_with_no(db, name):
         return "No connection to the database."
     except database.Error:  # expect: EH103
         return f"No customer called {name}."
+
+
+async def graphql_on_a_held_client(self, name):
+    reply = await self.client.post(self.url, json={"query": QUERY, "variables": {"name": name}})
+    reply.raise_for_status()
+    return (reply.json().get("data") or {}).get("items") or []  # expect: EH104
+
+
+def a_method_called_list(self):
+    rows = []
+    try:
+        rows.extend(self.client.list(cursor=None)["items"])
+    except Exception:  # expect: EH102
+        pass
+    return rows
+
+
+def a_helper_that_raises_for_some(self, word):
+    try:
+        return self.client.search(word)
+    except TimeoutError as error:
+        raise_if_failed(error)
+        return []
+    except Exception as error:  # expect: EH101
+        raise_if_unauthorized(error)
+        return []

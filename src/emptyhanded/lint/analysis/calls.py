@@ -104,7 +104,8 @@ def _result(
     found = None
     if owner is not None:
         found = _method(evaluator, call, owner, name, arguments, effect)
-    found = found or _known_function(evaluator, call, name, arguments)
+    if found is None and not (owner and effect >= Effect.POSSIBLE):  # `client.list()` is no `list`.
+        found = _known_function(evaluator, call, name, arguments)
     if found is not None:
         return found
 

@@ -31,6 +31,7 @@ from emptyhanded.lint.source.text import UncheckedError
 MAX_STEPS = 100_000  # Statements, over all the walks of one function.
 
 _EXITS = {"sys.exit", "os._exit", "builtins.exit", "builtins.quit"}
+_ANY_FAILURE = vocabulary("if error errors failed failure not ok needed")
 _RAISING_WORDS = vocabulary("raise reraise abort throw fail die")
 
 
@@ -84,7 +85,10 @@ class Context:
         return self._callees[reference]
 
     def raises_by_name(self, call: cst.Call) -> bool:
-        return not _RAISING_WORDS.isdisjoint(words(last_name(dotted_name(call.func))))
+        """True of `raise_error` and `raise_if_failed`, but not of `raise_if_unauthorized`."""
+        said = set(words(last_name(dotted_name(call.func))))
+        is_selective = "if" in said and not said <= _RAISING_WORDS | _ANY_FAILURE
+        return bool(said & _RAISING_WORDS) and not is_selective
 
     def is_raising_helper(self, call: cst.Call) -> bool:
         """Whether the settings say that it raises when it is called on a failure."""
@@ -154,7 +158,7 @@ class Context:
         if reply.effect < Effect.LIKELY or (is_about_files(reference) and not reply.helper):
             return False
         beyond_files = Effects(self.resolver, counts_files=False)
-        return not reply.helper or beyond_files.of_function(reply.helper) >= Effect.POSSIBLE
+        return not reply.helper or beyond_files.of_function(reply.helper) >= Effect.LIKELY
 
     def _waits_for_future(self, reference: str) -> bool:
         return reference.endswith(".result") and any(
@@ -170,7 +174,7 @@ class Context:
         if node not in self.replies:
             if type(node) is cst.Call:
                 reply = Reply(node, effect, self._channel(node), self.helper(node))
-                reply.is_graphql = reply.channel is Channel.HTTP and _sends_graphql(node)
+                reply.is_graphql = dotted_name(node.func).endswith(".post") and _sends_graphql(node)
                 self.replies[node] = reply
             else:
                 self.replies[node] = Reply(node, effect)

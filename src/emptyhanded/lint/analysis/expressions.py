@@ -211,7 +211,8 @@ class Evaluator:
                 found = EMPTY._replace(lost=True)
             elif any(self.branch(each.test) is False for each in clause.ifs):
                 self.drop(node)
-                found = Value(Kind.COLLECTION, lost=True)
+                is_total = self.fault is not None and self.fault.is_total
+                found = (EMPTY if is_total else Value(Kind.COLLECTION))._replace(lost=True)
             clause = clause.inner_for_in
         if found is None:
             item = self.value(node.value if isinstance(node, cst.DictComp) else node.elt)

@@ -18,6 +18,8 @@ from emptyhanded.lint.analysis.values import UNKNOWN, Kind, Reply, Value
 from emptyhanded.lint.facts import Flow
 from emptyhanded.lint.index.effects import Effect, Effects
 from emptyhanded.lint.index.model import Fate, Gives
+from emptyhanded.lint.index.references import last_name
+from emptyhanded.lint.names import names_write
 from emptyhanded.lint.source.cst import Loop, Statement, dotted_name, walk
 
 
@@ -61,7 +63,8 @@ def _fates(
     exits = walker.carry_on(place.state, repeat=True)
     if walker.raised_absence:
         yield "absence"
-    if all(way_out.value.kind is Kind.ERROR for way_out in exits):
+    # Every way on raises, or the value is only a detail of an error that is being built.
+    if all(e.value.kind is Kind.ERROR and e.node in place.trail[-1].block for e in exits):
         yield "handled"
         return
     for way_out in exits:
@@ -91,7 +94,7 @@ class _FatePass(FailurePass):
 
     def evaluated(self, evaluator: Evaluator, state: State) -> State:
         assert self.fault is not None
-        tries = (r.effect >= Effect.POSSIBLE for r in evaluator.made if r is not self.fault.reply)
+        tries = (_is_lookup(reply) for reply in evaluator.made if reply is not self.fault.reply)
         is_instead = state.reacting or self._missed_key
         self.fell_back |= evaluator.fell_back or (is_instead and any(tries))
         return super().evaluated(evaluator, state)
@@ -126,6 +129,11 @@ class _FatePass(FailurePass):
         inside = super().entering(node, header, state)
         blanks = {k: v for k, v in state.variables.items() if v.lost and v.kind is Kind.EMPTY}
         return inside and inside.setting(blanks)
+
+
+def _is_lookup(reply: Reply) -> bool:
+    name = last_name(dotted_name(reply.node).removesuffix(".()"))
+    return reply.effect >= Effect.POSSIBLE and not names_write(name)
 
 
 def _tests_membership(test: cst.BaseExpression) -> bool:

@@ -193,6 +193,5 @@ class Analysis:
         if isinstance(way_out.state.blamed, cst.If | cst.IfExp | cst.Match):
             return True
         # With no test to go by, only a reply that is known not to raise can be called unchecked.
-        return (
-            fault.reply.channel is not Channel.OTHER or fault.mode is FailureMode.ERROR_FROM_HELPER
-        )
+        is_known = fault.mode in (FailureMode.ERROR_FROM_HELPER, FailureMode.GRAPHQL_ERRORS)
+        return is_known or fault.reply.channel is not Channel.OTHER

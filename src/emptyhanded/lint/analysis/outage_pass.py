@@ -1,6 +1,7 @@
 """The walk in which everything remote fails. Does a function that skips failures end up empty?"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import libcst as cst
 
@@ -9,7 +10,7 @@ from emptyhanded.lint.analysis.expressions import Evaluator
 from emptyhanded.lint.analysis.failure_pass import FailurePass, losing
 from emptyhanded.lint.analysis.replies import ReplyFailure
 from emptyhanded.lint.analysis.statements import State
-from emptyhanded.lint.analysis.values import Kind, Value
+from emptyhanded.lint.analysis.values import Channel, Kind, Value
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.source.cst import Handler, Loop, Try, dotted_name, statements
@@ -23,7 +24,7 @@ class OutagePass(FailurePass):
         fault: ReplyFailure | None,
     ) -> None:
         """`catchers` gives the handler that an outage reaches, for each block that has one."""
-        super().__init__(context, [], fault)
+        super().__init__(context, [], fault and replace(fault, is_total=True))
         self._catchers = catchers
         self.reached: set[cst.CSTNode] = set()
 
@@ -43,7 +44,10 @@ class OutagePass(FailurePass):
     def evaluate(self, node: cst.CSTNode | None, state: State) -> tuple[Value, State | None]:
         self._raised = False
         value, after = super().evaluate(node, state)
-        return value, None if self._raised else after
+        # The coroutines for a `gather` do nothing until it awaits them.
+        is_gathered = self.fault is not None and self.fault.reply.channel is Channel.GATHERED
+        is_put_off = is_gathered and type(node) is not cst.Await
+        return value, None if self._raised and not is_put_off else after
 
     def evaluated(self, evaluator: Evaluator, state: State) -> State:
         """I/O outside any handler raises, which is honest."""

@@ -60,6 +60,7 @@ class ReplyFailure:
     status: int = 500
     field: str = ""
     failing: bool = True
+    is_total: bool = False  # Every item of the reply has failed.
     blank: Value | None = None  # What a helper gives, having dropped the failure.
 
     @property

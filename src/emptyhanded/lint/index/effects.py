@@ -52,7 +52,7 @@ _MEMORY_METHODS = vocabulary(
     "to_dict as_dict from_dict tolist find_all find_next get_text loads dumps done cancel is_set"
 )
 _INTROSPECTION = vocabulary("inspect typing re ast json")
-_MAX_CALL_DEPTH = 4
+_MAX_CALL_DEPTH = 6
 
 
 class Effects:
