@@ -3,7 +3,7 @@
     python tests/bench/fix_servers.py [--keep FOLDER] [PACKAGE...]
 
 It needs uv, and Linux's `unshare` and `ip`: the servers and their tests get loopback alone.
-It prints each test that the fix breaks. Exits 1 if one of those is not listed here as asserting a
+It prints each test that the fix breaks. Exits 1 if one of those is not listed here as relying on a
 swallow, or if the probe finds more swallows afterwards.
 """
 
@@ -36,7 +36,7 @@ class Server(NamedTuple):
     version: str
     main: str  # As `module:function`.
     tests: list[str]
-    asserts_swallow: str = "$^"  # The tests that expect an empty answer on a failure.
+    needs_swallow: str = "$^"  # The tests that expect a failure not to raise.
     needs: tuple[str, ...] = ()
     settings: tuple[tuple[str, str], ...] = ()
     probe: tuple[str, ...] = ()
@@ -50,7 +50,8 @@ SERVERS = {
         "0.23.1",
         "mcp_atlassian:main",
         ["tests/unit"],
-        needs=("hypothesis", "trio"),
+        "_(error|exception|(invalid|non_dict|non_list)_response)$",
+        needs=("hypothesis", "pypac", "trio"),
         settings=(
             ("JIRA_URL", "http://127.0.0.1:9"),
             ("JIRA_PERSONAL_TOKEN", "any"),
@@ -70,7 +71,12 @@ SERVERS = {
         needs=("mcp<2",),
         probe=("--tool", "get_crossref_paper_by_doi", "--tool", "search_crossref"),
     ),
-    "wikipedia-mcp": Server("2.0.1", "wikipedia_mcp.__main__:main", ["tests", "--timeout", "10"]),
+    "wikipedia-mcp": Server(
+        "2.0.1",
+        "wikipedia_mcp.__main__:main",
+        ["tests", "--timeout", "10"],
+        "error_logging_no_token",
+    ),
 }
 
 
@@ -134,7 +140,7 @@ def measure(name, folder):
     said = run([*EMPTYHANDED, "fix", "--no-cache"], after)
     passing = passing_tests(server, before)
     broken = sorted(passing - passing_tests(server, after))
-    unexpected = [test for test in broken if not re.search(server.asserts_swallow, test)]
+    unexpected = [test for test in broken if not re.search(server.needs_swallow, test)]
     found = [swallows(server, tree) for tree in (before, after)]
     print(f"{name} {server.version}: {said.splitlines()[0]}")
     print(f"  tests: {len(passing)} passed before, and {len(broken)} of those now fail")
