@@ -113,7 +113,7 @@ def main(scratch):
     outcomes = {
         "named by EH202": (13, lambda tool: tool in traced),
         "an MCP error under a 500, before": (0, lambda tool: down[0]["replies"][tool][0]),
-        "an MCP error under a 500, after": (12, lambda tool: down[1]["replies"][tool][0]),
+        "an MCP error under a 500, after": (13, lambda tool: down[1]["replies"][tool][0]),
         "data from a healthy Jira, the same as before": (
             len(tools),
             lambda tool: (

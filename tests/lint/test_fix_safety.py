@@ -1,9 +1,15 @@
 """What `fix` keeps, when it wraps, and what it says. tests/fix_programs runs whole programs."""
 
+import re
+import shutil
+import subprocess
+import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
+ROOT = Path(__file__).parents[2]
 SERVER = "from mcp.server.fastmcp import FastMCP\napp = FastMCP('s')\n"
 HELPER = "def search(api):\n    try:\n        return api.search()\n    except OSError:\n        return []\n"
 TOOL = "@app.tool()\ndef orders(api) -> list:\n    return search(api)\n"
@@ -336,3 +342,26 @@ def test_an_mcp_resource_may_raise_but_a_web_route_may_not(folder, entry, is_fix
     other = f"@{entry}('/orders')\ndef listing(api):\n    return search(api)\n"
     source, _ = after(folder, SERVER + HELPER + TOOL + other, "--no-wrap")
     assert ("except" not in source) == is_fixed
+
+
+def test_the_example_in_the_manual(folder):
+    page = (ROOT / "docs/fix.md").read_text(encoding="utf-8")
+    command, patch = re.findall(r"```(?:sh|diff)\n(.*?)```", page, re.S)[:2]
+    shutil.copytree(ROOT / "examples/helpdesk", "examples/helpdesk")
+    out = folder.run(*command.split()[1:]).out
+    assert patch in out
+    assert "emptyhanded" not in out
+
+
+def test_libcst_takes_no_wrap(folder):
+    folder.write("a.py", SERVER + HELPER + TOOL)
+    command = [
+        "codemod",
+        "-x",
+        "emptyhanded.codemod.FixCommand",
+        "--no-format",
+        "--no-wrap",
+        "a.py",
+    ]
+    subprocess.run([sys.executable, "-m", "libcst.tool", *command], check=True, capture_output=True)
+    assert folder.read("a.py") == SERVER + RAISING + TOOL

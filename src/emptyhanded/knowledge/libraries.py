@@ -26,7 +26,13 @@ MEMORY_PACKAGES = _names(
     "pickle platform mimetypes unicodedata difflib fnmatch shlex statistics ipaddress weakref "
     "pkgutil email contextvars"
 )
-MEMORY_MODULES = ("urllib.parse.", "requests.utils.", "http.HTTPStatus", "http.cookies.", "fastmcp.server.dependencies.")
+MEMORY_MODULES = (
+    "urllib.parse.",
+    "requests.utils.",
+    "http.HTTPStatus",
+    "http.cookies.",
+    "fastmcp.server.dependencies.",
+)
 
 # These hand a failure on, or are not the user's to fix. Tracing them would only cost time.
 UNTRACED = sys.stdlib_module_names | _names(
