@@ -6,11 +6,14 @@ import shlex
 import signal
 import subprocess
 import sys
+import sysconfig
 import time
+import venv
 from pathlib import Path
 
 import pytest
 
+import emptyhanded
 from emptyhanded._usage import UsageError
 
 pytest.importorskip("trustme", reason="needs the probe extra")
@@ -92,6 +95,42 @@ def test_a_python_server_from_a_config(project, server):
     assert "given by URL" in report["targets"][1]["problem"]
     assert (report["status"], server.requests) == (1, 1)  # That of start-up
     assert not Path("cache").exists()
+
+
+WRAPPED_SERVER = """
+import emptyhanded
+from mcp.server import MCPServer
+
+app = MCPServer("shop")
+
+@app.tool()
+@emptyhanded.tool(empty_when=emptyhanded.is_empty, deliver="mcp")
+def orders() -> list[str]:
+    return _fetch()
+
+app.run()
+"""
+
+
+def test_a_server_that_lacks_the_wrappers_package_does_not_pass(project):
+    # Its environment has every package of ours but emptyhanded, which the probe's preload lends.
+    packages = project.folder / "packages"
+    packages.mkdir()
+    for each in Path(sysconfig.get_path("purelib")).iterdir():
+        if "emptyhanded" not in each.name:
+            (packages / each.name).symlink_to(each)
+    venv.create("env", symlinks=True)
+    (site,) = Path("env/lib").glob("*/site-packages")
+    (site / "packages.pth").write_text(str(packages))
+    project.write(WRAPPED_SERVER)
+    command = ["probe", "--fault", "timeout", "--", "env/bin/python", "tools.py"]
+
+    done = project.run(*command)
+    assert done.returncode == 2
+    assert "imports emptyhanded, which is not installed in its own environment" in done.stderr
+
+    (packages / "emptyhanded").symlink_to(Path(emptyhanded.__file__).parent)
+    assert project.run(*command).returncode == 0
 
 
 def test_any_other_server_meets_the_listener(project, server):

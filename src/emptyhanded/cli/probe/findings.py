@@ -11,6 +11,7 @@ from emptyhanded.faults.tracing.blame import Location
 from emptyhanded.lint.catalogue import SWALLOW_CODES, UNCHECKED, Selection
 from emptyhanded.lint.engine import check_source
 from emptyhanded.lint.project.neighbours import Neighbours
+from emptyhanded.lint.project.run import Request, entries, load
 from emptyhanded.lint.settings import SettingsFinder
 from emptyhanded.lint.source.discovery import absolute
 from emptyhanded.lint.source.reading import decode, read
@@ -41,6 +42,8 @@ class LintComparison:
     def __init__(self, rows: list[Row]) -> None:
         lines = (line for row in rows for line in (*row.drops, *row.handled_at))
         self._by_file = _check({line.filename for line in lines})
+        unconfirmed = (row for row in rows if all(each.opt_in for each in self.confirmed(row)))
+        self._add_from_project({drop.filename for row in unconfirmed for drop in row.drops})
         for row in rows:
             for finding in self.confirmed(row):
                 _add(finding.confirmed_by, row.tool)
@@ -61,6 +64,21 @@ class LintComparison:
             return "confirmed"
         checked = row.drops and row.drops[0].filename in self._by_file
         return "missed" if checked else "unchecked"
+
+    def _add_from_project(self, filenames: set[str]) -> None:
+        """`check` shows some findings only for a caller in another file. That is slower to see."""
+        names = {absolute(name): name for name in filenames if name in self._by_file}
+        try:
+            shown = entries(load(Request(sorted(names)))) if names else []
+        except UsageError:  # Another folder's settings are wrong, and each file's findings stand.
+            return
+        for entry in (each for each in shown if each.finding.code in SWALLOW_CODES):
+            code, row = entry.finding.code, entry.finding.span.start.line
+            filename = names[entry.file.path]
+            findings = self._by_file[filename]
+            findings[:] = [each for each in findings if (each.code, each.row) != (code, row)]
+            findings.append(Finding(code, filename, row, suppressed=False, opt_in=False))
+            findings.sort(key=lambda each: each.row)
 
     def _at(self, drop: Location) -> list[Finding]:
         findings = self._by_file.get(drop.filename, [])

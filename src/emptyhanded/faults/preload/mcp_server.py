@@ -69,7 +69,17 @@ def _announce(link: Link) -> None:
     is_used = "emptyhanded.runtime.decorator" in sys.modules
     functions = [each for each in gc.get_objects() if type(each) is FunctionType] if is_used else []
     declared = filter(None, (vars(function).get("__emptyhanded__") for function in functions))
-    link.ask("serving", side_effects=[each.name for each in declared if each.side_effects])
+    link.ask(
+        "serving",
+        side_effects=[each.name for each in declared if each.side_effects],
+        borrows_package=is_used and not _can_import_us(),
+    )
+
+
+def _can_import_us() -> bool:
+    """Whether the program could import emptyhanded without the copy that the preload lends it."""
+    finders = (each for each in sys.meta_path if hasattr(each, "find_spec"))
+    return any(finder.find_spec("emptyhanded", None) for finder in finders)
 
 
 async def _run(

@@ -61,6 +61,7 @@ class Server:
         self._is_python: bool | None = None
         self._ports: list[int] = []
         self._acting: set[str] = set()
+        self._borrows_package = False
         self._instructions: Instructions | None = None
         self._seen = Observation()
 
@@ -76,6 +77,11 @@ class Server:
             said = f" It printed:{shown}" if shown else " It printed nothing."
             why = self._secrets.scrubbed(str(error))
             raise UsageError(f"`{self._plan.target}` did not start: {why}.{said}") from None
+        if self._borrows_package:
+            raise UsageError(
+                f"`{self._plan.target}` imports emptyhanded, which is not installed in its own "
+                "environment, so it starts only under the probe. Install emptyhanded there."
+            )
         self._listener.settle()
         self.isolation = isolation.describe(
             self._plan,
@@ -192,6 +198,7 @@ class Server:
     def _on_serving(self, message: Message) -> None:
         self._is_python = True
         self._acting.update(message["side_effects"])
+        self._borrows_package = message["borrows_package"]
 
     def _on_call(self, request: Request) -> Instructions | None:
         return self._instructions
