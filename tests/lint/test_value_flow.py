@@ -283,3 +283,25 @@ def test_a_parser_swallows_only_if_it_is_given_a_reply(folder):
     """
     assert codes(folder, code.format("word")) == []
     assert codes(folder, code.format("httpx.get(word).raise_for_status().text")) == ["EH101"]
+
+
+@pytest.mark.parametrize(
+    ("helper", "handler", "found"),
+    [
+        ("*, reraise=True): \n    if reraise: raise error", "report(error); return []", []),
+        (
+            "*, reraise=True): \n    if reraise: raise error",
+            "report(error, reraise=False); return []",
+            ["EH101"],
+        ),
+        ("): \n    if error.args: raise error", "report(error); return None", []),
+        ("): \n    if error.args: raise error", "report(error); return []", ["EH101"]),
+        ("): \n    log.info(error)", "report(error); return None", ["EH106"]),
+    ],
+)
+def test_a_helper_that_is_handed_the_exception(folder, helper, handler, found):
+    code = (
+        f"def report(error, {helper}\n@server.tool\ndef orders(word):\n    try:\n"
+        f"        return raw(word)\n    except Exception as error:\n        {handler}\n"
+    )
+    assert codes(folder, code) == found

@@ -57,6 +57,8 @@ _LOCAL_STORES = CACHING | vocabulary("config configuration settings preferences 
 _LOADING = vocabulary("refresh reload populate sync")
 _FILE_WORDS = vocabulary("open read readable load file dir stat iterdir listdir glob rglob")
 _ABOUT_DATA = vocabulary("exists empty dir directory file data content next more valid enabled")
+_RAISING = vocabulary("raise reraise abort throw fail die")
+_ANY_FAILURE = vocabulary("if error errors failed failure not ok needed")
 _DEFAULTS = vocabulary("default fallback otherwise")
 _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
@@ -69,6 +71,7 @@ _COMPUTING = vocabulary(
     "render clean sanitize strip merge sort filter match compile compute calculate encode decode "
     "split escape truncate coerce"
 )
+_VERBS = _READING | _WRITING | _COMPUTING
 _NOT_PLURAL = vocabulary(
     "status details params args kwargs stats metrics settings options headers contents analysis "
     "credentials res attrs alias series canvas"
@@ -172,6 +175,14 @@ def is_about_files(reference: str) -> bool:
     return has_word(name, _FILE_WORDS) or names_local_store(name)
 
 
+@cache
+def names_raising(name: str) -> bool:
+    """True of `raise_error` and `raise_if_failed`, but not of `raise_if_unauthorized`."""
+    said = set(words(name))
+    is_selective = "if" in said and not said <= _RAISING | _ANY_FAILURE
+    return bool(said & _RAISING) and not is_selective
+
+
 def names_default(name: str) -> bool:
     return has_word(name, _DEFAULTS) or name == "on_error"
 
@@ -197,8 +208,11 @@ def names_computation(function_name: str) -> bool:
     return "".join(words(function_name)[:1]) in _COMPUTING
 
 
+@cache
 def names_write(function_name: str) -> bool:
-    return has_word("".join(words(function_name)[:1]), _WRITING)
+    """Go by the first verb, which may follow a prefix, as in `jira_create_issue`."""
+    verbs = (word for word in words(function_name) if has_word(word, _VERBS))
+    return has_word(next(verbs, ""), _WRITING)
 
 
 def names_existence_check(function_name: str) -> bool:

@@ -7,7 +7,7 @@ import libcst as cst
 from emptyhanded.lint.analysis.function import Analysis
 from emptyhanded.lint.analysis.values import Kind
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.names import is_plural, names_write, vocabulary, words
+from emptyhanded.lint.names import has_word, is_plural, names_write, vocabulary, words
 from emptyhanded.lint.source.cst import dotted_name, elements, keyword, text_of
 
 _SEQUENCES = vocabulary(
@@ -21,6 +21,7 @@ _MANY_ROWS = vocabulary("fetchall fetchmany all listdir glob rglob tolist lrange
 # MCP content blocks are how any answer is sent, and `str | list` is text or such blocks.
 _CONTENT = re.compile(r"(Text|Image)Content\b|\bContent(Block)?\]|^str \| list$")
 _LARGEST_ENVELOPE = 3
+_RUNNING = vocabulary("run execute call")  # Their mapping is a receipt too.
 _LISTING_VERBS = vocabulary("list search")
 
 
@@ -28,14 +29,16 @@ def returns_collection(analysis: Analysis) -> bool:
     annotation = analysis.fragment.node.returns
     if _CONTENT.search(analysis.function.annotation):
         return False
+    name = analysis.function.name
+    if names_write(name):
+        return False  # What a command sends back is a receipt.
     if annotation and _is_collection_type(annotation.annotation):
-        return True
+        outer = last_name(dotted_name(annotation.annotation).removesuffix(".[]"))
+        return not (outer.lower() in _MAPPINGS and has_word(name, _RUNNING))
     if annotation and _SCALARS.issuperset(
         dotted_name(e).lower() for e in elements(annotation.annotation)
     ):
         return False
-    if names_write(analysis.function.name):
-        return False  # What a command sends back is a receipt.
     is_text = analysis.function.annotation == "str"
     return any(
         value.kind is not Kind.ERROR

@@ -21,9 +21,8 @@ from emptyhanded.lint.names import (
     is_about_files,
     mentions_graphql,
     names_local_store,
+    names_raising,
     names_reply,
-    vocabulary,
-    words,
 )
 from emptyhanded.lint.source.cst import dotted_name, keyword, text_of, walk
 from emptyhanded.lint.source.text import UncheckedError
@@ -31,8 +30,6 @@ from emptyhanded.lint.source.text import UncheckedError
 MAX_STEPS = 100_000  # Statements, over all the walks of one function.
 
 _EXITS = {"sys.exit", "os._exit", "builtins.exit", "builtins.quit"}
-_ANY_FAILURE = vocabulary("if error errors failed failure not ok needed")
-_RAISING_WORDS = vocabulary("raise reraise abort throw fail die")
 
 
 class Callee(NamedTuple):
@@ -84,11 +81,12 @@ class Context:
             )
         return self._callees[reference]
 
-    def raises_by_name(self, call: cst.Call) -> bool:
-        """True of `raise_error` and `raise_if_failed`, but not of `raise_if_unauthorized`."""
-        said = set(words(last_name(dotted_name(call.func))))
-        is_selective = "if" in said and not said <= _RAISING_WORDS | _ANY_FAILURE
-        return bool(said & _RAISING_WORDS) and not is_selective
+    def raises_for_failure(self, call: cst.Call) -> bool:
+        """Whether a procedure that a handler calls raises, by its name or by a flag's default."""
+        helper = self.helper(call)
+        flags = helper.raising_flags if helper else ()
+        is_on = (dotted_name(keyword(call, flag)) in ("?", "True") for flag in flags)
+        return any(is_on) or names_raising(last_name(dotted_name(call.func)))
 
     def is_raising_helper(self, call: cst.Call) -> bool:
         """Whether the settings say that it raises when it is called on a failure."""

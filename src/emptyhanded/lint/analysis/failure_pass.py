@@ -38,6 +38,7 @@ from emptyhanded.lint.source.cst import (
 )
 
 REPORTED = "<reported>"
+HANDED_OVER = "<handed over>"  # To a helper that may raise it.
 _WAYS_OUT = (cst.Raise, cst.Return, cst.Break)
 
 
@@ -128,17 +129,18 @@ class FailurePass(Walker):
     def expression(self, node: cst.BaseExpression, state: State) -> State | None:
         call = node.expression if isinstance(node, cst.Await) else node
         if state.reacting and isinstance(call, cst.Call):
-            if self.context.raises_by_name(call):
+            if self.context.raises_for_failure(call):
                 return None
-            if self._tells_callback(call, state):
+            helper = self.context.helper(call)
+            if helper and helper.may_raise and self._is_given_failure(call, state):
+                state = state.setting({HANDED_OVER: ERROR})
+            name = dotted_name(call.func)
+            is_callback = name in self.context.function.parameters and not is_logging(name)
+            if is_callback and self._is_given_failure(call, state):
                 return state.setting({REPORTED: ERROR})
         return super().expression(node, state)
 
-    def _tells_callback(self, call: cst.Call, state: State) -> bool:
-        """True of `on_error(problem)`, where the caller supplied `on_error`."""
-        name = dotted_name(call.func)
-        if name not in self.context.function.parameters or is_logging(name):
-            return False
+    def _is_given_failure(self, call: cst.Call, state: State) -> bool:
         evaluator = Evaluator(self.context, state.variables, self.fault)
         return any(evaluator.value(each.value).kind is Kind.ERROR for each in call.args)
 

@@ -21,7 +21,7 @@ from emptyhanded.lint.analysis.values import Channel, Depth, Reply, Value
 from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.exceptions import Caught
 from emptyhanded.lint.index.model import Gives
-from emptyhanded.lint.names import CACHING, has_word, names_local_store, names_lookup
+from emptyhanded.lint.names import CACHING, has_word, names_local_store, names_lookup, words
 from emptyhanded.lint.source.cst import Handler, called, dotted_name, statements, walk
 
 
@@ -62,8 +62,10 @@ class Analysis:
 
     @cached_property
     def _reads_local_store(self) -> bool:
-        where = f"{self.function.module.name}.{self.function.qualified_name}"
-        return names_local_store(self.function.name) or has_word(where, CACHING)
+        function = self.function
+        topic = "".join(words(function.module.name)[:1])
+        is_cache = has_word(f"{function.module.name}.{function.qualified_name}", CACHING)
+        return is_cache or names_local_store(function.name) or names_local_store(topic)
 
     def _is_remote(self, guard: Guard) -> bool:
         return any(map(self.context.is_remote, guard.replies))

@@ -8,7 +8,7 @@ from functools import cached_property
 import libcst as cst
 
 from emptyhanded.knowledge.fields import ERROR_FIELDS, flat_name
-from emptyhanded.lint.analysis.failure_pass import REPORTED, Exit
+from emptyhanded.lint.analysis.failure_pass import HANDED_OVER, REPORTED, Exit
 from emptyhanded.lint.analysis.normal_pass import Guard
 from emptyhanded.lint.analysis.replies import FailureMode, ReplyFailure
 from emptyhanded.lint.analysis.values import BLANK, Kind, Value
@@ -154,7 +154,8 @@ class ExitClassifier:
         if value.kind is Kind.EMPTY or self._is_default_result(way_out):
             return Outcome.EMPTY
         if value.kind is Kind.FALSY:
-            return Outcome.FALSY
+            # A None after a helper that raises is mostly there to satisfy a type checker.
+            return None if HANDED_OVER in state.variables else Outcome.FALSY
         if state.reacting and self._is_callers_default(way_out):
             return Outcome.DEFAULT
         return Outcome.PARTIAL if value.lost or self._is_unenriched(way_out) else None

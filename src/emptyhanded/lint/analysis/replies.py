@@ -201,7 +201,11 @@ def possible_faults(reply: Reply, context: Context) -> Iterator[ReplyFailure]:
     has_status_word = fields & {"status", "code"} and not reply.compared_with
     # On a raw HTTP reply, `ok` only sums up the status.
     flags = fields - {"ok", "issuccess"} if fields & EXPLICIT_HTTP_FIELDS else fields
-    if is_remote and (has_status_word or flags & (ERROR_FIELDS | SUCCESS_FIELDS)):
+    if (
+        is_remote
+        and (has_status_word or flags & (ERROR_FIELDS | SUCCESS_FIELDS))
+        and not reply.is_file
+    ):
         yield ReplyFailure(reply, FailureMode.ERROR_BODY)
     if reply.effect >= Effect.LIKELY and reply.is_searched_for_failure:
         yield ReplyFailure(reply, FailureMode.ERROR_TEXT)

@@ -15,6 +15,7 @@ from emptyhanded.knowledge.fields import EXIT_STATUS_FIELDS, FAILED, flat_name
 from emptyhanded.knowledge.phrases import claims_absence, hints_at_failure
 from emptyhanded.lint.index.effects import Effect
 from emptyhanded.lint.index.model import Function, Gives
+from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.names import (
     names_error,
     names_success,
@@ -22,6 +23,7 @@ from emptyhanded.lint.names import (
     vocabulary,
     words,
 )
+from emptyhanded.lint.source.cst import dotted_name
 
 
 class Kind(IntEnum):
@@ -66,6 +68,11 @@ class Reply:
     is_searched_for_failure: bool = False  # As by `"rate limit" in reply.text`.
     is_graphql: bool = False
     passed_on: bool = False  # To a function that may check it.
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it is what a file holds. An "error" in that is data."""
+        return last_name(dotted_name(self.node).removesuffix(".()")) in ("open", "read_text")
 
     @property
     def gives_error(self) -> bool:

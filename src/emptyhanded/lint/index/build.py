@@ -31,8 +31,8 @@ from emptyhanded.lint.index.references import (
 )
 from emptyhanded.lint.index.registrations import note_registrations
 from emptyhanded.lint.index.resolve import Resolver
-from emptyhanded.lint.index.shapes import always_raises, suppressed_by, templates
-from emptyhanded.lint.names import names_loader, vocabulary
+from emptyhanded.lint.index.shapes import always_raises, raising_flags, suppressed_by, templates
+from emptyhanded.lint.names import names_loader, names_raising, vocabulary
 from emptyhanded.lint.source.text import MAX_DEPTH, TOO_DEEP, UncheckedError
 
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
@@ -332,6 +332,9 @@ def _describe_result(function: Function, node: AnyFunction, nodes: Nodes) -> Non
         or (isinstance(s, ast.Raise) and "NotImplemented" in dotted_name(s.exc or s))
         for s in body
     )
+    called = (called_name(each.value) for each in nodes[ast.Expr] if type(each.value) is ast.Call)
+    function.may_raise = bool(nodes[ast.Raise]) or any(map(names_raising, called))
+    function.raising_flags = raising_flags(node.args) if function.may_raise else []
     function.never_returns = last_name(function.annotation) in ("NoReturn", "Never") or (
         not (returns or function.is_stub or function.is_generator) and always_raises(body)
     )

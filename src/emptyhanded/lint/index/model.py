@@ -136,6 +136,8 @@ class Function(Scope):
     templates: list[str] = field(default_factory=list)  # All that it returns, if written out.
     suppresses: list[str] = field(default_factory=list)  # The exceptions, as a context manager.
     never_returns: bool = False
+    may_raise: bool = False  # It has a `raise`, or calls something such as `raise_error`.
+    raising_flags: list[str] = field(default_factory=list)  # Such as `raise_error=True`.
     is_stub: bool = False
     is_generator: bool = False
     is_loader: bool = False  # A method that returns nothing, and whose name says that it fetches.

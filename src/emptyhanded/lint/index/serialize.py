@@ -29,9 +29,9 @@ _decode = json.JSONDecoder().raw_decode
 _USES = {use.value: use for use in Use}
 _SITES = tuple(FailureSite)
 _FUNCTION_DETAILS = (
-    *("first_line", "line", "last_line", "receiver", "returns", "annotation"),
-    *("templates", "suppresses", "never_returns", "is_stub", "is_loader", "is_generator"),
-    *("body_start", "parameters"),
+    *("first_line", "line", "last_line", "body_start", "parameters", "receiver"),
+    *("returns", "annotation", "templates", "suppresses"),
+    *("never_returns", "may_raise", "raising_flags", "is_stub", "is_loader", "is_generator"),
 )
 _MODULE_DETAILS = (
     *("plain_imports", "import_slot", "has_raising_client"),

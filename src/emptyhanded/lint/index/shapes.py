@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from emptyhanded.knowledge.phrases import find_absence
 from emptyhanded.lint.index.effects import is_logging
 from emptyhanded.lint.index.references import dotted_name
+from emptyhanded.lint.names import names_raising
 
 _MOST_TEMPLATES = 3
 _LONGEST_TEMPLATE = 12  # In lines.
@@ -20,6 +21,14 @@ def always_raises(body: Sequence[ast.stmt]) -> bool:
         ends = isinstance(last, ast.Raise)
     exits = (ast.Return, ast.Continue, ast.Break)
     return ends and not any(isinstance(n, exits) for s in body[:-1] for n in ast.walk(s))
+
+
+def raising_flags(arguments: ast.arguments) -> list[str]:
+    """Return the parameters, such as `reraise=True`, that make it raise unless told not to."""
+    positional = zip(reversed(arguments.args), reversed(arguments.defaults), strict=False)
+    defaults = [*positional, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]
+    is_on = (each.arg for each, default in defaults if getattr(default, "value", None) is True)
+    return list(filter(names_raising, is_on))
 
 
 def templates(returns: Sequence[ast.Return]) -> list[str]:
