@@ -52,3 +52,8 @@ def with_a_verdict_and_a_total(author: str) -> dict:
 @server.tool
 def content_blocks(author: str) -> list[dict]:
     return [{"type": "text", "text": line} for line in connection.biography(author)]
+
+
+@server.tool
+def a_model_of_its_own(author: str) -> TitlesResponse:
+    return TitlesResponse(titles=list(connection.titles(author)))

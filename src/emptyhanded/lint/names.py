@@ -53,7 +53,7 @@ _READY = re.compile(
     r"|^(ensure|check|test|try) (connect|connection|auth|login)$|^connect$"
 )
 _GRAPHQL = re.compile(r"/graphql\b|^variables$")
-_LOCAL_STORES = CACHING | vocabulary("config configuration settings preferences prefs env dotenv")
+_LOCAL_STORES = CACHING | vocabulary("config configuration settings preferences prefs env state")
 _LOADING = vocabulary("refresh reload populate sync")
 _FILE_WORDS = vocabulary("open read readable load file dir stat iterdir listdir glob rglob")
 _ABOUT_DATA = vocabulary("exists empty dir directory file data content next more valid enabled")

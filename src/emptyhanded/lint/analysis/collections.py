@@ -5,9 +5,16 @@ import re
 import libcst as cst
 
 from emptyhanded.lint.analysis.function import Analysis
-from emptyhanded.lint.analysis.values import Kind
+from emptyhanded.lint.analysis.values import Kind, Value
 from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.names import has_word, is_plural, names_write, vocabulary, words
+from emptyhanded.lint.names import (
+    has_word,
+    is_plural,
+    names_result_class,
+    names_write,
+    vocabulary,
+    words,
+)
 from emptyhanded.lint.source.cst import dotted_name, elements, keyword, text_of
 
 _SEQUENCES = vocabulary(
@@ -32,6 +39,8 @@ def returns_collection(analysis: Analysis) -> bool:
     name = analysis.function.name
     if names_write(name):
         return False  # What a command sends back is a receipt.
+    if analysis.results and all(_is_fixed(node.value, value) for node, value in analysis.results):
+        return False
     if annotation and _is_collection_type(annotation.annotation):
         outer = last_name(dotted_name(annotation.annotation).removesuffix(".[]"))
         return not (outer.lower() in _MAPPINGS and has_word(name, _RUNNING))
@@ -39,12 +48,30 @@ def returns_collection(analysis: Analysis) -> bool:
         dotted_name(e).lower() for e in elements(annotation.annotation)
     ):
         return False
+    if any(value.maker for _, value in analysis.results) or _is_model(analysis.function.annotation):
+        return False  # A class of the tool's own is no bare collection.
     is_text = analysis.function.annotation == "str"
     return any(
         value.kind is not Kind.ERROR
         and (value.may_be_empty or _sounds_like_many(node.value, analysis, is_text=is_text))
         for node, value in analysis.results
     )
+
+
+def _is_fixed(node: cst.BaseExpression | None, value: Value) -> bool:
+    """True of a list or a dict whose entries are written out, and hold no collection."""
+    if isinstance(node, cst.Dict):
+        is_spread = any(type(each) is cst.StarredDictElement for each in node.elements)
+        return value.kind in (Kind.GIVEN, Kind.UNKNOWN) and not is_spread and not _names_many(node)
+    return isinstance(node, cst.List) and value.is_written_out
+
+
+def _names_many(node: cst.Dict) -> bool:
+    return any(is_plural(text_of(getattr(each, "key", None)) or "") for each in node.elements)
+
+
+def _is_model(annotation: str) -> bool:
+    return annotation.isidentifier() and names_result_class(annotation)
 
 
 def is_sequence_annotation(text: str) -> bool:

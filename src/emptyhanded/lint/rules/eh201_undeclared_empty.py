@@ -32,16 +32,21 @@ def check(context: RuleContext) -> Iterator[Violation]:
 
 def _says_so_itself(context: RuleContext) -> bool:
     """Whether it words its empty result, or has an envelope with a verdict or a total."""
-    for node, value in context.analysis.results:
-        parts = list(walk(node))
+    analysis = context.analysis
+    if any(role_of(key) == "success" for key in _keys(analysis.fragment.node.body)):
+        return True
+    for node, value in analysis.results:
+        parts, keys = list(walk(node)), _keys(node)
         if value.kind is Kind.ABSENCE or any(claims_absence(text_of(n) or "") for n in parts):
             return True
-        keys = [text_of(n.key) for n in parts if type(n) is cst.DictElement]
-        if "type" in keys and "text" in keys:  # A content block.
+        is_content_block = {"type", "text"} <= keys
+        if is_content_block or any(role_of(key) in ("status", "error", "count") for key in keys):
             return True
-        if any(role_of(key) in ("success", "status", "error", "count") for key in keys):
-            return True
-        names = [context.analysis.context.name_of(n.func) for n in parts if isinstance(n, cst.Call)]
+        names = [analysis.context.name_of(n.func) for n in parts if isinstance(n, cst.Call)]
         if "emptyhanded.Empty" in names or any(name.endswith("TextContent") for name in names):
             return True
     return False
+
+
+def _keys(root: cst.CSTNode) -> set[str | None]:
+    return {text_of(node.key) for node in walk(root) if type(node) is cst.DictElement}
