@@ -97,7 +97,7 @@ def _exposed(result: FixResult, plan: Plan) -> Iterator[str]:
     project = result.project
     for key in sorted(result.changes[Change.RAISE], key=lambda key: (key[0].path, key[1])):
         function = result.function(key)
-        route = plan.routes.of(function, in_full=True)
+        route = plan.routes.in_full(function)
         if not route.doubt:
             continue
         yield f"{_named(plan, function)}: {route.doubt}"

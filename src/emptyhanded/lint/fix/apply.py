@@ -63,7 +63,7 @@ def apply_fixes(project: Project, *, unsafe: bool) -> FixResult:
         with room_to_recurse():
             steps = [*_raises(plan, allowed), *_at_tools(plan, allowed, result)]
             routes = {
-                step: plan.routes.of(step.function, in_full=True)
+                step: plan.routes.in_full(step.function)
                 for step in steps
                 if step.change in (Change.RAISE, Change.FLAG)
             }

@@ -38,6 +38,7 @@ class Callers:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._resolver = project.index.resolver
+        self.known = cache(self._known_outside_tests)
         self.body = cache(self._body)
         self._files = Importers(project.index)
         self._outside_functions = lru_cache(maxsize=8)(self._nodes_outside_functions)
@@ -45,16 +46,22 @@ class Callers:
 
     def of(self, function: Function) -> Iterator[Mention]:
         """Yield those outside the tests, the known ones first."""
-        yield from (call for call in self._all(function) if not self._is_harmless(function, call))
+        yield from self.known(function)
+        yield from (c for c in self._possible(function) if not self._is_harmless(function, c))
 
-    def _all(self, function: Function) -> Iterator[Mention]:
+    def _known_outside_tests(self, function: Function) -> list[Mention]:
+        is_registered = function in self._project.tools and self._is_registered(function)
+        return [
+            call
+            for call in self._known(function)
+            if not (is_registered and call.use is Use.HANDED)
+            if not self._files.is_test(self._project.file_of(call.scope))
+            if not self._is_harmless(function, call)
+        ]
+
+    def _possible(self, function: Function) -> Iterator[Mention]:
         is_tool = function in self._project.tools
-        known = self._known(function)
-        for call in known:
-            is_registration = is_tool and call.use is Use.HANDED and self._is_registered(function)
-            if not (is_registration or self._files.is_test(self._project.file_of(call.scope))):
-                yield call
-        seen = {(self._project.file_of(call.scope), call.line) for call in known}
+        seen = {(self._project.file_of(call.scope), call.line) for call in self._known(function)}
         for file in self._files_near(function, in_tests=False):
             for scope, node in self._mentions(file, function.name):
                 if (file, node.lineno) not in seen and self._may_mean(function, scope, node):
@@ -81,6 +88,8 @@ class Callers:
 
     def _is_harmless(self, function: Function, call: Mention) -> bool:
         """True of `self.f = lru_cache()(self.f)`, and of a demo under its own file's `__main__`."""
+        if call.use is not Use.HANDED and call.is_certain and call.scope is not function.module:
+            return False
         lines, name = self._project.file_of(call.scope).source.lines, re.escape(call.reference)
         statement = "\n".join(lines[max(call.line - 2, 0) : call.line])
         if re.search(rf"{name} = [\w.]*cache\w*(\(.*\))?\((\s*#.*)?\s*{name}\b", statement):

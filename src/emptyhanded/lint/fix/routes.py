@@ -20,7 +20,6 @@ class Route:
     doubt: str = ""  # Why more than the outage path may change, if it may.
     calls: list[Mention] = field(default_factory=list)  # Nearest first.
     functions: list[Function] = field(default_factory=list)  # All that it passes through.
-    tools: list[Function] = field(default_factory=list)
     unguarded: list[Function] = field(default_factory=list)  # There it would end the agent's run.
 
 
@@ -30,17 +29,40 @@ class Routes:
         self.callers = Callers(project)
         self.hazard = cache(self._hazard)
         self._around = cache(self._decorator_hazard)
-        self._found: dict[tuple[Function, bool], Route] = {}
+        self.of = cache(self._route)
+        self.in_full = cache(self._full_route)
+        self._is_caught = cache(lambda call: bool((site := self.site(call)) and site.is_caught()))
 
-    def of(self, function: Function, *, in_full: bool = False) -> Route:
-        """Unless it is wanted `in_full`, the route ends at its first doubt."""
-        if (function, in_full) not in self._found:
-            route = self._found[function, in_full] = Route(functions=[function])
-            for doubt in filter(None, self._follow(route)):
-                route.doubt = route.doubt or doubt
-                if not in_full:
-                    break
-        return self._found[function, in_full]
+    def _route(self, function: Function) -> Route:
+        """Return the route as far as its first doubt."""
+        route = Route(functions=[function])
+        route.doubt = next(filter(None, self._follow(route)), "")
+        return route if route.doubt else self._with_tools(route)
+
+    def _full_route(self, function: Function) -> Route:
+        """Past a doubt, follow only known calls: by names alone, all would lead to all."""
+        if not (doubt := self.of(function).doubt):
+            return self.of(function)
+        route, seen = Route(doubt, functions=[function]), {function}
+        for each in route.functions:
+            calls = self.callers.of(each) if each is function else self.callers.known(each)
+            for call in () if self._stops_it(each) else calls:
+                route.calls.append(call)
+                if isinstance(call.scope, Function) and call.scope not in seen:
+                    seen.add(call.scope)
+                    route.functions.append(call.scope)
+        return self._with_tools(route)
+
+    def _with_tools(self, route: Route) -> Route:
+        tools = [each for each in route.functions if each in self._project.tools]
+        exposed = {t for t in tools if not (self.is_wrapped(t) or self.is_caught_by_framework(t))}
+        escapes = {c.scope for c in route.calls if c.scope in exposed and not self._is_caught(c)}
+        escapes.add(route.functions[0])
+        route.unguarded = [tool for tool in tools if tool in exposed and tool in escapes]
+        return route
+
+    def _stops_it(self, function: Function) -> bool:
+        return function in self._project.tools and self.is_wrapped(function)
 
     def is_wrapped(self, tool: Function) -> bool:
         wrap = self._project.file_of(tool).wraps.get(tool.number)
@@ -62,13 +84,10 @@ class Routes:
 
     def _follow(self, route: Route) -> Iterator[str]:
         """Fill in the route, and yield the doubts along it."""
-        escapes = {route.functions[0]}  # The functions that it leaves, uncaught.
         for function in route.functions:
             name, is_tool = f"`{function.qualified_name}`", function in self._project.tools
-            if is_tool:
-                route.tools.append(function)
-                if self.is_wrapped(function):
-                    continue
+            if self._stops_it(function):
+                continue
             # An MCP server reports a resource's exception to its client, as it does a tool's.
             is_resource = function.has_decorator("resource") and self._every_framework_catches
             if function.is_entry_point and not is_resource:
@@ -79,10 +98,8 @@ class Routes:
                 is_called = True
                 route.calls.append(call)
                 yield self.hazard(call, function)
-                if isinstance(call.scope, Function):
-                    site = self.site(call)
-                    escapes |= set() if site and site.is_caught() else {call.scope}
-                    route.functions += [] if call.scope in route.functions else [call.scope]
+                if isinstance(call.scope, Function) and call.scope not in route.functions:
+                    route.functions.append(call.scope)
             if not (is_called or is_tool or is_resource):
                 is_first = function is route.functions[0]
                 yield (
@@ -90,11 +107,6 @@ class Routes:
                     if is_first
                     else f"{name} would get the exception, and no tool calls it"
                 )
-        route.unguarded = [
-            tool
-            for tool in route.tools
-            if tool in escapes and not (self.is_wrapped(tool) or self.is_caught_by_framework(tool))
-        ]
 
     def _hazard(self, call: Mention, callee: Function) -> str:
         caller = call.scope
