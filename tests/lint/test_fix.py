@@ -159,7 +159,7 @@ BODY = "    try:\n        return api.search()\n    except OSError:\n        retu
             "two frameworks",
         ),
         ("from strands import tool\n@tool\ndef f(api) -> dict:", "", "envelope"),
-        ("from fastmcp.tools import tool\n@tool\ndef f(api) -> Page:", "", "model"),
+        ("from fastmcp.tools import tool\n@tool\ndef f(api) -> DataFrame:", "", "model"),
         ("from smolagents import CodeAgent, tool\n@tool\ndef f(api):", "", "generated code"),
         (
             "from strands import tool\n@tool\ndef f(api):",
