@@ -64,7 +64,7 @@ _EXISTENCE = vocabulary("exists exist has contains")
 _WRITING = vocabulary(
     "add append save store write put post set update upsert insert create delete remove drop "
     "move modify push clear send publish upload refresh register close start stop init"
-    " connect"
+    " connect apply migrate"
 )
 _COMPUTING = vocabulary(
     "as to from is has parse format convert build make validate normalize serialize deserialize "

@@ -613,3 +613,26 @@ def a_helper_that_raises_for_some(self, word):
     except Exception as error:  # expect: EH101
         raise_if_unauthorized(error)
         return []
+
+
+def a_hook_that_yields_a_notice(path):
+    try:
+        report = subprocess.check_output(["linter", path])
+    except subprocess.TimeoutExpired:
+        return
+    yield Notice(report)
+
+
+def an_optional_compiled_package():
+    try:
+        import sounddevice
+
+        return {"sound": sounddevice, "devices": sounddevice.DEVICES}
+    except (ImportError, OSError):
+        return {}
+
+
+async def retrieve_from_a_table_that_may_not_exist(self, table):
+    if not await self.db.has_table(table):
+        return []
+    return await self.db.query(table)

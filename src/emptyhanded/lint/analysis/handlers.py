@@ -8,7 +8,7 @@ from emptyhanded.lint.index.effects import Effect, is_logging
 from emptyhanded.lint.index.exceptions import Caught, caught
 from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.names import has_word, names_computation, names_lookup, vocabulary, words
-from emptyhanded.lint.source.cst import Handler, called, dotted_name, elements
+from emptyhanded.lint.source.cst import Handler, called, dotted_name, elements, statements
 
 _ALARMS = ("error", "exception", "critical")
 _PARSING = vocabulary("json loads load read parse decode predict validate")
@@ -42,6 +42,8 @@ def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
     types = caught_by(node, context)
     worst = max((kind for _, kind in types), default=Caught.ANSWER)
     effect = max(guard.effect, Effect.LIKELY if guard.decodes_reply else Effect.NONE)
+    if _only_imports(guard):
+        return Effect.NONE
     if worst is Caught.OPERATIONAL or worst is Caught.ANSWER:
         return Effect.CERTAIN if worst is Caught.OPERATIONAL else Effect.NONE
     logs = [name for name in called(node.body) if is_logging(name)]
@@ -57,6 +59,12 @@ def weigh(node: Handler | cst.With, guard: Guard, context: Context) -> Effect:
     is_plain = all(dotted_name(each) in ("ValueError", "TypeError") for each, _ in types)
     is_signal = is_plain and not logs and not _parses(guard, context)
     return Effect.POSSIBLE if effect >= Effect.LIKELY and not is_signal else Effect.NONE
+
+
+def _only_imports(guard: Guard) -> bool:
+    """A package with compiled parts raises OSError when one of them is not installed."""
+    first = statements(guard.node.body)[0]
+    return isinstance(first, cst.Import | cst.ImportFrom) and not called(guard.node.body)
 
 
 def catches_unknown(node: Handler | cst.With, guard: Guard, context: Context) -> bool:

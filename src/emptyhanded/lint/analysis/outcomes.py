@@ -17,6 +17,7 @@ from emptyhanded.lint.index.model import Function, Gives, Scope
 from emptyhanded.lint.names import (
     is_plural,
     names_default,
+    names_lookup,
     names_machinery,
     names_result_class,
     names_write,
@@ -129,7 +130,10 @@ class ExitClassifier:
         self.function = function
         self.results = results
         if function.is_generator:
-            self.gives_data = not (function.is_context_manager or function.has_decorator("fixture"))
+            # One that yields only now and then is a hook, a fixture or a context manager.
+            is_source = function.streams or names_lookup(function.name)
+            is_set_up = function.is_context_manager or function.has_decorator("fixture")
+            self.gives_data = is_source and not is_set_up
         else:
             self.gives_data = not function.is_loader and any(
                 value.kind not in BLANK for _, value in results

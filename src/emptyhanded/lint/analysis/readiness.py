@@ -22,7 +22,8 @@ def missing_dependency(test: cst.BaseExpression) -> str | None:
             )
         ):
             name = dotted_name(subject)
-            asks_state = names_state_check(name) and not getattr(subject, "args", ())
+            call = subject.expression if isinstance(subject, cst.Await) else subject
+            asks_state = names_state_check(name) and not getattr(call, "args", ())
             return name if names_readiness(name) or asks_state else None
     return None
 

@@ -313,6 +313,10 @@ def _as_json(constant: object) -> object:
 def _describe_result(function: Function, node: AnyFunction, nodes: Nodes) -> None:
     returns = nodes[ast.Return]
     function.is_generator = bool(nodes[ast.Yield] or nodes[ast.YieldFrom])
+    loops = (*nodes[ast.For], *nodes[ast.AsyncFor], *nodes[ast.While])
+    function.streams = bool(nodes[ast.YieldFrom]) or any(
+        loop.lineno <= each.lineno <= loop.end_lineno for each in nodes[ast.Yield] for loop in loops
+    )
     if node.returns is not None:
         function.annotation = annotation_text(node.returns)
         function.returns = instances_of(node.returns)

@@ -140,6 +140,7 @@ class Function(Scope):
     raising_flags: list[str] = field(default_factory=list)  # Such as `raise_error=True`.
     is_stub: bool = False
     is_generator: bool = False
+    streams: bool = False  # It yields in a loop, or from another iterable.
     is_loader: bool = False  # A method that returns nothing, and whose name says that it fetches.
     failure_sites: FailureSite = FailureSite.NONE
 

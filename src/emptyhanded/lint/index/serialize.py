@@ -31,7 +31,8 @@ _SITES = tuple(FailureSite)
 _FUNCTION_DETAILS = (
     *("first_line", "line", "last_line", "body_start", "parameters", "receiver"),
     *("returns", "annotation", "templates", "suppresses"),
-    *("never_returns", "may_raise", "raising_flags", "is_stub", "is_loader", "is_generator"),
+    *("never_returns", "may_raise", "raising_flags", "is_stub", "is_loader"),
+    *("is_generator", "streams"),
 )
 _MODULE_DETAILS = (
     *("plain_imports", "import_slot", "has_raising_client"),
