@@ -13,7 +13,8 @@ from collections import Counter, defaultdict
 
 from packages import CORPUS, EMPTYHANDED, HERE, RUFF, findings, unpacked
 
-FLOOR = 0.90
+# The figures as they stand. CI fails if either drops, so raise them when they improve.
+LEAST_RECALL, LEAST_PRECISION = 90 / 94, 93 / 94
 MOST_IN_DJANGO = 10
 
 
@@ -78,8 +79,9 @@ def main():
     in_django = sum(row["path"].startswith("django/") for row in default)
     print(f"default findings in all files: {dict(sorted(counts.items()))}")
     print(f"unchecked files: {counts['EH001']}; default findings in Django: {in_django}")
-    worst = min(len(right & lies.keys()) / len(lies), len(right) / len(right | wrong))
-    return worst < FLOOR or counts["EH001"] > 0 or in_django > MOST_IN_DJANGO
+    recall, precision = len(right & lies.keys()) / len(lies), len(right) / len(right | wrong)
+    has_dropped = recall < LEAST_RECALL or precision < LEAST_PRECISION
+    return has_dropped or counts["EH001"] > 0 or in_django > MOST_IN_DJANGO
 
 
 if __name__ == "__main__":
