@@ -115,7 +115,7 @@ def cold():
     peers = {
         "ast.parse": [sys.executable, "-W", "ignore", "-c", PARSE_ALL],
         "b7d08c6": [installed(RELEASED) / "emptyhanded", "check", "--no-cache"],
-        "failroute": [installed(FAILROUTE) / "failroute", "."],
+        "failroute": [installed(FAILROUTE) / "failroute", "--jobs", str(os.cpu_count()), "."],
     }
     ours = check(folder, "--no-cache")
     for name, command in peers.items():
