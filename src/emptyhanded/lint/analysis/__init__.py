@@ -1,6 +1,6 @@
 """Where a failure goes, and what is returned: the one analysis that the rules share.
 
-A function is walked once as if all went well (`survey`), which finds the places where something
-can fail. Then each failure is followed from there to the function's exits (`follow`). Both walks
-track, for every variable, a rough `Value`: empty, falsy, an error, or real data.
+`NormalPass` walks a function as if all went well, and finds where something can fail. `FailurePass`
+then follows each failure from there to the function's exits. Both track a rough `Value` for every
+variable: empty, falsy, an error, or real data.
 """

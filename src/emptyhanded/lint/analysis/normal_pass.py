@@ -38,6 +38,9 @@ class Guard(Point):
     decodes_reply: bool = False
     decodes_argument: bool = False
 
+    def is_remote(self, context: Context) -> bool:
+        return any(map(context.is_remote, self.replies))
+
 
 class NormalPass(Walker):
     def __init__(self, context: Context, function: cst.FunctionDef) -> None:

@@ -1,4 +1,4 @@
-"""Stepping through statements. The survey and the following of a failure both build on this."""
+"""Stepping through statements. The normal pass and the failure pass both build on this."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """Where a failure can start. Only those functions are worth parsing with libcst.
 
-This filter knows nothing of empty values or of paths. It may pass too many, but never too few.
+This filter knows nothing of empty values or of flow. It may pass too many, but never too few.
 """
 
 import ast
