@@ -365,3 +365,10 @@ def test_libcst_takes_no_wrap(folder):
     ]
     subprocess.run([sys.executable, "-m", "libcst.tool", *command], check=True, capture_output=True)
     assert folder.read("a.py") == SERVER + RAISING + TOOL
+
+
+@pytest.mark.parametrize(("module", "is_optional"), [("yaml", True), ("threading", False)])
+def test_only_an_import_that_can_fail_is_kept(folder, module, is_optional):
+    body = f"import {module}\n        return api.search({module})"
+    helper = HELPER.replace("return api.search()", body).replace("OSError", "Exception")
+    assert ("except ImportError" in after(folder, helper, "--unsafe-fixes")[0]) == is_optional

@@ -192,7 +192,8 @@ class AbsenceFinder:
         is_named = any(name.startswith(f"{error.package}.") for name in self._types)
         is_used = error.package in self._beneath.packages
         for made in self._beneath.calls:
-            if made.name == "run" and "check" not in made.call.keywords:
+            is_unchecked = made.name == "run" and "check" not in made.call.keywords
+            if is_unchecked or (made.name == "open" and made.package != error.package):
                 continue
             if made.name in error.raised_by and (
                 made.package == error.package

@@ -1,5 +1,6 @@
 """Code that raises when there is no data, as `rows[0]` does."""
 
+import sys
 from collections.abc import Iterator
 
 import libcst as cst
@@ -32,7 +33,9 @@ def needs_data(beneath: Beneath) -> Iterator[tuple[cst.CSTNode, str]]:
     tested = set(map(dotted_name, walk(*tests)))
     for node in nodes:
         if isinstance(node, cst.Import | cst.ImportFrom):
-            yield node, "ImportError"
+            module = node.module if isinstance(node, cst.ImportFrom) else node.names[0].name
+            if dotted_name(module).partition(".")[0] not in sys.stdlib_module_names:
+                yield node, "ImportError"
         elif isinstance(node, cst.Assign) and _unpacks_one(node):
             yield node, "ValueError"
         elif isinstance(node, cst.Call):
