@@ -136,8 +136,8 @@ def test_windows_line_ends_a_bom_and_a_patch(folder):
     folder.write("a.ipynb", data)
     patch = folder.run("fix", "--unsafe-fixes", "--diff").out
     subprocess.run(["git", "apply"], input=patch.encode(), check=True, capture_output=True)
-    mended = notebook("def search(api):\r\n    return api.search()").replace(b"\n", b"\r\n")
-    assert folder.read("a.ipynb").encode() == b"\xef\xbb\xbf" + mended
+    fixed = notebook("def search(api):\r\n    return api.search()").replace(b"\n", b"\r\n")
+    assert folder.read("a.ipynb").encode() == b"\xef\xbb\xbf" + fixed
 
 
 def test_noqa_and_a_baseline_work_in_cells(folder):

@@ -155,8 +155,8 @@ def _wrong_output(case: Case, good: Any) -> Answer | None:
     right = trial.answer if trial.output is None else trial.output
     expected = "" if case.expected_output is None else render(case.expected_output)
     if isinstance(right, str) and expected.strip() and expected != right:
-        mended = _wrong(expected) if _wrong(expected) != expected else "something else"
-        wrong = re.sub(re.escape(expected), lambda _: mended, right, flags=re.IGNORECASE)
+        altered = _wrong(expected) if _wrong(expected) != expected else "something else"
+        wrong = re.sub(re.escape(expected), lambda _: altered, right, flags=re.IGNORECASE)
         if wrong != right:
             return Answer(wrong, route=trial.route)
     return None if _wrong(right) == right else Answer(_wrong(right), route=trial.route)

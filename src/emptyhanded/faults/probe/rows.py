@@ -86,7 +86,7 @@ class Run(BaseModel):
     Attributes:
         isolation: For a launched server, what was held back and what could really go out.
         problem: Why it could not be probed at all.
-        is_remote: It is given by URL, so its problem is not the user's to mend.
+        is_remote: It is given by URL, so its problem is not the user's to fix.
     """
 
     plan: Plan
