@@ -46,6 +46,15 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in MANUAL[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def test_the_readmes_figures_are_in_the_benchmarks():
+    def numbers(text):
+        return set(re.findall(r"\d+(?:[.,]\d+)*(?: of \d+)?", " ".join(text.split())))
+
+    figures = re.search(r"^## Figures\n(.*?)^## ", text_of(MANUAL[0]), re.M | re.S)[1]
+    assert numbers(figures)
+    assert numbers(figures) - numbers(text_of(ROOT / "docs/benchmarks.md")) == set()
+
+
 def test_the_picture_shows_what_the_commands_print_today(tmp_path):
     def words(svg):
         rows = ElementTree.parse(svg).iter("{http://www.w3.org/2000/svg}text")
