@@ -120,7 +120,7 @@ def test_an_edit_that_cuts_the_way_to_a_swallow_is_seen(folder, codes, call, old
         ),
         ("default()", "    pass", "    def __call__(self): return search(1)"),
         (
-            "honest(plain())",
+            "honest(api) + plain()",
             "    return function",
             "    def inner(): return search(1)\n    return function",
         ),
