@@ -59,8 +59,8 @@ def test_before_and_after():
         )
     trials = (case.trials[0] for case in runs["before"].cases)
     assert {trial.blame for trial in trials if trial.handling == "misreport"} == {"tool"}
-    first_run = reports("after-found-nothing")["after-found-nothing"]
-    assert f"first run had {first_run.metrics['false_alarm'].count} false alarms" in PAGE
+    other = reports("after-found-nothing")["after-found-nothing"]
+    assert f"another gives {other.metrics['false_alarm'].count} false alarms" in PAGE
 
 
 def test_todays_default_texts_are_the_ones_that_were_measured():
