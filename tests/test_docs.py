@@ -41,6 +41,11 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def test_the_manual_is_short():
+    assert len(MANUAL) <= 14
+    assert sum(len(text_of(page).split()) for page in MANUAL) <= 16_000
+
+
 def test_the_readme_lists_every_page():
     readme = text_of(MANUAL[0])
     assert [page.name for page in MANUAL[1:] if f"(docs/{page.name})" not in readme] == []
