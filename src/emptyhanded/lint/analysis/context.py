@@ -152,8 +152,7 @@ class Context:
 
     def is_remote(self, reply: Reply) -> bool:
         """Whether it comes from further away than a local file."""
-        reference = dotted_name(reply.node).removesuffix(".()")
-        if reply.effect < Effect.LIKELY or (is_about_files(reference) and not reply.helper):
+        if reply.effect < Effect.LIKELY or (is_about_files(reply.name) and not reply.helper):
             return False
         beyond_files = Effects(self.resolver, counts_files=False)
         return not reply.helper or beyond_files.of_function(reply.helper) >= Effect.LIKELY

@@ -18,7 +18,6 @@ from emptyhanded.lint.analysis.values import UNKNOWN, Kind, Reply, Value
 from emptyhanded.lint.facts import Flow
 from emptyhanded.lint.index.effects import Effect, Effects
 from emptyhanded.lint.index.model import Fate, Gives
-from emptyhanded.lint.index.references import last_name
 from emptyhanded.lint.names import names_write
 from emptyhanded.lint.source.cst import Loop, Statement, dotted_name, walk
 
@@ -132,8 +131,7 @@ class _FatePass(FailurePass):
 
 
 def _is_lookup(reply: Reply) -> bool:
-    name = last_name(dotted_name(reply.node).removesuffix(".()"))
-    return reply.effect >= Effect.POSSIBLE and not names_write(name)
+    return reply.effect >= Effect.POSSIBLE and not names_write(reply.name)
 
 
 def _tests_membership(test: cst.BaseExpression) -> bool:

@@ -54,9 +54,10 @@ def unless_swallowed(
             evaluator.met_blank = True
             return fault.blank
         return normal
+    is_given_io = _may_fail(context, node)
     for reference in references:
         for gives in context.failing_calls[reference]:
-            reply.blanks[reference, gives] = blank_for(gives, arguments, _may_fail(context, node))
+            reply.blanks[reference, gives] = blank_for(gives, arguments, is_given_io)
     return normal
 
 

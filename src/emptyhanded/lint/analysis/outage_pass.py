@@ -12,8 +12,7 @@ from emptyhanded.lint.analysis.replies import ReplyFailure
 from emptyhanded.lint.analysis.statements import State
 from emptyhanded.lint.analysis.values import Channel, Kind, Value
 from emptyhanded.lint.index.effects import Effect
-from emptyhanded.lint.index.references import last_name
-from emptyhanded.lint.source.cst import Handler, Loop, Try, dotted_name, statements
+from emptyhanded.lint.source.cst import Handler, Loop, Try, statements
 
 
 class OutagePass(FailurePass):
@@ -53,7 +52,7 @@ class OutagePass(FailurePass):
         """I/O outside any handler raises, which is honest."""
         if self.fault is None or self.fault.reply not in evaluator.made:
             self._raised = any(
-                reply.effect >= Effect.LIKELY and not reply.blanks and not _is_setup(reply.node)
+                reply.effect >= Effect.LIKELY and not reply.blanks and not _is_setup(reply.name)
                 for reply in evaluator.made
             )
         return super().evaluated(evaluator, state)
@@ -77,7 +76,6 @@ class OutagePass(FailurePass):
         return False
 
 
-def _is_setup(node: cst.CSTNode) -> bool:
+def _is_setup(name: str) -> bool:
     """Making a client sends nothing."""
-    name = last_name(dotted_name(node).removesuffix(".()"))
     return name[:1].isupper() or name.lower().endswith(("client", "session"))

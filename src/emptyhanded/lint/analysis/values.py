@@ -70,9 +70,14 @@ class Reply:
     passed_on: bool = False  # To a function that may check it.
 
     @property
+    def name(self) -> str:
+        """That of the function or the property that gave it: `get`, for `self.api.get(...)`."""
+        return last_name(dotted_name(self.node).removesuffix(".()"))
+
+    @property
     def is_file(self) -> bool:
         """Whether it is what a file holds. An "error" in that is data."""
-        return last_name(dotted_name(self.node).removesuffix(".()")) in ("open", "read_text")
+        return self.name in ("open", "read_text")
 
     @property
     def gives_error(self) -> bool:
